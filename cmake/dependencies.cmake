@@ -1,0 +1,15 @@
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG)
+if(Boost_VERSION VERSION_GREATER_EQUAL 1.86)
+  # Boost.Process v2 is a compiled library from this version on.
+  find_package(Boost REQUIRED CONFIG COMPONENTS process)
+endif()
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(spdlog REQUIRED)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)

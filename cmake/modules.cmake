@@ -1,0 +1,24 @@
+add_library(sanrun_warnings INTERFACE)
+target_compile_options(sanrun_warnings INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+  # GCC 12 reports std::string's own concatenation as an overlapping copy.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+  $<$<BOOL:${SANRUN_WERROR}>:-Werror>)
+
+add_library(sanrun_options INTERFACE)
+target_link_libraries(sanrun_options INTERFACE sanrun_warnings fmt::fmt)
+target_include_directories(sanrun_options INTERFACE "${PROJECT_SOURCE_DIR}/runner")
+if(SANRUN_SANITIZE)
+  target_compile_options(sanrun_options INTERFACE -fsanitize=${SANRUN_SANITIZE} -fno-omit-frame-pointer)
+  target_link_options(sanrun_options INTERFACE -fsanitize=${SANRUN_SANITIZE})
+endif()
+
+# One folder of runner/ is one library. USES names the modules it may touch, LIBRARIES the outside ones.
+function(sanrun_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "USES;LIBRARIES")
+  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runner/${name}/*.cpp")
+  list(TRANSFORM module_USES PREPEND sanrun_)
+  add_library(sanrun_${name} STATIC ${sources})
+  target_link_libraries(sanrun_${name} PUBLIC sanrun_options ${module_USES} PRIVATE ${module_LIBRARIES})
+  set_property(GLOBAL APPEND PROPERTY sanrun_modules sanrun_${name})
+endfunction()

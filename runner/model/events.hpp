@@ -1,0 +1,166 @@
+// Everything that a run sees and decides. The journal stores these in order, and every report is
+// derived from them alone.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/environment.hpp"
+#include "model/finding.hpp"
+#include "model/suppression.hpp"
+#include "model/test.hpp"
+
+namespace sanrun {
+
+struct RunStarted {
+  std::string sanrun_version;
+  std::int64_t unix_time = 0;
+  std::string working_directory;
+  std::uint32_t shard = 1;  // from 1
+  std::uint32_t shard_count = 1;
+  std::string shard_origin;  // such as "--shard" or "SHARD_INDEX"; empty for the default
+  std::uint64_t tests_in_all_shards = 0;
+  std::uint32_t jobs = 1;
+  bool allow_skipped = false;
+  std::vector<SuppressionRule> suppressions;
+  // The words that run a test again with this run's settings, before the binary: "sanrun", "run", flags.
+  std::vector<std::string> rerun_words;
+  bool operator==(const RunStarted&) const = default;
+};
+
+struct BinarySelected {
+  std::string name;  // unique in the run
+  std::string path;  // absolute
+  std::vector<std::string> arguments;
+  Environment environment;      // only what sanrun set
+  std::vector<TestCase> tests;  // this shard's, in the order in which the binary runs them
+  bool operator==(const BinarySelected&) const = default;
+};
+
+struct ProcessStarted {
+  ProcessNumber process = 0;
+  BinaryIndex binary = 0;
+  std::string purpose;  // "list", "batch", "recheck", ...
+  std::uint32_t worker = 0;
+  double at_seconds = 0;         // since the run began
+  std::vector<TestIndex> tests;  // ascending, which is the order in which they run
+  std::string log;               // relative to the result folder
+  bool operator==(const ProcessStarted&) const = default;
+};
+
+struct ProcessEnded {
+  ProcessNumber process = 0;
+  double at_seconds = 0;
+  double startup_seconds = 0;
+  std::string how;  // such as "exited with code 1"
+  std::vector<SuppressionHit> suppression_hits;
+  bool operator==(const ProcessEnded&) const = default;
+};
+
+// A later attempt of the same test in the same process replaces the earlier one.
+struct AttemptSeen {
+  TestIndex test = 0;
+  Attempt attempt;
+  bool operator==(const AttemptSeen&) const = default;
+};
+
+// A later verdict replaces an earlier one. A test with none is not-run, unless it has a red attempt:
+// then it is red and unconfirmed.
+struct VerdictReached {
+  TestIndex test = 0;
+  Verdict verdict;
+  bool operator==(const VerdictReached&) const = default;
+};
+
+// Once for each id. From here on the finding gates, whether or not a test is blamed for it.
+struct FindingFound {
+  BinaryIndex binary = 0;
+  Finding finding;
+  bool operator==(const FindingFound&) const = default;
+};
+
+// One place where a finding showed. The same place can come again from another process.
+struct FindingSighted {
+  std::string id;
+  BinaryIndex binary = 0;
+  ProcessNumber process = 0;
+  std::optional<TestIndex>
+      test;           // the test during which it was allocated or reported; a verdict may clear it
+  std::string suite;  // outside any test: the suite, where known
+  std::string place;  // outside any test: words such as "in the set-up of suite Gemm"
+  std::uint64_t bytes = 0;
+  std::uint64_t objects = 0;
+  bool operator==(const FindingSighted&) const = default;
+};
+
+// A death test's child died of this report. It is kept with the test and does not gate.
+struct DeathReportSeen {
+  TestIndex test = 0;
+  Finding finding;
+  bool operator==(const DeathReportSeen&) const = default;
+};
+
+// Something wrong that belongs to no test. Those of one binary with the same title are one problem.
+struct ProblemSeen {
+  enum class Kind : std::uint8_t {
+    failure,     // red: a failed set-up, a crash at exit
+    no_verdict,  // results are missing: the binary cannot start, the leak check cannot run
+  };
+  Kind kind = Kind::failure;
+  std::optional<BinaryIndex> binary;
+  std::optional<ProcessNumber> process;
+  std::string suite;
+  std::string title;   // one line
+  std::string detail;  // messages and output, bounded
+  std::string remedy;
+  bool operator==(const ProblemSeen&) const = default;
+};
+
+// The same text twice is one warning.
+struct WarningRaised {
+  std::string text;
+  bool operator==(const WarningRaised&) const = default;
+};
+
+// A journal without this is from a run that was cut off, which is never green.
+struct RunEnded {
+  double seconds = 0;
+  int signal = 0;  // the one that stopped the run, if any
+  bool operator==(const RunEnded&) const = default;
+};
+
+using Event =
+    std::variant<RunStarted, BinarySelected, ProcessStarted, ProcessEnded, AttemptSeen, VerdictReached,
+                 FindingFound, FindingSighted, DeathReportSeen, ProblemSeen, WarningRaised, RunEnded>;
+
+// How far a run is. Counts are provisional: a leak check or a recheck can still change them.
+struct Progress {
+  double seconds = 0;
+  std::uint64_t done = 0;
+  std::uint64_t total = 0;
+  std::uint64_t red = 0;
+  bool rechecking = false;
+  struct Running {
+    std::string what;  // a test's id, or words such as "gemm-test is starting"
+    double seconds = 0;
+  };
+  std::vector<Running> running;
+};
+
+// Whatever listens to a run: the journal, the results in memory, the console.
+class EventSink {
+ public:
+  EventSink() = default;
+  EventSink(const EventSink&) = delete;
+  EventSink& operator=(const EventSink&) = delete;
+  virtual ~EventSink() = default;
+
+  virtual void record(const Event& event) = 0;
+  // About ten times a second. What was recorded must be on disk or on screen after it.
+  virtual void tick(const Progress& /*progress*/) {}
+};
+
+}  // namespace sanrun

@@ -1,0 +1,52 @@
+// A finding is one bug that a tool reported, however many tests hit it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sanrun {
+
+enum class Tool : std::uint8_t { asan, lsan, ubsan, tsan, msan, gpu };
+
+std::string_view name_of(Tool tool);
+std::optional<Tool> tool_named(std::string_view name);
+
+// Unknown parts are empty or 0.
+struct Frame {
+  std::string function;
+  std::string file;
+  int line = 0;
+  int column = 0;
+  std::string module;
+  std::uint64_t offset = 0;
+  bool is_user_code = false;  // not a sanitizer runtime, libc, the C++ library or a test framework
+  bool operator==(const Frame&) const = default;
+};
+
+struct Stack {
+  std::string title;  // such as "freed by thread T0 here"
+  std::vector<Frame> frames;
+  bool operator==(const Stack&) const = default;
+};
+
+struct Finding {
+  std::string id;  // 12 hex digits, computed from tool, kind and signature
+  Tool tool = Tool::asan;
+  std::string kind;     // such as "heap-use-after-free" or "memory-leak"
+  std::string summary;  // one line of detail, such as "READ of size 4"
+  // The first frame in the user's code.
+  std::string function;
+  std::string file;
+  int line = 0;
+  std::vector<std::string> signature;  // the normalised frames
+  std::vector<Stack> stacks;
+  std::uint64_t bytes = 0;  // leaks only
+  std::uint64_t objects = 0;
+  std::string text;  // the report as the tool printed it
+  bool operator==(const Finding&) const = default;
+};
+
+}  // namespace sanrun

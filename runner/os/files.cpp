@@ -1,0 +1,83 @@
+#include "os/files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <utility>
+
+#include "os/system_error.hpp"
+
+namespace sanrun {
+
+Descriptor::Descriptor(const std::filesystem::path& path, int open_flags)
+    : fd_(::open(path.c_str(), open_flags | O_CLOEXEC, 0666)), path_(path) {
+  if (fd_ < 0) throw_errno("cannot open " + path_);
+}
+
+Descriptor::Descriptor(Descriptor&& other) noexcept
+    : fd_(std::exchange(other.fd_, -1)), path_(std::move(other.path_)) {}
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
+  std::swap(fd_, other.fd_);
+  std::swap(path_, other.path_);
+  return *this;
+}
+
+Descriptor::~Descriptor() {
+  if (fd_ >= 0) ::close(fd_);
+}
+
+Descriptor Descriptor::create(const std::filesystem::path& path) {
+  return {path, O_RDWR | O_CREAT | O_TRUNC};
+}
+
+void Descriptor::write_all(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const auto written = TEMP_FAILURE_RETRY(::write(fd_, bytes.data(), bytes.size()));
+    if (written < 0) throw_errno("cannot write " + path_);
+    bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+std::string Descriptor::read_at(std::size_t offset, std::size_t size) const {
+  std::string bytes(size, '\0');
+  const auto count = TEMP_FAILURE_RETRY(::pread(fd_, bytes.data(), size, static_cast<off_t>(offset)));
+  if (count < 0) throw_errno("cannot read " + path_);
+  bytes.resize(static_cast<std::size_t>(count));
+  return bytes;
+}
+
+std::string read_file(const std::filesystem::path& path, std::size_t limit) {
+  const Descriptor file(path, O_RDONLY);
+  std::string bytes;
+  std::array<char, 65536> block{};
+  while (bytes.size() < limit) {
+    const std::size_t wanted = std::min(block.size(), limit - bytes.size());
+    const auto count = TEMP_FAILURE_RETRY(::read(file.get(), block.data(), wanted));
+    if (count < 0) throw_errno("cannot read " + path.string());
+    if (count == 0) break;
+    bytes.append(block.data(), static_cast<std::size_t>(count));
+  }
+  return bytes;
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  Descriptor::create(path).write_all(bytes);
+}
+
+ScratchFolder::ScratchFolder() {
+  std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "sanrun-XXXXXX";
+  if (::mkdtemp(name.data()) == nullptr)
+    throw_errno("cannot make " + name + "; set TMPDIR to a writable folder");
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace sanrun

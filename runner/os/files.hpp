@@ -1,0 +1,49 @@
+// Reading and writing whole files. Failures are std::system_error, with the path in the message.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace sanrun {
+
+// Owns a file descriptor, which children do not inherit.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  Descriptor(const std::filesystem::path& path, int open_flags);
+  Descriptor(Descriptor&& other) noexcept;
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  ~Descriptor();
+
+  static Descriptor create(const std::filesystem::path& path);
+
+  int get() const { return fd_; }
+  void write_all(std::string_view bytes) const;
+  std::string read_at(std::size_t offset, std::size_t size) const;
+
+ private:
+  int fd_ = -1;
+  std::string path_;
+};
+
+// Reads at most `limit` bytes, also from a pipe. To refuse a larger file, ask for one byte more than allowed.
+std::string read_file(const std::filesystem::path& path, std::size_t limit);
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+// A private folder under the temporary directory, removed with all it holds.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace sanrun

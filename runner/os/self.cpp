@@ -1,0 +1,23 @@
+#include "os/self.hpp"
+
+#include <unistd.h>
+
+#include "text/strings.hpp"
+
+namespace sanrun {
+
+Environment inherited_environment() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    std::string_view value = *entry;
+    const std::string_view name = take_until(value, '=');
+    environment.emplace(name, value);
+  }
+  return environment;
+}
+
+std::filesystem::path installation_root() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+}
+
+}  // namespace sanrun
