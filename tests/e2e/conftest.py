@@ -1,0 +1,43 @@
+"""End-to-end tests run the executable in $SANRUN (build/bin/sanrun) on real sanitized binaries."""
+
+import pytest
+
+pytest.register_assert_rewrite("support.builder", "support.runner")
+
+from support.builder import TOOLCHAINS, Toolchain  # noqa: E402
+from support.runner import Sanrun, sanrun_is_sanitized  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--toolchain", action="append", choices=TOOLCHAINS, help="use only this toolchain")
+
+
+def chosen_toolchains(config):
+    return config.getoption("toolchain") or TOOLCHAINS
+
+
+def pytest_generate_tests(metafunc):
+    if "toolchain" in metafunc.fixturenames:
+        metafunc.parametrize("toolchain", chosen_toolchains(metafunc.config), indirect=True)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("plain_sanrun") and sanrun_is_sanitized():
+        pytest.skip("needs a sanrun that is not sanitized")
+
+
+@pytest.fixture
+def toolchain(request):
+    """The test runs once for each compiler and kind of runtime."""
+    return Toolchain(request.param)
+
+
+@pytest.fixture
+def one_toolchain(request):
+    """For a test in which the runtime plays no part."""
+    return Toolchain(chosen_toolchains(request.config)[0])
+
+
+@pytest.fixture
+def sanrun(tmp_path):
+    return Sanrun(tmp_path)
