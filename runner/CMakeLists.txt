@@ -11,3 +11,6 @@ target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}
 add_executable(sanrun main.cpp)
 target_link_libraries(sanrun PRIVATE sanrun_cli)
 set_target_properties(sanrun PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+add_subdirectory(probe)
+add_dependencies(sanrun sanrun-probe)

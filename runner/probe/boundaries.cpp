@@ -1,0 +1,94 @@
+#include "probe/boundaries.hpp"
+
+#include <atomic>
+
+#include "probe/channel.hpp"
+#include "probe/children.hpp"
+#include "probe/leak_check.hpp"
+#include "probe/runtime.hpp"
+#include "probe/selection.hpp"
+#include "probe/settings.hpp"
+#include "probe/tags.hpp"
+#include "probe/variables.hpp"
+
+namespace sanrun::probe {
+namespace {
+
+std::atomic<bool> running{false};
+bool selected = false;
+bool in_a_test = false;
+bool has_unchecked_test = false;
+bool should_retire = false;
+
+void send_event(std::string_view line) {
+  const bool is_cut = line.size() > max_event_size;
+  for (line = first(line, max_event_size); !line.empty(); line = after(line, max_payload))
+    send(Kind::event, line);
+  if (is_cut) send(Kind::event, "\n");
+}
+
+void check_at_boundary() {
+  if (!has_unchecked_test) return;
+  has_unchecked_test = false;
+  check_leaks(CheckKind::boundary);
+}
+
+// The check waits until here because the messages about a test's end are allocated in that test.
+void before_test() {
+  if (should_retire) {
+    check_at_boundary();
+    send(Kind::retired);
+    exit_now(0);
+  }
+  if (boundary_check_is_due()) check_at_boundary();
+}
+
+void after_test(std::string_view line) {
+  has_unchecked_test = true;
+  if (!holds(line, "&passed=1") && runtime().test_is_skipped != nullptr) {
+    send(Kind::skipped, runtime().test_is_skipped() ? "1" : "0");
+  }
+}
+
+}  // namespace
+
+void on_selection(const void* frame) {
+  if (selected) return;
+  selected = true;
+  mark_test_thread(frame);
+  put_filter_in_place();
+}
+
+void on_event(std::string_view line) {
+  if (!opens_phase(line)) {
+    send_event(line);
+    return;
+  }
+  flush_output();
+  if (hand_over_reports(Kind::report) && in_a_test) should_retire = is_set(setting::retire_after_report);
+
+  in_a_test = line.starts_with("event=TestStart&");
+  if (in_a_test) {
+    before_test();
+  } else if (line.starts_with("event=TestEnd&")) {
+    after_test(line);
+  } else if (line.starts_with("event=TestProgramStart")) {
+    put_stand_in_back();
+    running = true;
+  } else if (line.starts_with("event=TestProgramEnd")) {
+    running = false;
+  } else if (line.starts_with("event=TestCaseEnd") && is_set(setting::check_every_test) &&
+             boundary_check_is_due()) {
+    check_at_boundary();
+  }
+  send_event(line);
+
+  const std::uint32_t phase = current_phase() + 1;
+  set_phase(phase, in_a_test);
+  stamp_child_variables(phase);
+  forget_death_test_signs();
+}
+
+bool tests_are_running() { return running; }
+
+}  // namespace sanrun::probe

@@ -1,0 +1,120 @@
+#include "probe/endings.hpp"
+
+#include <cxxabi.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+
+#include "probe/boundaries.hpp"
+#include "probe/channel.hpp"
+#include "probe/children.hpp"
+#include "probe/leak_check.hpp"
+#include "probe/next.hpp"
+#include "probe/runtime.hpp"
+#include "probe/settings.hpp"
+#include "probe/tags.hpp"
+
+namespace sanrun::probe {
+namespace {
+
+std::atomic<bool> has_ended{false};
+SpinLock printing;
+
+// True for the first caller only: one ending can lead to another.
+bool begin_ending() {
+  if (!in_test_process() || has_ended.exchange(true)) return false;
+  flush_output();
+  hand_over_reports(Kind::report);
+  return true;
+}
+
+void last_check() { check_leaks(tests_are_running() ? CheckKind::dying : CheckKind::final); }
+
+// Before the first event no test is waiting for a check.
+void last_check_in_a_crash() {
+  if (current_phase() != 0) last_check();
+}
+
+void print_own_stack() {
+  if (runtime().print_stack == nullptr) return;
+  printing.lock();
+  runtime().print_stack();
+  hand_over_reports(Kind::stacks);
+  printing.unlock();
+}
+
+void set_handler(int signal, void (*handler)(int)) {
+  struct sigaction action{};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART;
+  next::sigaction()(signal, &action, nullptr);
+}
+
+void on_fatal_signal(int signal) {
+  set_handler(signal, SIG_DFL);
+  if (begin_ending()) {
+    send(Kind::dying);
+    print_own_stack();
+    last_check_in_a_crash();
+  }
+  std::raise(signal);
+}
+
+// The runner asks the tests' thread first, and the others once that has said that it is dying.
+void on_stack_request(int /*signal*/) {
+  const int saved_errno = errno;
+  if (!on_test_thread()) {
+    print_own_stack();
+  } else if (begin_ending()) {
+    send(Kind::dying);
+    print_own_stack();
+    constexpr long time_for_other_threads_ms = 200;
+    sleep_milliseconds(time_for_other_threads_ms);
+    printing.lock();
+    last_check_in_a_crash();
+    send(Kind::parked);
+    for (;;) sleep_milliseconds(1000);
+  }
+  errno = saved_errno;
+}
+
+}  // namespace
+
+void watch_endings() {
+  for (const int signal : {SIGABRT, SIGILL, SIGTRAP, SIGSEGV, SIGBUS, SIGFPE}) {
+    struct sigaction current{};
+    next::sigaction()(signal, nullptr, &current);
+    if (current.sa_handler == SIG_DFL) set_handler(signal, on_fatal_signal);
+  }
+  set_handler(stack_signal(), on_stack_request);
+  // Registered with no library and before main, this runs after every destructor.
+  abi::__cxa_atexit([](void*) { on_exit_handlers_done(); }, nullptr, nullptr);
+  std::at_quick_exit(on_immediate_exit);
+}
+
+void on_sanitizer_death() {
+  if (!in_test_process()) {
+    tag_leaks_of_forked_child();
+  } else if (begin_ending()) {
+    send(Kind::dying);
+    last_check_in_a_crash();
+  }
+}
+
+void on_exit_handlers_done() {
+  if (in_test_process()) {
+    on_immediate_exit();
+  } else if (checks_leaks()) {
+    runtime().check_leaks_and_die();
+  }
+}
+
+void on_immediate_exit() {
+  if (!begin_ending()) return;
+  if (tests_are_running()) send(Kind::dying);
+  last_check();
+}
+
+}  // namespace sanrun::probe

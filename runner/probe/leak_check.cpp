@@ -1,0 +1,148 @@
+#include "probe/leak_check.hpp"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+#include "probe/channel.hpp"
+#include "probe/plain.hpp"
+#include "probe/runtime.hpp"
+#include "probe/settings.hpp"
+#include "probe/tags.hpp"
+
+namespace sanrun::probe {
+namespace {
+
+// Checks take about 1% of the time, yet no test waits longer than a minute for one.
+constexpr std::uint64_t shortest_pause_ms = 2'000;
+constexpr std::uint64_t longest_pause_ms = 60'000;
+constexpr std::uint64_t pause_per_cost = 100;
+// When every test is to be checked, checks get this much time and a quarter of the rest.
+constexpr std::uint64_t every_test_allowance_ms = 3'000;
+
+bool enabled = false;
+bool every_test = false;
+std::atomic<bool> checking{false};
+int test_thread = 0;
+std::uintptr_t stack_bottom = 0;
+std::uintptr_t tests_frame = 0;
+std::uint64_t tests_began_ms = 0;
+std::uint64_t next_check_ms = 0;
+std::uint64_t spent_ms = 0;
+
+void invert_words(std::uintptr_t from, std::uintptr_t to) {
+  for (; from < to; from += sizeof from) {
+    auto* word = reinterpret_cast<volatile std::uintptr_t*>(from);
+    *word = ~*word;
+  }
+}
+
+// The frames of the check itself will lie here, and must not inherit pointers from dead frames.
+[[gnu::noinline]] void clear_stack_below() {
+  std::array<volatile std::uintptr_t, 2048> words;
+  for (auto& word : words) word = 0;
+}
+
+// On a signal's own stack nothing will return to the tests' frames, and LeakSanitizer would scan them all.
+void erase_tests_stack() {
+  const auto page_size = static_cast<std::uintptr_t>(getpagesize());
+  const std::uintptr_t from = (stack_bottom + page_size - 1) / page_size * page_size;
+  const std::uintptr_t to = tests_frame / page_size * page_size;
+  syscall(SYS_madvise, from, to - from, MADV_DONTNEED);
+  invert_words(to, tests_frame);
+}
+
+// The frames below the framework's main loop hold stale pointers from finished tests, which would
+// hide those tests' leaks.
+[[gnu::noinline]] void check_with_tests_stack_hidden() {
+  const auto callers = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) + (2 * sizeof(void*));
+  if (callers < stack_bottom || callers > tests_frame) {
+    erase_tests_stack();
+    runtime().check_leaks();
+    return;
+  }
+  clear_stack_below();
+  invert_words(callers, tests_frame);
+  runtime().check_leaks();
+  invert_words(callers, tests_frame);
+}
+
+void announce(CheckKind kind) {
+  const Text report = set_reports_aside();
+  if (!report.view().empty()) write_tags_for(path_in_folder(report.view()).c_str());
+  const char letter = static_cast<char>(kind);
+  Text payload;
+  payload << std::string_view(&letter, 1) << report.view();
+  send(Kind::leak_check, payload.view());
+}
+
+bool is_on_tests_stack(const void* frame) {
+  const auto address = reinterpret_cast<std::uintptr_t>(frame);
+  return address > stack_bottom && address < tests_frame;
+}
+
+}  // namespace
+
+bool start_leak_checks() {
+  every_test = is_set(setting::check_every_test);
+  enabled = runtime().check_leaks != nullptr && start_tagging();
+  return enabled;
+}
+
+bool checks_leaks() { return enabled; }
+
+void mark_test_thread(const void* frame) {
+  test_thread = thread_id();
+  tests_began_ms = milliseconds();
+  next_check_ms = tests_began_ms + shortest_pause_ms;
+  pthread_attr_t attributes;
+  if (!enabled || pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+  void* lowest = nullptr;
+  std::size_t size = 0;
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  stack_bottom = reinterpret_cast<std::uintptr_t>(lowest);
+  if (reinterpret_cast<std::uintptr_t>(frame) - stack_bottom < size) {
+    tests_frame = reinterpret_cast<std::uintptr_t>(frame);
+  }
+}
+
+bool on_test_thread() { return thread_id() == (test_thread != 0 ? test_thread : process_id()); }
+
+bool boundary_check_is_due() {
+  if (!enabled) return false;
+  const std::uint64_t now = milliseconds();
+  return now >= next_check_ms ||
+         (every_test && spent_ms < every_test_allowance_ms + ((now - tests_began_ms) / 4));
+}
+
+void check_leaks(CheckKind kind) {
+  // With the tests' stack in view, a clean result would prove nothing.
+  if (kind == CheckKind::dying && (tests_frame == 0 || !on_test_thread())) return;
+  if (kind == CheckKind::boundary && !is_on_tests_stack(__builtin_frame_address(0))) return;
+  if (!enabled || checking.exchange(true)) return;
+
+  if (runtime().leak_check_is_off != nullptr && runtime().leak_check_is_off() != 0) {
+    send(Kind::leak_check_turned_off);
+  }
+  const std::uint64_t began = milliseconds();
+  if (kind == CheckKind::final) {
+    forget_newest_objects();
+    runtime().check_leaks();
+  } else {
+    check_with_tests_stack_hidden();
+  }
+  announce(kind);
+
+  const std::uint64_t cost = milliseconds() - began;
+  spent_ms += cost;
+  next_check_ms = began + cost + std::clamp(cost * pause_per_cost, shortest_pause_ms, longest_pause_ms);
+  checking = false;
+}
+
+}  // namespace sanrun::probe

@@ -1,0 +1,19 @@
+// Leak checks: between tests on a time budget, as the process dies, and at its end. The probe makes the
+// last one in LeakSanitizer's place, so that it can prove that it ran and say whose the objects are.
+#pragma once
+
+#include "probe/protocol.hpp"
+
+namespace sanrun::probe {
+
+bool start_leak_checks();
+bool checks_leaks();
+
+// Call on the thread that runs the tests, from the frame above all of them.
+void mark_test_thread(const void* frame);
+bool on_test_thread();
+
+bool boundary_check_is_due();
+void check_leaks(CheckKind kind);
+
+}  // namespace sanrun::probe

@@ -1,0 +1,108 @@
+// What the runner and the probe say to each other. Private: both ends come from one build.
+//
+// The runner writes a settings file of "key=value" records, each ended by NUL. The probe answers with
+// messages in the pipe that also carries the test's output, so that each has its place in that output.
+// A message is the launch's secret token, a kind, four hex digits of length, and the payload.
+//
+// Phase 0 is the start-up. Each event for which opens_phase() holds begins the next one.
+#pragma once
+
+#include <array>
+#include <csignal>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace sanrun::probe {
+
+inline constexpr std::string_view protocol_version = "1";
+
+inline constexpr std::string_view settings_variable = "SANRUN_PROBE";
+// Ends in the current phase, so that a process left behind still tells where it came from.
+inline constexpr std::string_view place_variable = "SANRUN_PLACE";
+
+namespace setting {
+inline constexpr std::string_view version = "version";
+inline constexpr std::string_view target = "target";  // the one executable in which to wake
+inline constexpr std::string_view channel = "channel";
+inline constexpr std::string_view token = "token";
+inline constexpr std::string_view folder = "folder";  // for report files
+inline constexpr std::string_view filter_stand_in = "filter-stand-in";
+inline constexpr std::string_view filter = "filter";      // the last record
+inline constexpr std::string_view function = "function";  // repeats: NAME=hex address in the executable
+inline constexpr std::string_view check_leaks = "check-leaks";
+inline constexpr std::string_view check_every_test = "check-every-test";
+inline constexpr std::string_view retire_after_report = "retire-after-report";
+// These repeat, and hold NAME=VALUE, or NAME alone to unset it.
+inline constexpr std::string_view child_variable = "child";
+inline constexpr std::string_view death_test_variable = "death-test";
+inline constexpr std::string_view reexec_variable = "reexec";
+}  // namespace setting
+
+enum class Kind : char {
+  hello = 'H',       // "1", or "0" if it cannot reach the sanitizer's functions
+  selection = 'S',   // "1" if the long filter is in place, "0" if the flag was not found
+  event = 'E',       // the framework's own line, or a piece of it
+  skipped = 'K',     // before a test's end: "1" if it skipped itself, "0" if it failed
+  report = 'R',      // a file of reports from the current phase
+  stacks = 'T',      // a file of stacks from a crash or a hang
+  leak_check = 'L',  // a CheckKind, then the report's file if there is one
+  death_test = 'D',  // a file of a death test's stderr, a space, and the pattern that it expected
+  dying = 'X',       // only the probe's own last steps follow
+  parked = 'Z',      // they are done, and the process waits to be ended
+  retired = 'Q',     // the process ends early so that no report is swallowed as a repeat
+  own_segv_handler = 'V',
+  leak_check_turned_off = 'O',
+};
+
+enum class CheckKind : char {
+  boundary = 'b',  // between two tests
+  dying = 'd',     // what the dying code held looks leaked too
+  final = 'f',     // after the last test, where LeakSanitizer would check
+};
+
+inline constexpr std::size_t token_size = 16;
+inline constexpr std::size_t header_size = token_size + 1 + 4;
+// A longer write to a pipe could be interleaved with output. Events go on in further messages.
+inline constexpr std::size_t max_payload = 4096 - header_size;
+inline constexpr std::size_t max_event_size = 16 * max_payload;
+
+inline constexpr std::size_t phase_digits = 10;
+// Report files: the runtime adds ".PID", and the probe writes the phase over the zeros.
+inline constexpr std::string_view own_report_name = "own";
+inline constexpr std::string_view child_report_name = "child-0000000000";
+
+// Beside a leak report, a file with this suffix holds a Tag for each leaked object made after start-up.
+inline constexpr std::string_view tags_suffix = ".tags";
+struct Tag {
+  std::uint64_t address;
+  std::uint64_t phase;
+};
+
+// The probe stands in for the server at this address, so nothing is ever sent to it.
+inline constexpr std::string_view stream_flag = "--gtest_stream_result_to=127.0.0.1:1";
+inline constexpr std::uint16_t stream_port = 1;
+
+// Assertions are the only events inside a phase.
+inline bool opens_phase(std::string_view event) {
+  return event.starts_with("event=") && !event.starts_with("event=TestPartResult");
+}
+
+// The probe calls these. The runner looks them up in the executable, which may not export them.
+namespace function_name {
+inline constexpr std::string_view check_leaks = "__lsan_do_recoverable_leak_check";
+inline constexpr std::string_view check_leaks_and_die = "__lsan_do_leak_check";
+inline constexpr std::string_view leak_check_is_off = "__lsan_is_turned_off";
+inline constexpr std::string_view install_hooks = "__sanitizer_install_malloc_and_free_hooks";
+inline constexpr std::string_view print_stack = "__sanitizer_print_stack_trace";
+inline constexpr std::string_view set_report_path = "__sanitizer_set_report_path";
+inline constexpr std::string_view set_death_callback = "__sanitizer_set_death_callback";
+inline constexpr std::string_view test_is_skipped = "_ZN7testing4Test9IsSkippedEv";
+inline constexpr std::array all{check_leaks, check_leaks_and_die, leak_check_is_off,  install_hooks,
+                                print_stack, set_report_path,     set_death_callback, test_is_skipped};
+}  // namespace function_name
+
+// Asks a thread for its stack.
+inline int stack_signal() { return SIGRTMAX - 3; }
+
+}  // namespace sanrun::probe

@@ -1,0 +1,38 @@
+// The functions of the sanitizer runtime and the test framework that the probe calls, and the files to
+// which the runtime reports.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "probe/plain.hpp"
+#include "probe/protocol.hpp"
+
+namespace sanrun::probe {
+
+// Each is null where the process has none.
+struct Runtime {
+  int (*check_leaks)() = nullptr;
+  void (*check_leaks_and_die)() = nullptr;
+  int (*leak_check_is_off)() = nullptr;
+  int (*install_hooks)(void (*)(const volatile void*, std::size_t), void (*)(const volatile void*)) = nullptr;
+  void (*print_stack)() = nullptr;
+  bool (*test_is_skipped)() = nullptr;
+  bool can_redirect_reports = false;
+};
+
+const Runtime& runtime();
+void find_runtime(void (*on_death)());
+bool is_in_shared_runtime(const void* address);
+
+void send_reports_to(const char* path);
+
+// Gives the reports written so far a name of their own, so that the next ones start a new file.
+// The name is empty if there are none.
+Text set_reports_aside();
+// Does that and tells the runner. True if one is of a kind that its tool prints only once a process.
+bool hand_over_reports(Kind kind);
+
+Text new_file_name();
+
+}  // namespace sanrun::probe

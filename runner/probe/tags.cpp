@@ -1,0 +1,105 @@
+#include "probe/tags.hpp"
+
+#include <fcntl.h>
+
+#include <array>
+#include <atomic>
+
+#include "probe/address_table.hpp"
+#include "probe/plain.hpp"
+#include "probe/protocol.hpp"
+#include "probe/runtime.hpp"
+
+namespace sanrun::probe {
+namespace {
+
+struct alignas(64) Stripe {
+  SpinLock lock;
+  AddressTable phases;
+};
+
+std::array<Stripe, 16> stripes;
+std::atomic<std::uint32_t> phase_now{0};
+std::atomic<bool> in_test{false};
+std::array<std::atomic<const volatile void*>, 16> newest_objects{};
+std::atomic<unsigned> newest_count{0};
+// A signal handler that allocates must not wait for a lock that its own thread holds.
+thread_local bool in_table = false;
+
+template <typename Use>
+void with_table(std::uintptr_t address, Use use) {
+  if (in_table) return;
+  in_table = true;
+  Stripe& stripe = stripes[(address >> 16U) % stripes.size()];
+  stripe.lock.lock();
+  use(stripe.phases);
+  stripe.lock.unlock();
+  in_table = false;
+}
+
+void on_allocation(const volatile void* object, std::size_t /*size*/) {
+  const std::uint32_t phase = current_phase();
+  if (phase == 0) return;
+  if (!in_test.load(std::memory_order_relaxed)) {
+    newest_objects[newest_count++ % newest_objects.size()].store(object, std::memory_order_relaxed);
+  }
+  const auto address = reinterpret_cast<std::uintptr_t>(object);
+  with_table(address, [&](AddressTable& table) { table.put(address, phase); });
+}
+
+void on_release(const volatile void* object) {
+  if (current_phase() == 0) return;
+  const auto address = reinterpret_cast<std::uintptr_t>(object);
+  with_table(address, [&](AddressTable& table) { table.remove(address); });
+}
+
+}  // namespace
+
+bool start_tagging() {
+  return runtime().install_hooks != nullptr && runtime().install_hooks(on_allocation, on_release) != 0;
+}
+
+void set_phase(std::uint32_t phase, bool is_test) {
+  phase_now.store(phase, std::memory_order_relaxed);
+  in_test.store(is_test, std::memory_order_relaxed);
+  if (is_test) forget_newest_objects();
+}
+
+std::uint32_t current_phase() { return phase_now.load(std::memory_order_relaxed); }
+
+void write_tags_for(const char* report_path) {
+  const std::string_view report = map_file(report_path);
+  if (report.empty()) return;
+  Text path;
+  path << report_path << tags_suffix;
+  const int file = open_file(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC);
+
+  std::array<Tag, 64> block{};
+  std::size_t count = 0;
+  const auto flush = [&] {
+    write_all(file, {reinterpret_cast<const char*>(block.data()), count * sizeof(Tag)});
+    count = 0;
+  };
+  constexpr std::string_view object_line = "\n0x";
+  for (auto at = report.find(object_line); at != std::string_view::npos;
+       at = report.find(object_line, at + 1)) {
+    const std::uint64_t address = leading_hex(after(report, at + object_line.size()));
+    with_table(address, [&](const AddressTable& table) {
+      if (const std::uint64_t phase = table.get(address); phase != 0) block[count++] = {address, phase};
+    });
+    if (count == block.size()) flush();
+  }
+  flush();
+  close_file(file);
+  unmap(report.data(), report.size());
+}
+
+void forget_newest_objects() {
+  for (auto& object : newest_objects) object.store(nullptr, std::memory_order_relaxed);
+}
+
+void unlock_tags_in_child() {
+  for (Stripe& stripe : stripes) stripe.lock.unlock();
+}
+
+}  // namespace sanrun::probe

@@ -1,0 +1,23 @@
+// Which phase made each live heap object. Objects from the start-up are not stored, and freed ones are
+// dropped, so the table is only as large as what the tests keep.
+#pragma once
+
+#include <cstdint>
+
+namespace sanrun::probe {
+
+bool start_tagging();
+void set_phase(std::uint32_t phase, bool is_test);
+std::uint32_t current_phase();
+
+// Writes the tags of the objects that a leak report lists to the file beside it.
+void write_tags_for(const char* report_path);
+
+// Between tests the newest objects are kept reachable: they are the framework's own messages, whose
+// pointers lie in the part of the stack that a leak check hides. This lets them go.
+void forget_newest_objects();
+
+// A thread that did not come along through fork may have held a lock.
+void unlock_tags_in_child();
+
+}  // namespace sanrun::probe

@@ -1,0 +1,153 @@
+// The probe's entry points: its constructor, and the libc functions in front of which it stands.
+// Each wrapper only looks, and passes the call on, but for GoogleTest's own event stream.
+#include <netinet/in.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "probe/boundaries.hpp"
+#include "probe/channel.hpp"
+#include "probe/children.hpp"
+#include "probe/endings.hpp"
+#include "probe/leak_check.hpp"
+#include "probe/next.hpp"
+#include "probe/runtime.hpp"
+#include "probe/settings.hpp"
+#include "probe/variables.hpp"
+
+namespace sanrun::probe {
+namespace {
+
+bool awake = false;  // also in forked children
+std::atomic<int> stream{-1};
+std::atomic<bool> has_named_segv_handler{false};
+
+// The test must see errno as if the probe were not there.
+template <typename Look>
+void look(Look at_call) {
+  if (!awake) return;
+  const int saved_errno = errno;
+  if (in_test_process()) at_call();
+  errno = saved_errno;
+}
+
+bool is_stream_address(const sockaddr* address) {
+  if (address == nullptr || address->sa_family != AF_INET) return false;
+  const auto* internet = reinterpret_cast<const sockaddr_in*>(address);
+  return internet->sin_port == htons(stream_port) && internet->sin_addr.s_addr == htonl(INADDR_LOOPBACK);
+}
+
+void on_handler(int signal, sighandler_t handler) {
+  if (signal != SIGSEGV || handler == SIG_DFL) return;
+  look([] {
+    if (!has_named_segv_handler.exchange(true)) send(Kind::own_segv_handler);
+  });
+}
+
+[[gnu::constructor]] void wake() {
+  // These may next be called where the loader cannot run: in a signal handler, or on a tiny stack.
+  next::write();
+  next::execv();
+  next::sigaction();
+  next::signal();
+  if (!load_settings() || !open_channel()) return;
+
+  install_child_variables();
+  find_runtime(on_sanitizer_death);
+  const bool has_leak_checks = !is_set(setting::check_leaks) || start_leak_checks();
+  follow_forks();
+  watch_endings();
+  awake = true;
+  send(Kind::hello, has_leak_checks ? "1" : "0");
+}
+
+}  // namespace
+}  // namespace sanrun::probe
+
+using namespace sanrun::probe;
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+int connect(int fd, const sockaddr* address, socklen_t size) {
+  if (!awake || stream != -1 || !is_stream_address(address)) return next::connect()(fd, address, size);
+  stream = fd;
+  return 0;
+}
+
+ssize_t write(int fd, const void* bytes, size_t size) {
+  if (fd < 0 || fd != stream.load(std::memory_order_relaxed)) return next::write()(fd, bytes, size);
+  // A test may have closed the stream, and something else have its number now.
+  const std::string_view line(static_cast<const char*>(bytes), size);
+  if (!line.starts_with("event=Test") && !line.starts_with("gtest_streaming_protocol_version=")) {
+    return next::write()(fd, bytes, size);
+  }
+  look([&] { on_event(line); });
+  if (line.starts_with("event=TestProgramEnd")) stream = -2;
+  return static_cast<ssize_t>(size);
+}
+
+char* getenv(const char* name) noexcept {
+  if (awake && std::string_view(name) == "GTEST_SHARD_STATUS_FILE" && stream >= 0) {
+    const void* frame = __builtin_frame_address(0);
+    look([&] { on_selection(frame); });
+  }
+  return next::getenv()(name);
+}
+
+int regcomp(regex_t* compiled, const char* pattern, int flags) {
+  look([&] {
+    if (on_test_thread()) on_pattern_compiled(pattern);
+  });
+  return next::regcomp()(compiled, pattern, flags);
+}
+
+int pipe(int ends[2]) noexcept {
+  look(on_pipe);
+  return next::pipe()(ends);
+}
+
+int mkstemp(char* path) {
+  look([&] { on_temporary_file(path); });
+  return next::mkstemp()(path);
+}
+
+int mkstemp64(char* path) { return mkstemp(path); }
+
+int remove(const char* path) noexcept {
+  look([&] { on_file_removal(path); });
+  return next::remove()(path);
+}
+
+int execv(const char* path, char* const arguments[]) noexcept {
+  if (awake) prepare_exec(const_cast<char**>(arguments));
+  return next::execv()(path, arguments);
+}
+
+int sigaction(int number, const struct sigaction* action, struct sigaction* old) noexcept {
+  if (action != nullptr) on_handler(number, action->sa_handler);
+  return next::sigaction()(number, action, old);
+}
+
+sighandler_t signal(int number, sighandler_t handler) noexcept {
+  on_handler(number, handler);
+  return next::signal()(number, handler);
+}
+
+// A shared runtime checks for leaks as it is finalised, which is before libraries that do not need it are.
+void __cxa_finalize(void* library) {
+  next::cxa_finalize()(library);
+  if (awake && checks_leaks() && is_in_shared_runtime(library)) on_exit_handlers_done();
+}
+
+void _exit(int code) {
+  look(on_immediate_exit);
+  exit_now(code);
+}
+
+void _Exit(int code) noexcept { _exit(code); }
+}
+#pragma GCC visibility pop
