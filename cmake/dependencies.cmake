@@ -9,6 +9,11 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(spdlog REQUIRED)
+find_package(utf8cpp REQUIRED)
+if(NOT TARGET utf8cpp::utf8cpp)
+  # The target has this name from version 4 on.
+  add_library(utf8cpp::utf8cpp ALIAS utf8cpp)
+endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)

@@ -30,6 +30,8 @@ Descriptor::~Descriptor() {
   if (fd_ >= 0) ::close(fd_);
 }
 
+Descriptor Descriptor::open(const std::filesystem::path& path) { return {path, O_RDONLY}; }
+
 Descriptor Descriptor::create(const std::filesystem::path& path) {
   return {path, O_RDWR | O_CREAT | O_TRUNC};
 }

@@ -17,6 +17,7 @@ class Descriptor {
   Descriptor& operator=(Descriptor&& other) noexcept;
   ~Descriptor();
 
+  static Descriptor open(const std::filesystem::path& path);
   static Descriptor create(const std::filesystem::path& path);
 
   int get() const { return fd_; }

@@ -30,6 +30,7 @@ std::string_view take_line(std::string_view& text);
 std::string_view trim(std::string_view text);
 std::string_view without_bom(std::string_view text);
 std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
 // Empty pieces are dropped.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);

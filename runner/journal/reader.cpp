@@ -1,0 +1,199 @@
+#include "journal/reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "journal/fold.hpp"
+#include "journal/schema.hpp"
+#include "model/error.hpp"
+#include "os/files.hpp"
+#include "text/printable.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+template <typename Enum>
+Enum known_value(std::optional<Enum> value) {
+  if (!value) throw std::invalid_argument("it holds a status, tool or kind that is not known");
+  return *value;
+}
+
+struct Decode {
+  using Json = nlohmann::json;
+  std::size_t test_count = 0;
+
+  void operator()(const Json& json, Status& to) const {
+    to = known_value(status_named(json.get<std::string>()));
+  }
+  void operator()(const Json& json, Tool& to) const { to = known_value(tool_named(json.get<std::string>())); }
+  void operator()(const Json& json, ProblemSeen::Kind& to) const {
+    to = known_value(schema::problem_kinds.value_named(json.get<std::string>()));
+  }
+  void operator()(const Json& json, std::string& to) const { json.get_to(to); }
+  void operator()(const Json& json, Environment& to) const { json.get_to(to); }
+  void operator()(const Json& json, std::optional<std::uint32_t>& to) const {
+    to = json.get<std::uint32_t>();
+  }
+
+  void operator()(const Json& json, std::vector<TestIndex>& to) const {
+    for (const Json& item : json) {
+      const auto first = (item.is_array() ? item.at(0) : item).get<TestIndex>();
+      const auto last = (item.is_array() ? item.at(1) : item).get<TestIndex>();
+      if (last >= test_count) throw std::out_of_range(fmt::format("there is no test {}", last));
+      for (TestIndex index = first; index <= last; ++index) to.push_back(index);
+      if (to.size() > test_count + schema::tests_per_record)
+        throw std::length_error("it lists too many tests");
+    }
+  }
+
+  template <typename Item>
+  void operator()(const Json& json, std::vector<Item>& to) const {
+    for (const Json& item : json) (*this)(item, to.emplace_back());
+  }
+
+  template <typename Value>
+  void operator()(const Json& json, Value& to) const {
+    if constexpr (std::is_arithmetic_v<Value>) {
+      json.get_to(to);
+    } else {
+      schema::for_each_field<Value>([&](const char* name, auto member) {
+        const auto found = json.find(name);
+        if (found != json.end() && !found->is_null()) (*this)(*found, to.*member);
+      });
+    }
+  }
+};
+
+template <std::size_t index = 0>
+std::optional<Event> empty_event_named(std::string_view name) {
+  if constexpr (index == schema::event_names.size()) {
+    return std::nullopt;
+  } else {
+    if (name == schema::event_names[index]) return Event(std::in_place_index<index>);
+    return empty_event_named<index + 1>(name);
+  }
+}
+
+// Turns records into events.
+class RecordReader {
+ public:
+  explicit RecordReader(const std::function<void(const Event&)>& take) : take_(&take) {}
+
+  void read(const nlohmann::json& record) {
+    if (!std::exchange(has_header_, true)) return check_header(record);
+    const std::string name = record.at("event");
+    if (name == "tests") return read_tests(record);
+    std::optional<Event> event = empty_event_named(name);
+    if (!event && name != "passes") return;
+    release_binary();
+    if (!event) return read_passes(record);
+    std::visit([&](auto& alternative) { decode_(record, alternative); }, *event);
+    if (std::holds_alternative<BinarySelected>(*event)) {
+      binary_ = std::move(event);
+    } else {
+      (*take_)(*event);
+    }
+  }
+
+  // A binary is whole only when something other than its tests follows.
+  void release_binary() {
+    if (binary_) (*take_)(*binary_);
+    binary_.reset();
+  }
+
+ private:
+  static void check_header(const nlohmann::json& record) {
+    if (record.value("journal", "") != "sanrun") throw std::invalid_argument("it is not sanrun's header");
+    if (const int format = record.at("format"); format > schema::format) {
+      throw UsageError(fmt::format("it has format {}, and this sanrun reads format {}; use a newer sanrun",
+                                   format, schema::format));
+    }
+  }
+
+  void read_tests(const nlohmann::json& record) {
+    if (!binary_) throw std::invalid_argument("it lists tests of no binary");
+    std::vector<TestCase>& tests = std::get<BinarySelected>(*binary_).tests;
+    const std::size_t first = tests.size();
+    const std::string file = record.at("file");
+    const nlohmann::json& lines = record.at("lines");
+    for (const nlohmann::json& name : record.at("names")) {
+      tests.push_back({name.get<std::string>(), file, lines.at(tests.size() - first).get<int>()});
+    }
+    for (const std::size_t position : record.value("disabled", std::vector<std::size_t>{})) {
+      tests.at(first + position).disabled = true;
+    }
+    decode_.test_count += tests.size() - first;
+  }
+
+  void read_passes(const nlohmann::json& record) {
+    std::vector<TestIndex> tests;
+    std::vector<TestIndex> verdicts;
+    decode_(record.at("tests"), tests);
+    decode_(record.at("verdicts"), verdicts);
+    const nlohmann::json& processes = record.at("processes");
+    const nlohmann::json& microseconds = record.at("microseconds");
+    for (std::size_t row = 0; row < tests.size(); ++row) {
+      (*take_)(AttemptSeen{tests[row],
+                           {.process = processes.at(row).get<ProcessNumber>(),
+                            .status = Status::passed,
+                            .seconds = microseconds.at(row).get<double>() / 1e6}});
+    }
+    for (const TestIndex test : verdicts) (*take_)(VerdictReached{test, {.status = Status::passed}});
+  }
+
+  const std::function<void(const Event&)>* take_;
+  Decode decode_;
+  std::optional<Event> binary_;
+  bool has_header_ = false;
+};
+
+// Counts `line_number` along, so that the caller can say where a failure was.
+void read_lines(const Descriptor& file, RecordReader& reader, std::size_t& line_number) {
+  constexpr std::size_t block_size = 1U << 20U;
+  constexpr std::size_t longest_line = 64U << 20U;
+  std::string line;
+  std::size_t offset = 0;
+  for (std::string block; !(block = file.read_at(offset, block_size)).empty(); offset += block.size()) {
+    for (std::string_view rest = block; !rest.empty();) {
+      const bool is_whole = contains(rest, "\n");
+      line += take_until(rest, '\n');
+      if (line.size() > longest_line) throw std::length_error("it is longer than 64 MiB");
+      if (!is_whole) break;
+      if (!trim(without_bom(line)).empty()) reader.read(nlohmann::json::parse(line));
+      line.clear();
+      ++line_number;
+    }
+  }
+  if (nlohmann::json::accept(line)) reader.read(nlohmann::json::parse(line));
+  reader.release_binary();
+}
+
+}  // namespace
+
+void read_journal(const std::filesystem::path& path, const std::function<void(const Event&)>& take) {
+  RecordReader reader(take);
+  std::size_t line_number = 1;
+  try {
+    read_lines(Descriptor::open(path), reader, line_number);
+  } catch (const std::system_error& error) {
+    throw UsageError(error.what());
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("cannot read {}: {}", path.string(), error.what()));
+  } catch (const std::exception& error) {
+    constexpr std::size_t longest_cause = 200;
+    throw UsageError(fmt::format(
+        "{}:{}: this line is damaged ({}); copy the folder again, or run the tests again", path.string(),
+        line_number, printable_line(std::string_view(error.what()).substr(0, longest_cause))));
+  }
+}
+
+Results fold_journal(const std::filesystem::path& path) {
+  Fold fold;
+  read_journal(path, [&](const Event& event) { fold.add(event); });
+  return std::move(fold).finish();
+}
+
+}  // namespace sanrun

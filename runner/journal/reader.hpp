@@ -1,0 +1,16 @@
+// Reads a journal back, also one that was cut at any byte. Unknown events and fields are passed over.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "journal/results.hpp"
+#include "model/events.hpp"
+
+namespace sanrun {
+
+// Both throw UsageError for a file that is no journal, is damaged before its end or has a newer format.
+void read_journal(const std::filesystem::path& path, const std::function<void(const Event&)>& take);
+Results fold_journal(const std::filesystem::path& path);
+
+}  // namespace sanrun

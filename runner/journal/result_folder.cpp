@@ -1,0 +1,104 @@
+#include "journal/result_folder.hpp"
+
+#include <fmt/format.h>
+
+#include "journal/schema.hpp"
+#include "model/error.hpp"
+#include "os/atomic_file.hpp"
+#include "os/folder_lock.hpp"
+#include "text/regex.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+
+namespace fs = std::filesystem;
+
+std::string result_file::replay_list(ProcessNumber process) {
+  return fmt::format("{}/replay-{}.txt", logs, process);
+}
+
+ResultFolder::ResultFolder(fs::path path, Use use) : path_(std::move(path)) {
+  try {
+    if (use == Use::new_run) {
+      claim_for_new_run();
+    } else {
+      claim_earlier_run();
+    }
+  } catch (const std::system_error& error) {
+    remove_made_folders();
+    throw UsageError(
+        fmt::format("cannot write the result folder {}: {}; {}", path_.string(), error.code().message(),
+                    use == Use::new_run ? "name another with --out" : "copy it to a writable place"));
+  }
+}
+
+ResultFolder::~ResultFolder() { remove_made_folders(); }
+
+void ResultFolder::remove_made_folders() const {
+  std::error_code not_empty;
+  for (const fs::path& folder : made_) fs::remove(folder, not_empty);
+}
+
+void ResultFolder::claim_for_new_run() {
+  if (path_.empty()) throw UsageError("the result folder's name is empty; name one with --out");
+  if (fs::exists(path_) && !fs::is_directory(path_)) {
+    throw UsageError(fmt::format("{} is a file, not a folder; name another with --out", path_.string()));
+  }
+  for (fs::path folder = path_; !folder.empty() && !fs::exists(fs::symlink_status(folder));
+       folder = folder.parent_path()) {
+    made_.push_back(folder);
+  }
+  fs::create_directories(path_);
+  lock();
+  if (!fs::is_empty(path_) && !holds_result()) {
+    throw UsageError(fmt::format(
+        "{} is not empty and holds no sanrun result; name a new or empty folder with --out", path_.string()));
+  }
+  if (fs::exists(path_ / result_file::logs)) require_writable_folder(path_ / result_file::logs);
+}
+
+void ResultFolder::claim_earlier_run() {
+  if (!fs::is_directory(path_)) {
+    throw UsageError(fmt::format("{} is not a folder; name the one that sanrun run wrote", path_.string()));
+  }
+  lock();
+  if (!fs::is_regular_file(journal())) {
+    throw UsageError(fmt::format("{} holds no {}; name the folder that sanrun run wrote", path_.string(),
+                                 result_file::journal));
+  }
+}
+
+void ResultFolder::lock() {
+  require_writable_folder(path_);
+  std::optional<Descriptor> held = try_lock_folder(path_);
+  if (!held) {
+    throw UsageError(
+        fmt::format("{} is in use by another sanrun that is still running; wait for it, or use "
+                    "another folder",
+                    path_.string()));
+  }
+  lock_ = std::move(*held);
+}
+
+bool ResultFolder::holds_result() const {
+  // A journal that was cut off may hold less than its header.
+  return fs::is_regular_file(journal()) &&
+         schema::header_start.starts_with(read_file(journal(), schema::header_start.size()));
+}
+
+void ResultFolder::clear() const {
+  // The reports go first: beside a new journal, an old green one would speak for the new run.
+  for (const std::string_view report : {result_file::junit, result_file::results, result_file::summary}) {
+    fs::remove(path_ / report);
+    fs::remove(path_ / std::string(report).append(AtomicFile::unfinished_suffix));
+  }
+  write_file(journal(), "");
+  const fs::path logs = path_ / result_file::logs;
+  fs::create_directory(logs);
+  const Regex own_log(R"(\A(process-\d+\.log|replay-\d+\.txt(\.partial)?)\z)");
+  for (const fs::directory_entry& entry : fs::directory_iterator(logs)) {
+    if (!entry.is_directory() && own_log.found_in(entry.path().filename().string())) fs::remove(entry);
+  }
+}
+
+}  // namespace sanrun

@@ -1,0 +1,52 @@
+// The folder that a run writes. sanrun takes only one that is its own or empty, and that nobody holds,
+// and removes from it only files that it wrote.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/test.hpp"
+#include "os/files.hpp"
+
+namespace sanrun {
+
+namespace result_file {
+inline constexpr std::string_view journal = "journal.jsonl";
+inline constexpr std::string_view results = "results.json";
+inline constexpr std::string_view junit = "junit.xml";
+inline constexpr std::string_view summary = "summary.md";
+inline constexpr std::string_view logs = "logs";
+std::string replay_list(ProcessNumber process);
+}  // namespace result_file
+
+class ResultFolder {
+ public:
+  enum class Use : std::uint8_t { new_run, earlier_run };
+
+  // Locks the folder and changes nothing in it; for a new run it is made if missing. Throws UsageError.
+  ResultFolder(std::filesystem::path path, Use use);
+  ResultFolder(const ResultFolder&) = delete;
+  ResultFolder& operator=(const ResultFolder&) = delete;
+  // Removes the folders that it made, if they are still empty.
+  ~ResultFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path journal() const { return path_ / result_file::journal; }
+  bool holds_result() const;
+  // Leaves an empty journal, and an empty place for logs.
+  void clear() const;
+
+ private:
+  void claim_for_new_run();
+  void claim_earlier_run();
+  void lock();
+  void remove_made_folders() const;
+
+  std::filesystem::path path_;
+  std::vector<std::filesystem::path> made_;  // innermost first
+  Descriptor lock_;
+};
+
+}  // namespace sanrun

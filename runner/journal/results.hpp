@@ -1,0 +1,78 @@
+// The outcome of a run, as every report reads it. A Fold makes it from the run's events.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "journal/test_result.hpp"
+#include "model/events.hpp"
+
+namespace sanrun {
+
+struct BinaryResult {
+  std::string name;
+  std::string path;
+  std::vector<std::string> arguments;
+  TestIndex first_test = 0;
+  TestIndex end_test = 0;
+};
+
+struct FindingResult {
+  Finding finding;  // its bytes and objects are those of the whole run
+  BinaryIndex binary = 0;
+  std::vector<TestIndex> tests;                  // the red ones that are blamed for it
+  std::vector<FindingSighted> allocated_during;  // one for each test that saw it and is not blamed
+  std::vector<FindingSighted> outside_tests;     // one for each place
+};
+
+struct ProblemResult {
+  ProblemSeen problem;  // as first seen
+  std::size_t times = 0;
+};
+
+struct SuppressionResult {
+  SuppressionRule rule;  // with no file where the binary brought it along
+  std::uint64_t hits = 0;
+  std::uint64_t bytes = 0;
+};
+
+struct TestCounts {
+  std::size_t passed = 0;
+  std::size_t skipped = 0;
+  std::size_t not_run = 0;
+  std::size_t failed = 0;
+  std::size_t crashed = 0;
+  std::size_t timeout = 0;
+  std::size_t flaky = 0;  // among the passed
+
+  void add(const Verdict& verdict);
+  std::size_t red() const { return failed + crashed + timeout; }
+};
+
+struct Results {
+  RunStarted run;
+  std::optional<RunEnded> end;  // none for a run that was cut off
+  double seconds = 0;
+  std::vector<BinaryResult> binaries;
+  std::vector<TestResult> tests;
+  TestCounts counts;
+  std::map<ProcessNumber, ProcessStarted> processes;
+  std::vector<FindingResult> findings;  // in the order in which they were found
+  std::map<std::string, std::size_t, std::less<>> finding_positions;
+  std::vector<ProblemResult> problems;
+  std::vector<SuppressionResult> suppressions;
+  std::vector<std::string> warnings;
+
+  std::string id_of(const TestResult& test) const;
+  std::vector<TestIndex> red_without_finding() const;
+  // These two give null for one that the journal does not hold.
+  const FindingResult* finding(const std::string& id) const;
+  const ProcessStarted* process(ProcessNumber number) const;
+};
+
+}  // namespace sanrun

@@ -1,0 +1,170 @@
+// The journal's format: a header line, then one JSON record a line. These tables name each event and its
+// fields once, for both the writer and the reader. Adding to them needs no new format number.
+//
+// Three things are stored compactly, because a run can have 500,000 of them:
+//   "tests"    follows "binary" with up to a chunk of its tests, all from one source file
+//   "passes"   holds many plain passed attempts, as columns, and many plain passed verdicts
+//   indexes    are lists in which a run of numbers is written [first, last]
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <tuple>
+#include <variant>
+
+#include "model/enum_names.hpp"
+#include "model/events.hpp"
+
+namespace sanrun::schema {
+
+inline constexpr int format = 1;
+inline constexpr std::size_t tests_per_record = 4096;
+inline constexpr std::string_view header_start = R"({"journal":"sanrun",)";
+
+// In the order of Event's alternatives.
+inline constexpr std::array<std::string_view, std::variant_size_v<Event>> event_names{
+    "run",     "binary",   "process",      "process_end", "attempt", "verdict",
+    "finding", "sighting", "death_report", "problem",     "warning", "run_end"};
+
+inline constexpr EnumNames<ProblemSeen::Kind, 2> problem_kinds{{"failure", "no_verdict"}};
+
+template <typename Owner, typename Member>
+struct Field {
+  const char* name;
+  Member Owner::* member;
+};
+template <typename Owner, typename Member>
+Field(const char*, Member Owner::*) -> Field<Owner, Member>;
+
+template <typename Owner>
+inline constexpr auto fields = std::tuple{};
+
+template <>
+inline constexpr auto fields<Frame> = std::tuple{Field{"function", &Frame::function},
+                                                 Field{"file", &Frame::file},
+                                                 Field{"line", &Frame::line},
+                                                 Field{"column", &Frame::column},
+                                                 Field{"module", &Frame::module},
+                                                 Field{"offset", &Frame::offset},
+                                                 Field{"is_user_code", &Frame::is_user_code}};
+
+template <>
+inline constexpr auto fields<Stack> =
+    std::tuple{Field{"title", &Stack::title}, Field{"frames", &Stack::frames}};
+
+template <>
+inline constexpr auto fields<Finding> = std::tuple{Field{"id", &Finding::id},
+                                                   Field{"tool", &Finding::tool},
+                                                   Field{"kind", &Finding::kind},
+                                                   Field{"summary", &Finding::summary},
+                                                   Field{"function", &Finding::function},
+                                                   Field{"file", &Finding::file},
+                                                   Field{"line", &Finding::line},
+                                                   Field{"signature", &Finding::signature},
+                                                   Field{"stacks", &Finding::stacks},
+                                                   Field{"bytes", &Finding::bytes},
+                                                   Field{"objects", &Finding::objects},
+                                                   Field{"text", &Finding::text}};
+
+template <>
+inline constexpr auto fields<SuppressionRule> =
+    std::tuple{Field{"rule", &SuppressionRule::rule}, Field{"file", &SuppressionRule::file},
+               Field{"line", &SuppressionRule::line}, Field{"counted", &SuppressionRule::counted},
+               Field{"shipped", &SuppressionRule::shipped}};
+
+template <>
+inline constexpr auto fields<SuppressionHit> =
+    std::tuple{Field{"rule", &SuppressionHit::rule}, Field{"count", &SuppressionHit::count},
+               Field{"bytes", &SuppressionHit::bytes}};
+
+template <>
+inline constexpr auto fields<Attempt> =
+    std::tuple{Field{"process", &Attempt::process},   Field{"status", &Attempt::status},
+               Field{"seconds", &Attempt::seconds},   Field{"followed", &Attempt::followed},
+               Field{"findings", &Attempt::findings}, Field{"message", &Attempt::message},
+               Field{"report", &Attempt::report},     Field{"output", &Attempt::output}};
+
+template <>
+inline constexpr auto fields<Verdict> =
+    std::tuple{Field{"status", &Verdict::status},     Field{"confirmed", &Verdict::confirmed},
+               Field{"flaky", &Verdict::flaky},       Field{"passes_alone", &Verdict::passes_alone},
+               Field{"findings", &Verdict::findings}, Field{"reason", &Verdict::reason}};
+
+template <>
+inline constexpr auto fields<RunStarted> =
+    std::tuple{Field{"sanrun_version", &RunStarted::sanrun_version},
+               Field{"unix_time", &RunStarted::unix_time},
+               Field{"working_directory", &RunStarted::working_directory},
+               Field{"shard", &RunStarted::shard},
+               Field{"shard_count", &RunStarted::shard_count},
+               Field{"shard_origin", &RunStarted::shard_origin},
+               Field{"tests_in_all_shards", &RunStarted::tests_in_all_shards},
+               Field{"jobs", &RunStarted::jobs},
+               Field{"allow_skipped", &RunStarted::allow_skipped},
+               Field{"suppressions", &RunStarted::suppressions},
+               Field{"rerun_words", &RunStarted::rerun_words}};
+
+template <>
+inline constexpr auto fields<BinarySelected> = std::tuple{
+    Field{"name", &BinarySelected::name}, Field{"path", &BinarySelected::path},
+    Field{"arguments", &BinarySelected::arguments}, Field{"environment", &BinarySelected::environment}};
+
+template <>
+inline constexpr auto fields<ProcessStarted> = std::tuple{Field{"process", &ProcessStarted::process},
+                                                          Field{"binary", &ProcessStarted::binary},
+                                                          Field{"purpose", &ProcessStarted::purpose},
+                                                          Field{"worker", &ProcessStarted::worker},
+                                                          Field{"at_seconds", &ProcessStarted::at_seconds},
+                                                          Field{"tests", &ProcessStarted::tests},
+                                                          Field{"log", &ProcessStarted::log}};
+
+template <>
+inline constexpr auto fields<ProcessEnded> =
+    std::tuple{Field{"process", &ProcessEnded::process}, Field{"at_seconds", &ProcessEnded::at_seconds},
+               Field{"startup_seconds", &ProcessEnded::startup_seconds}, Field{"how", &ProcessEnded::how},
+               Field{"suppression_hits", &ProcessEnded::suppression_hits}};
+
+template <>
+inline constexpr auto fields<AttemptSeen> =
+    std::tuple{Field{"test", &AttemptSeen::test}, Field{"attempt", &AttemptSeen::attempt}};
+
+template <>
+inline constexpr auto fields<VerdictReached> =
+    std::tuple{Field{"test", &VerdictReached::test}, Field{"verdict", &VerdictReached::verdict}};
+
+template <>
+inline constexpr auto fields<FindingFound> =
+    std::tuple{Field{"binary", &FindingFound::binary}, Field{"finding", &FindingFound::finding}};
+
+template <>
+inline constexpr auto fields<FindingSighted> =
+    std::tuple{Field{"id", &FindingSighted::id},           Field{"binary", &FindingSighted::binary},
+               Field{"process", &FindingSighted::process}, Field{"test", &FindingSighted::test},
+               Field{"suite", &FindingSighted::suite},     Field{"place", &FindingSighted::place},
+               Field{"bytes", &FindingSighted::bytes},     Field{"objects", &FindingSighted::objects}};
+
+template <>
+inline constexpr auto fields<DeathReportSeen> =
+    std::tuple{Field{"test", &DeathReportSeen::test}, Field{"finding", &DeathReportSeen::finding}};
+
+template <>
+inline constexpr auto fields<ProblemSeen> =
+    std::tuple{Field{"kind", &ProblemSeen::kind},       Field{"binary", &ProblemSeen::binary},
+               Field{"process", &ProblemSeen::process}, Field{"suite", &ProblemSeen::suite},
+               Field{"title", &ProblemSeen::title},     Field{"detail", &ProblemSeen::detail},
+               Field{"remedy", &ProblemSeen::remedy}};
+
+template <>
+inline constexpr auto fields<WarningRaised> = std::tuple{Field{"text", &WarningRaised::text}};
+
+template <>
+inline constexpr auto fields<RunEnded> =
+    std::tuple{Field{"seconds", &RunEnded::seconds}, Field{"signal", &RunEnded::signal}};
+
+template <typename Owner, typename Action>
+void for_each_field(Action action) {
+  static_assert(std::tuple_size_v<decltype(fields<Owner>)> > 0, "this type has no table of fields");
+  std::apply([&](const auto&... field) { (action(field.name, field.member), ...); }, fields<Owner>);
+}
+
+}  // namespace sanrun::schema

@@ -1,0 +1,73 @@
+#include "journal/test_result.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sanrun {
+
+bool is_plain_pass(const Attempt& attempt) {
+  return attempt.process != 0 &&
+         attempt == Attempt{.process = attempt.process, .status = Status::passed, .seconds = attempt.seconds};
+}
+
+bool is_plain_pass(const Verdict& verdict) { return verdict == Verdict{.status = Status::passed}; }
+
+void TestResult::add(const Attempt& attempt) {
+  // The journal keeps microseconds, and a live run must report what its journal will.
+  const double seconds = std::round(attempt.seconds * 1e6) / 1e6;
+  if (history_ || !is_plain_pass(attempt) || (process_ != 0 && process_ != attempt.process)) {
+    std::vector<Attempt>& all = history().attempts;
+    const auto earlier = std::ranges::find(all, attempt.process, &Attempt::process);
+    Attempt& kept = earlier == all.end() ? all.emplace_back() : *earlier;
+    kept = attempt;
+    kept.seconds = seconds;
+  }
+  process_ = attempt.process;
+  seconds_ = seconds;
+}
+
+void TestResult::add_death_report(const Finding& finding) {
+  std::vector<Finding>& reports = history().death_reports;
+  if (std::ranges::find(reports, finding.id, &Finding::id) == reports.end()) reports.push_back(finding);
+}
+
+void TestResult::decide(const Verdict& verdict) {
+  if (history_ || !is_plain_pass(verdict)) history().verdict = verdict;
+  decided_ = true;
+}
+
+void TestResult::settle() {
+  if (decided_ || !history_) return;
+  Verdict& verdict = history_->verdict;
+  for (const Attempt& attempt : history_->attempts) {
+    if (!is_red(attempt.status)) continue;
+    verdict.status = attempt.status;
+    for (const std::string& id : attempt.findings) {
+      if (std::ranges::count(verdict.findings, id) == 0) verdict.findings.push_back(id);
+    }
+  }
+}
+
+const Verdict& TestResult::verdict() const {
+  static const Verdict passed{.status = Status::passed};
+  static const Verdict none{.status = Status::not_run};
+  if (history_) return history_->verdict;
+  return decided_ ? passed : none;
+}
+
+std::vector<Attempt> TestResult::attempts() const {
+  if (history_) return history_->attempts;
+  if (process_ == 0) return {};
+  return {Attempt{.process = process_, .status = Status::passed, .seconds = seconds_}};
+}
+
+std::vector<Finding> TestResult::death_reports() const {
+  return history_ ? history_->death_reports : std::vector<Finding>{};
+}
+
+TestResult::History& TestResult::history() {
+  if (!history_) history_ = std::make_unique<History>(History{.verdict = verdict(), .attempts = attempts()});
+  return *history_;
+}
+
+}  // namespace sanrun
