@@ -1,11 +1,15 @@
 """End-to-end tests run the executable in $SANRUN (build/bin/sanrun) on real sanitized binaries."""
 
+import os
+import signal
+
 import pytest
 
-pytest.register_assert_rewrite("support.builder", "support.runner")
+pytest.register_assert_rewrite("support.builder", "support.runner", "support.scripted")
 
 from support.builder import TOOLCHAINS, Toolchain  # noqa: E402
 from support.runner import Sanrun, sanrun_is_sanitized  # noqa: E402
+from support.scripted import install  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -41,3 +45,36 @@ def one_toolchain(request):
 @pytest.fixture
 def sanrun(tmp_path):
     return Sanrun(tmp_path)
+
+
+@pytest.fixture(params=[(), ("--no-probe",)], ids=["probe", "no-probe"])
+def mode(request):
+    """The flags for each of sanrun's two ways to the same verdicts."""
+    return request.param
+
+
+def installer(toolchain, folder):
+    installed = []
+
+    def install_and_remember(tests, **settings):
+        installed.append(install(toolchain, folder, tests, **settings))
+        return installed[-1]
+
+    yield install_and_remember
+    for binary in installed:
+        assert binary.details("unknown action") == []
+        survivors = binary.survivors()
+        for pid in survivors:
+            os.kill(pid, signal.SIGKILL)
+        assert survivors == [], "sanrun left processes behind"
+
+
+@pytest.fixture
+def scripted(toolchain, tmp_path):
+    """Makes scripted binaries, on each toolchain. None of their processes may outlive the test."""
+    yield from installer(toolchain, tmp_path)
+
+
+@pytest.fixture
+def one_scripted(one_toolchain, tmp_path):
+    yield from installer(one_toolchain, tmp_path)

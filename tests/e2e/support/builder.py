@@ -4,6 +4,7 @@ import fcntl
 import functools
 import hashlib
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -111,3 +112,8 @@ class Toolchain:
         """The path of a file that ships with the compiler, such as libasan.so."""
         asked = [self.compiler, f"-print-file-name={name}"]
         return Path(subprocess.run(asked, check=True, capture_output=True, text=True).stdout.strip())
+
+    def shared_asan_runtime(self):
+        names = ["libclang_rt.asan.so", f"libclang_rt.asan-{platform.machine()}.so"]
+        paths = [self.runtime_file(name) for name in (names if self.is_clang else ["libasan.so"])]
+        return next(path.resolve() for path in paths if path.is_absolute())

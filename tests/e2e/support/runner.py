@@ -64,6 +64,15 @@ class Outcome:
         return {name: test["status"] for name, test in self.tests.items()}
 
     @property
+    def not_passed(self):
+        return {name: status for name, status in self.statuses.items() if status != "passed"}
+
+    @property
+    def verdicts(self):
+        """The exit code, and the status of every test that did not pass."""
+        return self.code, self.not_passed
+
+    @property
     def red(self):
         return {name for name, status in self.statuses.items() if status in RED}
 
