@@ -5,9 +5,13 @@ sanrun_module(text USES model LIBRARIES Boost::headers PkgConfig::xxhash utf8cpp
 
 sanrun_module(os USES model text LIBRARIES Boost::headers Threads::Threads $<TARGET_NAME_IF_EXISTS:Boost::process>)
 
+sanrun_module(sanitizer USES model text)
+
 sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
-sanrun_module(cli USES model text os LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+sanrun_module(report USES model text sanitizer LIBRARIES nlohmann_json::nlohmann_json)
+
+sanrun_module(cli USES model text os sanitizer report LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}")
 
 add_executable(sanrun main.cpp)

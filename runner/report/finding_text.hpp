@@ -1,0 +1,18 @@
+// A finding in words. The result holds the report's own bytes: escape it for wherever it goes.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/finding.hpp"
+
+namespace sanrun {
+
+// One line, such as "memory-leak of 64 bytes in make_workspace at src/workspace.cpp:31".
+std::string describe(const Finding& finding);
+
+// Whole lines, each behind `indent`: the stacks with the frames outside the user's code folded, and then
+// the hint for a likely false alarm.
+std::string format_stacks(const Finding& finding, std::string_view indent);
+
+}  // namespace sanrun
