@@ -9,9 +9,9 @@ sanrun_module(sanitizer USES model text)
 
 sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
-sanrun_module(report USES model text sanitizer LIBRARIES nlohmann_json::nlohmann_json)
+sanrun_module(report USES model text os sanitizer journal LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml)
 
-sanrun_module(cli USES model text os sanitizer report LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+sanrun_module(cli USES model text os sanitizer journal report LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}")
 
 add_executable(sanrun main.cpp)

@@ -3,10 +3,13 @@
 namespace sanrun {
 
 // Each is defined in the file of its name.
+std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_parse_command();
 
 std::vector<NamedCommand> all_commands() {
   std::vector<NamedCommand> commands;
+  commands.push_back(
+      {"report", "Write the reports of a result folder again, and print its summary", make_report_command()});
   commands.push_back({"parse", "Print the findings in saved logs", make_parse_command()});
   return commands;
 }

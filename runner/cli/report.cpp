@@ -1,0 +1,33 @@
+// sanrun report: writes a result folder's reports again from its journal, and exits as the run would.
+#include <memory>
+
+#include "cli/command.hpp"
+#include "cli/run_output.hpp"
+#include "journal/reader.hpp"
+#include "model/error.hpp"
+
+namespace sanrun {
+namespace {
+
+class ReportCommand : public Command {
+ public:
+  void declare(Flags& flags) override {
+    flags.operand("DIR", folder_, "A result folder that sanrun run wrote");
+  }
+
+  int execute(const std::vector<std::string>& trailing) override {
+    if (!trailing.empty()) throw UsageError("report takes nothing after --; see sanrun report --help");
+    Terminal terminal;
+    const ResultFolder folder(folder_, ResultFolder::Use::earlier_run);
+    return publish_results(fold_journal(folder.journal()), folder.path(), terminal);
+  }
+
+ private:
+  std::string folder_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_report_command() { return std::make_unique<ReportCommand>(); }
+
+}  // namespace sanrun

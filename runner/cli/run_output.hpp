@@ -1,0 +1,43 @@
+// Where a run's events go: the journal, the console, and at the end the reports.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "journal/fold.hpp"
+#include "journal/result_folder.hpp"
+#include "journal/writer.hpp"
+#include "model/events.hpp"
+#include "os/terminal.hpp"
+#include "report/live_console.hpp"
+
+namespace sanrun {
+
+// Writes the reports, prints the summary and returns the exit code.
+int publish_results(const Results& results, const std::filesystem::path& folder, Terminal& terminal);
+
+class RunOutput : public EventSink {
+ public:
+  // Claims and locks the folder, and removes nothing yet. Throws UsageError.
+  explicit RunOutput(const std::filesystem::path& folder);
+  RunOutput(const RunOutput&) = delete;
+  RunOutput& operator=(const RunOutput&) = delete;
+  ~RunOutput() override;
+
+  bool holds_earlier_result() const { return folder_.holds_result(); }
+  // Removes the earlier result, makes logs/ and opens the journal. Only ticks may come before it.
+  void begin();
+  void record(const Event& event) override;
+  void tick(const Progress& progress) override;
+  // Once, after RunEnded. Returns the exit code.
+  int finish();
+
+ private:
+  Terminal terminal_;
+  ResultFolder folder_;
+  std::optional<JournalWriter> journal_;
+  Fold fold_;
+  LiveConsole console_;
+};
+
+}  // namespace sanrun

@@ -1,0 +1,152 @@
+#include "report/console_summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "journal/gate.hpp"
+#include "report/console_text.hpp"
+#include "report/finding_text.hpp"
+#include "report/wording.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+class ConsoleSummary {
+ public:
+  ConsoleSummary(const Results& results, const Reruns& reruns, std::filesystem::path folder, bool colour)
+      : results_(&results), reruns_(&reruns), folder_(std::move(folder)), text_(colour) {}
+
+  std::string write() {
+    std::size_t number = 0;
+    for (const FindingResult& finding : results_->findings) add_finding(finding, ++number);
+    add_some(results_->red_without_finding(), "red test", [&](TestIndex test) { add_red_test(test); });
+    add_some(results_->problems, "problem", [&](const ProblemResult& problem) { add_problem(problem); });
+    add_notes();
+    add_last_line();
+    return text_.str();
+  }
+
+ private:
+  static constexpr std::size_t most_shown = 20;
+  static constexpr std::size_t most_named = 8;
+  static constexpr std::size_t most_with_stacks = 50;
+  static constexpr std::size_t longest_message = 2000;
+  static constexpr std::string_view indent = "    ";
+
+  template <typename Items, typename Add>
+  void add_some(const Items& items, std::string_view noun, Add add) {
+    for (std::size_t index = 0; index < std::min(items.size(), most_shown); ++index) add(items[index]);
+    if (items.size() <= most_shown) return;
+    text_.line(fmt::format("... and {} in results.json",
+                           count_of(items.size() - most_shown, fmt::format("more {}", noun))));
+  }
+
+  void add_message(std::string_view message, Style style = Style::plain) {
+    text_.block(head_and_tail(message, longest_message), indent, style);
+  }
+
+  void add_log(ProcessNumber number) {
+    const ProcessStarted* const process = results_->process(number);
+    if (process != nullptr && !process->log.empty()) {
+      text_.labelled("  log:", Style::cyan, (folder_ / process->log).string());
+    }
+  }
+
+  void add_rerun(const std::string& command) { text_.labelled("  rerun:", Style::cyan, command); }
+
+  void add_finding(const FindingResult& found, std::size_t number) {
+    text_.blank_line();
+    text_.labelled(fmt::format("FINDING {}/{}", number, results_->findings.size()), Style::red,
+                   fmt::format("{} [{}]", describe(found.finding), found.finding.id));
+    for (const std::string& place : describe_places(*results_, found, most_named)) {
+      text_.line("  " + place, Style::bold);
+    }
+    if (number <= most_with_stacks) text_.block(format_stacks(found.finding, indent), "");
+    add_rerun(reruns_->of_finding(found));
+  }
+
+  void add_red_test(TestIndex index) {
+    const TestResult& test = results_->tests[index];
+    const std::string note = qualifier(test.verdict());
+    text_.blank_line();
+    text_.labelled(upper_case(name_of(test.status())), Style::red,
+                   test_label(*results_, index) + (note.empty() ? "" : " (" + note + ")"));
+    text_.block(test.verdict().reason, "  ");
+    const std::vector<Attempt> attempts = test.attempts();
+    if (const Attempt* attempt = telling_attempt(attempts, test.status())) {
+      add_message(attempt->message);
+      add_message(attempt->report);
+      // A failed assertion explains itself; for a crash or a hang, the last output is the clue.
+      if (attempt->status != Status::failed || attempt->message.empty())
+        add_message(attempt->output, Style::faint);
+      add_log(attempt->process);
+    }
+    add_rerun(reruns_->of_test(index));
+  }
+
+  void add_problem(const ProblemResult& result) {
+    const ProblemSeen& problem = result.problem;
+    text_.blank_line();
+    text_.labelled("PROBLEM", problem.kind == ProblemSeen::Kind::failure ? Style::red : Style::yellow,
+                   describe_problem(*results_, result));
+    add_message(problem.detail);
+    if (!problem.remedy.empty()) text_.labelled("  remedy:", Style::cyan, problem.remedy);
+    if (problem.process) add_log(*problem.process);
+    if (const auto rerun = reruns_->of_problem(problem)) add_rerun(*rerun);
+  }
+
+  template <typename Wanted>
+  void name_tests(std::string_view label, Wanted wanted) {
+    std::vector<TestIndex> tests;
+    for (TestIndex index = 0; index < results_->tests.size(); ++index) {
+      if (wanted(results_->tests[index].verdict())) tests.push_back(index);
+    }
+    if (!tests.empty()) text_.labelled(label, Style::yellow, describe_tests(*results_, tests, most_named));
+  }
+
+  void add_suppression(const SuppressionResult& result) {
+    const SuppressionRule& rule = result.rule;
+    text_.labelled("suppressed:", Style::faint,
+                   fmt::format("{}{} by {} ({})", count_of(result.hits, "hit"),
+                               result.bytes > 0 ? ", " + count_of(result.bytes, "byte") + "," : "", rule.rule,
+                               rule.file.empty() ? "built in" : fmt::format("{}:{}", rule.file, rule.line)));
+  }
+
+  void add_notes() {
+    if (!text_.str().empty()) text_.blank_line();
+    name_tests("flaky:", [](const Verdict& verdict) { return verdict.flaky; });
+    name_tests("not run:", [](const Verdict& verdict) { return verdict.status == Status::not_run; });
+    std::vector<SuppressionResult> used = results_->suppressions;
+    std::erase_if(used, [](const SuppressionResult& result) { return result.hits == 0; });
+    add_some(used, "used rule", [&](const SuppressionResult& result) { add_suppression(result); });
+    add_some(results_->warnings, "warning",
+             [&](const std::string& warning) { text_.labelled("warning:", Style::yellow, warning); });
+    if (const auto early_end = describe_early_end(*results_))
+      text_.labelled("stopped:", Style::yellow, *early_end);
+  }
+
+  void add_last_line() {
+    const RunVerdict verdict = gate_of(*results_).gate;
+    const Style style = verdict == RunVerdict::failed ? Style::red : Style::yellow;
+    text_.labelled(upper_case(name_of(verdict)), verdict == RunVerdict::passed ? Style::green : style,
+                   fmt::format("{}: {}; {} in {}; results in {}", describe_shard(*results_),
+                               describe_counts(*results_), count_of(results_->processes.size(), "process"),
+                               format_duration(results_->seconds), folder_.string()));
+  }
+
+  const Results* results_;
+  const Reruns* reruns_;
+  std::filesystem::path folder_;
+  ConsoleText text_;
+};
+
+}  // namespace
+
+std::string console_summary(const Results& results, const Reruns& reruns, const std::filesystem::path& folder,
+                            bool colour) {
+  return ConsoleSummary(results, reruns, folder, colour).write();
+}
+
+}  // namespace sanrun

@@ -1,0 +1,18 @@
+// The report files of a result folder. Each is written one record at a time, and appears whole or not at all.
+#pragma once
+
+#include <filesystem>
+
+#include "journal/results.hpp"
+#include "report/rerun.hpp"
+
+namespace sanrun {
+
+// All of them, with the lists that their rerun commands name. Failures are std::system_error.
+void write_reports(const Results& results, const Reruns& reruns, const std::filesystem::path& folder);
+
+void write_junit(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
+void write_results_json(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
+void write_summary_markdown(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
+
+}  // namespace sanrun

@@ -1,0 +1,117 @@
+#include "report/rerun.hpp"
+
+#include <algorithm>
+
+#include "journal/result_folder.hpp"
+#include "os/atomic_file.hpp"
+#include "text/name_filter.hpp"
+#include "text/printable.hpp"
+#include "text/shell.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+// A command is copied from a report, so it must still select its test once it has been made safe to show.
+std::string showable_pattern(std::string_view name) {
+  constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
+  std::string pattern = pattern_for_name(name);
+  if (printable_line(pattern) == pattern && !contains(pattern, replacement_character)) return pattern;
+  for (char& letter : pattern) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte > 0x7f) letter = '*';
+    if (byte < ' ' || byte == 0x7f || letter == '#') letter = '?';
+  }
+  return pattern;
+}
+
+}  // namespace
+
+Reruns::Reruns(const Results& results, const std::filesystem::path& folder)
+    : results_(&results), folder_(std::filesystem::absolute(folder)) {
+  for (TestIndex test = 0; test < results.tests.size(); ++test) {
+    if (const ProcessStarted* process = replay_for(results.tests[test]))
+      last_replayed_[process->process] = test;
+  }
+  for (const FindingResult& finding : results.findings) {
+    if (const ProcessStarted* process = replay_for(finding))
+      last_replayed_[process->process] = process->tests.back();
+  }
+}
+
+const ProcessStarted* Reruns::replay_for(const TestResult& test) const {
+  if (!test.verdict().passes_alone) return nullptr;
+  for (const Attempt& attempt : test.attempts()) {
+    if (is_red(attempt.status)) return results_->process(attempt.process);
+  }
+  return nullptr;
+}
+
+const ProcessStarted* Reruns::replay_for(const FindingResult& finding) const {
+  if (!finding.tests.empty() || finding.allocated_during.empty()) return nullptr;
+  const ProcessStarted* process = results_->process(finding.allocated_during.front().process);
+  return process != nullptr && !process->tests.empty() ? process : nullptr;
+}
+
+std::string Reruns::of_test(TestIndex test) const {
+  const TestResult& result = results_->tests.at(test);
+  if (const ProcessStarted* process = replay_for(result)) return replay(result.binary(), process->process);
+  return command(result.binary(), "--filter", showable_pattern(result.name()));
+}
+
+std::string Reruns::of_finding(const FindingResult& finding) const {
+  if (!finding.tests.empty()) {
+    // A test that was red again shows it most surely.
+    return of_test(*std::ranges::max_element(finding.tests, {}, [&](TestIndex test) {
+      const Verdict& verdict = results_->tests.at(test).verdict();
+      return std::pair(!verdict.passes_alone, verdict.confirmed);
+    }));
+  }
+  if (const ProcessStarted* process = replay_for(finding)) {
+    return replay(finding.allocated_during.front().binary, process->process);
+  }
+  if (finding.outside_tests.empty()) return command(finding.binary, "--filter", "*");
+  const FindingSighted& sighting = finding.outside_tests.front();
+  return outside_tests(sighting.binary, sighting.suite, sighting.process);
+}
+
+std::optional<std::string> Reruns::of_problem(const ProblemSeen& problem) const {
+  if (problem.kind != ProblemSeen::Kind::failure || !problem.binary) return std::nullopt;
+  return outside_tests(*problem.binary, problem.suite, problem.process.value_or(0));
+}
+
+void Reruns::write_replay_lists() const {
+  for (const auto& [process, last] : last_replayed_) {
+    std::filesystem::create_directory(folder_ / result_file::logs);
+    AtomicFile list(folder_ / result_file::replay_list(process));
+    for (const TestIndex test : results_->processes.at(process).tests) {
+      if (test <= last) list.write(results_->tests.at(test).name() + "\n");
+    }
+    list.commit();
+  }
+}
+
+std::string Reruns::replay(BinaryIndex binary, ProcessNumber process) const {
+  return command(binary, "--replay", folder_ / result_file::replay_list(process));
+}
+
+std::string Reruns::outside_tests(BinaryIndex binary, const std::string& suite, ProcessNumber process) const {
+  if (!suite.empty()) return command(binary, "--filter", showable_pattern(suite) + ".*");
+  const ProcessStarted* const started = results_->process(process);
+  const BinaryResult& owner = results_->binaries.at(binary);
+  const TestIndex test =
+      started != nullptr && !started->tests.empty() ? started->tests.front() : owner.first_test;
+  return command(binary, "--filter",
+                 test < owner.end_test ? showable_pattern(results_->tests.at(test).name()) : "*");
+}
+
+std::string Reruns::command(BinaryIndex binary, const std::string& flag, const std::string& value) const {
+  const BinaryResult& program = results_->binaries.at(binary);
+  std::vector<std::string> words = results_->run.rerun_words;
+  words.insert(words.end(), {program.path, flag, value});
+  if (!program.arguments.empty()) words.emplace_back("--");
+  words.insert(words.end(), program.arguments.begin(), program.arguments.end());
+  return shell_command(words);
+}
+
+}  // namespace sanrun

@@ -1,0 +1,192 @@
+// results.json, for scripts. Each test, finding and problem is one line.
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "journal/gate.hpp"
+#include "journal/schema.hpp"
+#include "os/atomic_file.hpp"
+#include "report/finding_json.hpp"
+#include "report/reports.hpp"
+#include "report/wording.hpp"
+
+namespace sanrun {
+namespace {
+
+class ResultsJson {
+  using Json = nlohmann::ordered_json;
+
+ public:
+  ResultsJson(const Results& results, const Reruns& reruns, const std::filesystem::path& path)
+      : results_(&results), reruns_(&reruns), file_(path) {}
+
+  void write() {
+    const Json head = head_record();
+    for (const auto& [key, value] : head.items()) {
+      start_member(key);
+      put(value);
+    }
+    put_list("findings", results_->findings, [&](const auto& finding) { put(finding_record(finding)); });
+    put_list("problems", results_->problems, [&](const auto& problem) { put(problem_record(problem)); });
+    put_list("suppressions", results_->suppressions,
+             [&](const auto& rule) { put(suppression_record(rule)); });
+    put_list("warnings", results_->warnings, [&](const std::string& warning) { put(warning); });
+    TestIndex index = 0;
+    put_list("tests", results_->tests, [&](const TestResult& test) { put_test(test, index++); });
+    file_.write("\n}\n");
+    file_.commit();
+  }
+
+ private:
+  void put(const Json& value) { file_.write(value.dump(-1, ' ', false, Json::error_handler_t::replace)); }
+
+  void start_member(const std::string& key) {
+    file_.write(std::exchange(has_members_, true) ? ",\n  " : "{\n  ");
+    put(key);
+    file_.write(": ");
+  }
+
+  template <typename Items, typename PutItem>
+  void put_list(const std::string& key, const Items& items, PutItem put_item) {
+    start_member(key);
+    std::string_view before = "[\n    ";
+    for (const auto& item : items) {
+      file_.write(std::exchange(before, ",\n    "));
+      put_item(item);
+    }
+    file_.write(items.empty() ? "[]" : "\n  ]");
+  }
+
+  // Plain passes differ in a few values only. Changing those is much faster than building each anew.
+  void put_test(const TestResult& test, TestIndex index) {
+    if (!test.passed_at_once()) return put(test_record(test, index));
+    if (plain_pass_.is_null()) plain_pass_ = test_record(test, index);
+    const std::string& binary = results_->binaries[test.binary()].name;
+    plain_pass_["id"].get_ref<std::string&>() = test_id(binary, test.name());
+    plain_pass_["name"].get_ref<std::string&>() = test.name();
+    plain_pass_["binary"].get_ref<std::string&>() = binary;
+    plain_pass_["seconds"] = test.seconds();
+    Json& attempt = plain_pass_["attempts"][0];
+    attempt["process"] = test.process();
+    attempt["seconds"] = test.seconds();
+    put(plain_pass_);
+  }
+
+  std::string id_of(TestIndex test) const { return results_->id_of(results_->tests.at(test)); }
+
+  void add_log(Json& record, ProcessNumber number) const {
+    const ProcessStarted* const process = results_->process(number);
+    if (process != nullptr && !process->log.empty()) record["log"] = process->log;
+  }
+
+  Json head_record() const {
+    const Gate gate = gate_of(*results_);
+    const RunStarted& run = results_->run;
+    const TestCounts& counts = results_->counts;
+    return {{"format", 1},
+            {"verdict", name_of(gate.verdict)},
+            {"gate", name_of(gate.gate)},
+            {"exit_code", gate.exit_code},
+            {"sanrun_version", run.sanrun_version},
+            {"working_directory", run.working_directory},
+            {"shard",
+             {{"index", run.shard},
+              {"count", run.shard_count},
+              {"origin", run.shard_origin},
+              {"tests_in_all_shards", run.tests_in_all_shards}}},
+            {"seconds", results_->seconds},
+            {"processes", results_->processes.size()},
+            {"counts",
+             {{"passed", counts.passed},
+              {"skipped", counts.skipped},
+              {"not-run", counts.not_run},
+              {"failed", counts.failed},
+              {"crashed", counts.crashed},
+              {"timeout", counts.timeout}}}};
+  }
+
+  Json attempt_record(const Attempt& attempt) const {
+    Json record{
+        {"process", attempt.process}, {"status", name_of(attempt.status)}, {"seconds", attempt.seconds}};
+    if (attempt.followed) record["followed"] = id_of(*attempt.followed);
+    if (!attempt.findings.empty()) record["findings"] = attempt.findings;
+    if (!attempt.message.empty()) record["message"] = attempt.message;
+    if (is_red(attempt.status)) add_log(record, attempt.process);
+    return record;
+  }
+
+  Json test_record(const TestResult& test, TestIndex index) const {
+    const Verdict& verdict = test.verdict();
+    Json record{{"id", results_->id_of(test)},
+                {"name", test.name()},
+                {"binary", results_->binaries[test.binary()].name},
+                {"shard", results_->run.shard},
+                {"status", name_of(verdict.status)},
+                {"confirmed", verdict.confirmed},
+                {"flaky", verdict.flaky},
+                {"passes_alone", verdict.passes_alone},
+                {"seconds", test.seconds()},
+                {"findings", verdict.findings},
+                {"reason", verdict.reason},
+                {"attempts", Json::array()}};
+    for (const Attempt& attempt : test.attempts()) record["attempts"].push_back(attempt_record(attempt));
+    for (const Finding& report : test.death_reports())
+      record["death_reports"].push_back(finding_json(report));
+    if (is_red(verdict.status)) record["rerun"] = reruns_->of_test(index);
+    return record;
+  }
+
+  Json finding_record(const FindingResult& finding) const {
+    Json record = finding_json(finding.finding);
+    record["binary"] = results_->binaries.at(finding.binary).name;
+    for (const char* list : {"tests", "allocated_during", "places", "suites"}) record[list] = Json::array();
+    for (const TestIndex test : finding.tests) record["tests"].push_back(id_of(test));
+    for (const FindingSighted& sighting : finding.allocated_during) {
+      record["allocated_during"].push_back(id_of(sighting.test.value_or(0)));
+    }
+    std::set<std::string> suites;
+    for (const FindingSighted& sighting : finding.outside_tests) {
+      record["places"].push_back(describe_place(sighting));
+      if (!sighting.suite.empty()) suites.insert(sighting.suite);
+    }
+    record["suites"] = suites;
+    record["rerun"] = reruns_->of_finding(finding);
+    return record;
+  }
+
+  Json problem_record(const ProblemResult& result) const {
+    const ProblemSeen& problem = result.problem;
+    Json record{{"kind", schema::problem_kinds.name_of(problem.kind)},
+                {"title", problem.title},
+                {"binary", problem.binary ? Json(results_->binaries.at(*problem.binary).name) : Json()},
+                {"suite", problem.suite},
+                {"detail", problem.detail},
+                {"remedy", problem.remedy},
+                {"times", result.times}};
+    if (problem.process) add_log(record, *problem.process);
+    if (const auto rerun = reruns_->of_problem(problem)) record["rerun"] = *rerun;
+    return record;
+  }
+
+  static Json suppression_record(const SuppressionResult& result) {
+    const bool counted = result.rule.counted || result.hits > 0;
+    return {{"rule", result.rule.rule},
+            {"file", result.rule.file},
+            {"line", result.rule.line},
+            {"hits", counted ? Json(result.hits) : Json()},
+            {"bytes", counted ? Json(result.bytes) : Json()}};
+  }
+
+  const Results* results_;
+  const Reruns* reruns_;
+  AtomicFile file_;
+  Json plain_pass_;
+  bool has_members_ = false;
+};
+
+}  // namespace
+
+void write_results_json(const Results& results, const Reruns& reruns, const std::filesystem::path& path) {
+  ResultsJson(results, reruns, path).write();
+}
+
+}  // namespace sanrun

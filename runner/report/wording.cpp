@@ -1,0 +1,160 @@
+#include "report/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/finding_text.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+template <typename Items, typename Name>
+std::string first_few(const Items& items, std::size_t most_named, Name name) {
+  std::vector<std::string> names;
+  for (std::size_t index = 0; index < std::min(items.size(), most_named); ++index) {
+    names.push_back(name(items[index]));
+  }
+  const std::size_t rest = items.size() - names.size();
+  return join(names, ", ") + (rest > 0 ? fmt::format(" and {} more", rest) : "");
+}
+
+// A framework's first line often says no more than "file:12: Failure".
+std::string opening_of(std::string_view message) {
+  constexpr std::size_t longest = 160;
+  std::string opening;
+  while (!message.empty() && opening.size() <= longest) {
+    const std::string_view line = trim(take_line(message)).substr(0, longest + 1);
+    if (!line.empty()) opening.append(opening.empty() ? "" : " ").append(line);
+  }
+  return opening.size() > longest ? opening.substr(0, longest) + "..." : opening;
+}
+
+std::string during(const Finding& finding) {
+  return finding.tool == Tool::lsan || contains(finding.kind, "leak") ? "allocated during" : "seen during";
+}
+
+}  // namespace
+
+std::string format_duration(double seconds) {
+  if (seconds < 59.95) return fmt::format("{:.1f} s", seconds);
+  const long long whole = std::llround(seconds);
+  if (whole < 3600) return fmt::format("{} min {:02} s", whole / 60, whole % 60);
+  return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
+}
+
+std::string test_label(const Results& results, TestIndex test) {
+  const TestResult& result = results.tests.at(test);
+  return results.binaries.size() > 1 ? results.id_of(result) : result.name();
+}
+
+std::string describe_tests(const Results& results, const std::vector<TestIndex>& tests,
+                           std::size_t most_named) {
+  return first_few(tests, most_named, [&](TestIndex test) { return test_label(results, test); });
+}
+
+std::string describe_shard(const Results& results) {
+  const RunStarted& run = results.run;
+  const std::size_t all = std::max<std::size_t>(run.tests_in_all_shards, results.tests.size());
+  return fmt::format("shard {}/{} ({}), {} of {}", run.shard, run.shard_count,
+                     run.shard_origin.empty() ? "default" : "from " + run.shard_origin, results.tests.size(),
+                     count_of(all, "test"));
+}
+
+std::string describe_counts(const Results& results) {
+  const TestCounts& counts = results.counts;
+  std::string text = fmt::format("{} passed", counts.passed);
+  if (counts.flaky > 0) text += fmt::format(" ({} flaky)", counts.flaky);
+  const auto add = [&](std::size_t count, std::string_view words) {
+    if (count > 0) text += fmt::format(", {} {}", count, words);
+  };
+  add(counts.failed, "failed");
+  add(counts.crashed, "crashed");
+  add(counts.timeout, "timed out");
+  add(counts.skipped, "skipped");
+  add(counts.not_run, "not run");
+  if (!results.findings.empty()) text += ", " + count_of(results.findings.size(), "finding");
+  if (!results.problems.empty()) text += ", " + count_of(results.problems.size(), "problem");
+  return text;
+}
+
+std::optional<std::string> describe_early_end(const Results& results) {
+  if (!results.end) return "the run was cut off before its end, so results may be missing";
+  if (results.end->signal != 0) return fmt::format("the run was stopped by signal {}", results.end->signal);
+  return std::nullopt;
+}
+
+std::string describe_place(const FindingSighted& outside_tests) {
+  if (!outside_tests.place.empty()) return outside_tests.place;
+  return outside_tests.suite.empty() ? "outside any test"
+                                     : "outside any test, in suite " + outside_tests.suite;
+}
+
+std::vector<std::string> describe_places(const Results& results, const FindingResult& finding,
+                                         std::size_t most_named) {
+  const auto label_of_sighting = [&](const FindingSighted& sighting) {
+    return test_label(results, sighting.test.value_or(0));
+  };
+  const auto place = [&](const FindingSighted& sighting) {
+    if (results.binaries.size() == 1) return describe_place(sighting);
+    return fmt::format("{} ({})", describe_place(sighting), results.binaries.at(sighting.binary).name);
+  };
+  std::vector<std::string> phrases;
+  if (!finding.tests.empty()) phrases.push_back("in " + describe_tests(results, finding.tests, most_named));
+  if (!finding.allocated_during.empty()) {
+    phrases.push_back(during(finding.finding) + " " +
+                      first_few(finding.allocated_during, most_named, label_of_sighting));
+  }
+  if (!finding.outside_tests.empty()) phrases.push_back(first_few(finding.outside_tests, most_named, place));
+  if (phrases.empty()) phrases.push_back("in no known test of " + results.binaries.at(finding.binary).name);
+  return phrases;
+}
+
+std::string describe_problem(const Results& results, const ProblemResult& problem) {
+  std::string text = problem.problem.title;
+  if (problem.problem.binary) {
+    const std::string& binary = results.binaries.at(*problem.problem.binary).name;
+    if (!text.starts_with(binary + " ")) text = binary + ": " + text;
+  }
+  return problem.times > 1 ? fmt::format("{} ({} times)", text, problem.times) : text;
+}
+
+const Attempt* telling_attempt(const std::vector<Attempt>& attempts, Status status) {
+  const Attempt* last_red = nullptr;
+  for (const Attempt& attempt : attempts) {
+    if (!is_red(attempt.status)) continue;
+    // After another red test, the message may be that one's doing.
+    if (attempt.status == status && !attempt.followed) return &attempt;
+    last_red = &attempt;
+  }
+  return last_red;
+}
+
+std::string headline(const Results& results, const TestResult& test) {
+  const Verdict& verdict = test.verdict();
+  for (const std::string& id : verdict.findings) {
+    if (const FindingResult* found = results.finding(id)) {
+      // Without the size, which is the whole run's and not this test's.
+      Finding finding = found->finding;
+      finding.bytes = finding.objects = 0;
+      return describe(finding);
+    }
+  }
+  const std::vector<Attempt> attempts = test.attempts();
+  const Attempt* attempt = telling_attempt(attempts, verdict.status);
+  if (!is_red(verdict.status))
+    attempt = attempts.empty() || !verdict.reason.empty() ? nullptr : &attempts.back();
+  if (attempt != nullptr && !attempt->message.empty()) return opening_of(attempt->message);
+  if (!verdict.reason.empty()) return verdict.reason;
+  if (verdict.status != Status::not_run) return std::string(name_of(verdict.status));
+  return attempts.empty() ? "the test did not run" : "the test ran, but the run ended before its verdict";
+}
+
+std::string qualifier(const Verdict& verdict) {
+  if (verdict.passes_alone) return "passes alone";
+  return is_red(verdict.status) && !verdict.confirmed ? "not confirmed" : "";
+}
+
+}  // namespace sanrun

@@ -1,0 +1,42 @@
+// Phrases that several reports share. They hold raw names: each format makes them safe in its own way.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "journal/results.hpp"
+
+namespace sanrun {
+
+// "0.4 s", "12 min 05 s", "2 h 10 min".
+std::string format_duration(double seconds);
+
+// The test's name, or its id where the run has several binaries.
+std::string test_label(const Results& results, TestIndex test);
+// "Gemm.Split, Gemm.Join and 3 more".
+std::string describe_tests(const Results& results, const std::vector<TestIndex>& tests,
+                           std::size_t most_named);
+// "shard 2/4 (from SHARD_INDEX), 250 of 1000 tests".
+std::string describe_shard(const Results& results);
+// "240 passed, 8 failed, 2 not run".
+std::string describe_counts(const Results& results);
+// Nothing for a run that came to its own end.
+std::optional<std::string> describe_early_end(const Results& results);
+
+// Where a finding showed, a phrase each: "in Gemm.Split, Gemm.Join", "allocated during Cache.Fill".
+std::vector<std::string> describe_places(const Results& results, const FindingResult& finding,
+                                         std::size_t most_named);
+std::string describe_place(const FindingSighted& outside_tests);
+// The problem's title, with its binary.
+std::string describe_problem(const Results& results, const ProblemResult& problem);
+
+// Of a red test's attempts, the one that shows best why it is red; null where none is red.
+const Attempt* telling_attempt(const std::vector<Attempt>& attempts, Status status);
+// Why a test is not green, on one short line.
+std::string headline(const Results& results, const TestResult& test);
+// What the verdict adds to the status: "passes alone", "not confirmed".
+std::string qualifier(const Verdict& verdict);
+
+}  // namespace sanrun
