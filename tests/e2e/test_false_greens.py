@@ -64,6 +64,7 @@ def test_errors_that_asan_is_told_to_survive(sanrun, scripted):
     assert run.verdicts == (1, {"S.A": "crashed", "S.B": "crashed"})
 
 
+@pytest.mark.plain_sanrun
 def test_broken_options_that_end_the_process_with_zero(sanrun, scripted):
     run = sanrun.run("-j1", scripted(around("")), env={"ASAN_OPTIONS": "exitcode=0:detect_odr_violation=maybe"})
     assert run.code in (2, 3)

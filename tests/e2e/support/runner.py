@@ -21,7 +21,7 @@ STEERING_VARIABLE = re.compile(
     r"SHARD|^GTEST_|SAN_|^SANRUN_|^TEST|^XML_OUTPUT_FILE$|^LD_PRELOAD$|^GITHUB_|^CI$|^SLURM_"
     r"|^ROCM_|^THEROCK_|^AMDGPU_|^HSA_|_VISIBLE_DEVICES$"
 )
-REPORT_IN_SANRUN = re.compile(r"#\d+ .* in sanrun::|/runner/\S+: runtime error")
+REPORT_IN_SANRUN = re.compile(r"#\d+ .* in sanrun::|^SUMMARY: UndefinedBehaviorSanitizer", re.MULTILINE)
 
 
 @functools.cache
