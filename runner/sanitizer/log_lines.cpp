@@ -25,6 +25,7 @@ bool consume_timestamp(std::string_view& line) {
   const bool bracketed = consume(rest, "[");
   const std::string_view stamp =
       rest.substr(0, rest.find_first_not_of(bracketed ? "0123456789-+:.,TZ " : "0123456789-+:.,TZ"));
+  if (stamp.find_first_of(decimal_digits) != 0) return false;
   const bool is_date = stamp.size() >= 10 && stamp[4] == '-' && stamp[7] == '-';
   if (!is_date && std::ranges::count(stamp, ':') < 2) return false;
   rest.remove_prefix(stamp.size());
