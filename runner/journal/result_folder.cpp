@@ -17,6 +17,10 @@ std::string result_file::replay_list(ProcessNumber process) {
   return fmt::format("{}/replay-{}.txt", logs, process);
 }
 
+std::string result_file::single_test_list(TestIndex test) {
+  return fmt::format("{}/replay-test-{}.txt", logs, test);
+}
+
 ResultFolder::ResultFolder(fs::path path, Use use) : path_(std::move(path)) {
   try {
     if (use == Use::new_run) {
@@ -95,7 +99,7 @@ void ResultFolder::clear() const {
   write_file(journal(), "");
   const fs::path logs = path_ / result_file::logs;
   fs::create_directory(logs);
-  const Regex own_log(R"(\A(process-\d+\.log|replay-\d+\.txt(\.partial)?)\z)");
+  const Regex own_log(R"(\A(process-\d+\.log|replay-(test-)?\d+\.txt(\.partial)?)\z)");
   for (const fs::directory_entry& entry : fs::directory_iterator(logs)) {
     if (!entry.is_directory() && own_log.found_in(entry.path().filename().string())) fs::remove(entry);
   }

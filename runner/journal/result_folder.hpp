@@ -19,6 +19,7 @@ inline constexpr std::string_view junit = "junit.xml";
 inline constexpr std::string_view summary = "summary.md";
 inline constexpr std::string_view logs = "logs";
 std::string replay_list(ProcessNumber process);
+std::string single_test_list(TestIndex test);
 }  // namespace result_file
 
 class ResultFolder {

@@ -12,11 +12,17 @@
 namespace sanrun {
 namespace {
 
+constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
+
+// The replacement character may stand for bytes that the journal could not hold.
+bool survives_showing(std::string_view name) {
+  return printable_line(name) == name && !contains(name, replacement_character);
+}
+
 // A command is copied from a report, so it must still select its test once it has been made safe to show.
 std::string showable_pattern(std::string_view name) {
-  constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
   std::string pattern = pattern_for_name(name);
-  if (printable_line(pattern) == pattern && !contains(pattern, replacement_character)) return pattern;
+  if (survives_showing(pattern)) return pattern;
   for (char& letter : pattern) {
     const auto byte = static_cast<unsigned char>(letter);
     if (byte > 0x7f) letter = '*';
@@ -37,6 +43,24 @@ Reruns::Reruns(const Results& results, const std::filesystem::path& folder)
     if (const ProcessStarted* process = replay_for(finding))
       last_replayed_[process->process] = process->tests.back();
   }
+  find_ambiguous_names();
+}
+
+void Reruns::find_ambiguous_names() {
+  // A search reads every name. Past this many, a list is the cheaper way to be exact.
+  std::size_t searches_left = 50;
+  for (TestIndex index = 0; index < results_->tests.size(); ++index) {
+    const TestResult& test = results_->tests[index];
+    if (!is_red(test.status()) || !survives_showing(test.name())) continue;
+    const std::string pattern = showable_pattern(test.name());
+    if (pattern.find_first_of("*?") == std::string::npos) continue;
+    const auto is_another_match = [&](const TestResult& other) {
+      return &other != &test && other.binary() == test.binary() && glob_matches(pattern, other.name());
+    };
+    if (searches_left == 0 || std::ranges::any_of(results_->tests, is_another_match))
+      ambiguous_.insert(index);
+    if (searches_left > 0) --searches_left;
+  }
 }
 
 const ProcessStarted* Reruns::replay_for(const TestResult& test) const {
@@ -56,6 +80,8 @@ const ProcessStarted* Reruns::replay_for(const FindingResult& finding) const {
 std::string Reruns::of_test(TestIndex test) const {
   const TestResult& result = results_->tests.at(test);
   if (const ProcessStarted* process = replay_for(result)) return replay(result.binary(), process->process);
+  if (ambiguous_.contains(test))
+    return command(result.binary(), "--replay", folder_ / result_file::single_test_list(test));
   return command(result.binary(), "--filter", showable_pattern(result.name()));
 }
 
@@ -81,8 +107,12 @@ std::optional<std::string> Reruns::of_problem(const ProblemSeen& problem) const 
 }
 
 void Reruns::write_replay_lists() const {
+  std::filesystem::create_directory(folder_ / result_file::logs);
+  for (const TestIndex test : ambiguous_) {
+    write_file_atomically(folder_ / result_file::single_test_list(test),
+                          results_->tests.at(test).name() + "\n");
+  }
   for (const auto& [process, last] : last_replayed_) {
-    std::filesystem::create_directory(folder_ / result_file::logs);
     AtomicFile list(folder_ / result_file::replay_list(process));
     for (const TestIndex test : results_->processes.at(process).tests) {
       if (test <= last) list.write(results_->tests.at(test).name() + "\n");

@@ -4,10 +4,10 @@
 // as far as the last of its tests that needs it, so the lists are never longer than the run.
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "journal/results.hpp"
@@ -26,6 +26,7 @@ class Reruns {
   void write_replay_lists() const;
 
  private:
+  void find_ambiguous_names();
   const ProcessStarted* replay_for(const TestResult& test) const;
   const ProcessStarted* replay_for(const FindingResult& finding) const;
   std::string replay(BinaryIndex binary, ProcessNumber process) const;
@@ -35,6 +36,7 @@ class Reruns {
   const Results* results_;
   std::filesystem::path folder_;
   std::map<ProcessNumber, TestIndex> last_replayed_;
+  std::set<TestIndex> ambiguous_;  // red tests that no filter selects alone; each gets a list of its own
 };
 
 }  // namespace sanrun

@@ -1,0 +1,134 @@
+#include <gtest/gtest.h>
+
+#include "journal/gate.hpp"
+#include "journal/reader.hpp"
+#include "journal/writer.hpp"
+#include "model/error.hpp"
+#include "sample_run.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+class Journal : public testing::Test {
+ protected:
+  std::string write(const std::vector<Event>& events) const {
+    JournalWriter writer(path);
+    for (const Event& event : events) writer.append(event);
+    writer.flush();
+    return read_file(path, SIZE_MAX);
+  }
+
+  std::vector<Event> read() const {
+    std::vector<Event> events;
+    read_journal(path, [&](const Event& event) { events.push_back(event); });
+    return events;
+  }
+
+  std::string refusal_of(const std::string& text) const {
+    write_file(path, text);
+    try {
+      fold_journal(path);
+    } catch (const UsageError& error) {
+      return error.what();
+    }
+    return "accepted";
+  }
+
+  ScratchFolder folder;
+  std::filesystem::path path = folder.path() / "journal.jsonl";
+};
+
+TEST_F(Journal, KeepsEveryFieldOfEveryEvent) {
+  const Finding finding{"id",      Tool::tsan, "kind",
+                        "summary", "f",        "a.cpp",
+                        3,         {"f", "g"}, {{"title", {{"f", "a.cpp", 3, 4, "lib.so", 5, true}}}},
+                        6,         7,          "text"};
+  const std::vector<Event> events{
+      RunStarted{
+          "1.0", 17, "/cwd", 2, 4, "--shard", 9, 3, true, {{"leak:x", "l.supp", 2, true, true}}, {"sanrun"}},
+      BinarySelected{"empty", "/empty"},
+      BinarySelected{"b",
+                     "/b",
+                     {"--x"},
+                     {{"K", "V"}},
+                     {{"A.a", "a.cpp", 1}, {"A.b", "a.cpp", 2, true}, {"B.a", "b.cpp", 3, true}, {"B.b"}}},
+      ProcessStarted{1, 1, "batch", 2, 0.5, {0, 1, 3}, "logs/process-1.log"},
+      AttemptSeen{3, {1, Status::passed, 0.004123}},
+      VerdictReached{3, {Status::passed}},
+      AttemptSeen{1, {1, Status::crashed, 0.5, 0, {"id"}, "message", "report", std::string("o\0\n", 3)}},
+      VerdictReached{1, {Status::crashed, true, true, true, {"id"}, "reason"}},
+      FindingFound{1, finding},
+      FindingSighted{"id", 1, 1, 0, "suite", "place", 8, 9},
+      DeathReportSeen{2, finding},
+      ProblemSeen{ProblemSeen::Kind::no_verdict, 0, 1, "suite", "title", "detail", "remedy"},
+      ProblemSeen{},
+      WarningRaised{"warning"},
+      ProcessEnded{1, 1.5, 0.25, "exited", {{"leak:x", 2, 64}}},
+      RunEnded{2.5, 15}};
+  write(events);
+  const std::vector<Event> again = read();
+  ASSERT_EQ(again.size(), events.size());
+  for (std::size_t index = 0; index < events.size(); ++index)
+    EXPECT_TRUE(again[index] == events[index]) << index;
+}
+
+TEST_F(Journal, OpensWhenCutAtAnyByteAndIsGreenOnlyWhenWhole) {
+  const std::string whole =
+      write(SampleRun({"A.ä", "A.b"}).ends_as(0, Status::passed).ends_as(1, Status::skipped).end().events);
+  std::size_t passed_before = 0;
+  for (std::size_t size = 0; size <= whole.size(); ++size) {
+    write_file(path, whole.substr(0, size));
+    const Results results = fold_journal(path);
+    ASSERT_EQ(gate_of(results).exit_code, size + 1 >= whole.size() ? 0 : 3) << size;
+    ASSERT_GE(results.counts.passed, std::exchange(passed_before, results.counts.passed));
+  }
+  EXPECT_EQ(passed_before, 1U);
+}
+
+TEST_F(Journal, StoresManyPassesInFewRecords) {
+  constexpr TestIndex count = 5000;
+  SampleRun run(std::vector<std::string>(count, "A.a"));
+  for (TestIndex test = 0; test < count; ++test) run.ends_as(test, Status::passed);
+  const std::string text = write(run.end().events);
+  EXPECT_LT(split(text, '\n').size(), 12U);
+  EXPECT_EQ(fold_journal(path).counts.passed, count);
+}
+
+TEST_F(Journal, KeepsTheOrderOfAPassAndALaterRedVerdict) {
+  write(SampleRun({"A.a"}).ends_as(0, Status::passed).ends_as(0, Status::failed).end().events);
+  EXPECT_EQ(fold_journal(path).tests.at(0).status(), Status::failed);
+}
+
+TEST_F(Journal, ReplacesBrokenUtf8) {
+  write(SampleRun({"A.\xFF"}).events);
+  EXPECT_EQ(fold_journal(path).tests.at(0).name(), "A.\uFFFD");
+}
+
+TEST_F(Journal, PassesOverWhatItDoesNotKnowAndWhatAnEditorAdds) {
+  const std::string plain = write(SampleRun({"A.a"}).ends_as(0, Status::passed).end().events);
+  const std::vector<Event> expected = read();
+  std::string edited = "\xEF\xBB\xBF";
+  for (const std::string_view line : split(plain, '\n')) {
+    edited.append(R"({"later":[1],)").append(line.substr(1)).append("\r\n\r\n{\"event\":\"later\"}\r\n");
+  }
+  write_file(path, edited);
+  EXPECT_TRUE(read() == expected);
+}
+
+TEST_F(Journal, RefusesANewerFormat) {
+  EXPECT_TRUE(contains(refusal_of("{\"journal\":\"sanrun\",\"format\":2}\n"), "use a newer sanrun"));
+}
+
+TEST_F(Journal, NamesTheDamagedLine) {
+  const std::string start = write(SampleRun({"A.a"}).events);
+  for (const std::string line :
+       {"{\"event\":", "[]", R"({"event":"verdict","test":1})",
+        R"({"event":"verdict","verdict":{"status":"fine"}})",
+        R"({"event":"process","tests":[[0,4000000000]]})", R"({"event":"finding","binary":7})"}) {
+    EXPECT_TRUE(contains(refusal_of(start + line + "\n"), "journal.jsonl:6: this line is damaged")) << line;
+  }
+}
+
+}  // namespace
+}  // namespace sanrun
