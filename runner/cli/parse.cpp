@@ -29,10 +29,7 @@ namespace {
 void refuse_packed_log(std::string_view head, const std::string& name) {
   if (starts_with_any(head, {"\xFF\xFE", "\xFE\xFF"}))
     throw UsageError(printable_line(name) + " is UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`");
-  if (starts_with_any(head, {"\x1F\x8B", "PK\x03\x04", "\x28\xB5\x2F\xFD",
-                             "\xFD"
-                             "7zXZ",
-                             "BZh9"}))
+  if (starts_with_any(head, {"\x1F\x8B", "PK\x03\x04", "\x28\xB5\x2F\xFD", "\3757zXZ", "BZh9"}))
     throw UsageError(printable_line(name) + " is compressed; unpack it first");
   if (head.starts_with("\177ELF"))
     throw UsageError(printable_line(name) + " is a program, not a log; run it with `sanrun run`");

@@ -25,8 +25,8 @@ std::string source_place(const std::string& file, int line) {
 }
 
 std::string frame_words(const Frame& frame) {
-  const std::string place = frame.file.empty() ? fmt::format("{}+{:#x}", frame.module, frame.offset)
-                                               : source_place(frame.file, frame.line);
+  std::string place = frame.file.empty() ? fmt::format("{}+{:#x}", frame.module, frame.offset)
+                                         : source_place(frame.file, frame.line);
   if (frame.function.empty()) return place;
   if (frame.file.empty() && frame.module.empty()) return short_function(frame.function);
   return fmt::format("{} at {}", short_function(frame.function), place);

@@ -1,6 +1,7 @@
 #include "sanitizer/log_lines.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "sanitizer/scanning.hpp"
 
@@ -17,6 +18,11 @@ void copy_without_escapes(std::string_view text, std::string& plain) {
     text.remove_prefix(std::min(text.find_first_not_of("0123456789;:?"), text.size()));
     if (!text.empty()) text.remove_prefix(1);
   }
+}
+
+// A log copied from a web page has these for its spaces.
+void replace_no_break_spaces(std::string& line) {
+  if (contains(line, "\xC2\xA0")) boost::replace_all(line, "\xC2\xA0", " ");
 }
 
 // "2025-01-31T10:00:00.123Z ", "[2025-01-31 10:00:00] " or "10:00:00 ".
@@ -80,6 +86,7 @@ std::optional<std::string_view> LineSplitter::next(std::string_view& bytes) {
 std::string_view LineSplitter::rest() {
   if (pending_.size() > 2 * half_line) pending_.erase(half_line, pending_.size() - (2 * half_line));
   copy_without_escapes(without_bom(pending_), line_);
+  replace_no_break_spaces(line_);
   pending_.clear();
   return line_;
 }

@@ -17,14 +17,6 @@ constexpr std::uint64_t lsan_stack_limit = 5000;
 // Each crashing thread prints the line once, and then a report follows.
 constexpr int endless_signal_lines = 10;
 
-// What one process is in the middle of. `ctest -j` and `srun --label` interleave several in one log.
-struct LogSource {
-  std::optional<ReportBuilder> report;
-  int leak_check = 0;  // 0 outside a leak report
-  int leak_pid = 0;
-  std::uint64_t leak_blocks = 0;
-};
-
 }  // namespace
 
 class ReportParser::State {
@@ -43,14 +35,22 @@ class ReportParser::State {
   }
 
  private:
+  // What one process is in the middle of. `ctest -j` and `srun --label` interleave several in one log.
+  struct Source {
+    std::optional<ReportBuilder> report;
+    int leak_check = 0;  // 0 outside a leak report
+    int leak_pid = 0;
+    std::uint64_t leak_blocks = 0;
+  };
+
   void read(std::string_view raw) {
     const auto [label, line] = without_log_prefixes(raw);
-    LogSource& source = sources_[label];
+    Source& source = sources_[label];
     read(line, source);
     if (label != 0 && !source.report && source.leak_check == 0) sources_.erase(label);
   }
 
-  void read(std::string_view line, LogSource& source) {
+  void read(std::string_view line, Source& source) {
     if (source.report && source.report->take_listed_item(line)) return;
     if (read_table(line, source) || read_notice(line, source)) return;
     if (auto header = parse_header(line)) {
@@ -62,7 +62,7 @@ class ReportParser::State {
     }
   }
 
-  bool read_table(std::string_view line, const LogSource& source) {
+  bool read_table(std::string_view line, const Source& source) {
     if (!tables_.take(line)) return false;
     if (const auto suppressed = tables_.suppressed_leaks()) {
       log_.leak_check_ran = true;
@@ -71,7 +71,7 @@ class ReportParser::State {
     return true;
   }
 
-  bool read_notice(std::string_view line, LogSource& source) {
+  bool read_notice(std::string_view line, Source& source) {
     if (contains(line, "==Processing thread ")) {
       log_.leak_check_ran = true;
     } else if (contains(line, "Too many leaks! Only the first")) {
@@ -89,7 +89,7 @@ class ReportParser::State {
     return true;
   }
 
-  void open(ReportHeader header, std::string_view line, LogSource& source) {
+  void open(ReportHeader header, std::string_view line, Source& source) {
     // The heading of a leak report stands for its leaks only until a block follows.
     if (header.form == ReportForm::leak_block && source.report &&
         source.report->form() == ReportForm::leak_heading) {
@@ -101,7 +101,7 @@ class ReportParser::State {
     source.report.emplace(std::move(header), line);
   }
 
-  void join_leak_check(ReportHeader& header, LogSource& source) {
+  void join_leak_check(ReportHeader& header, Source& source) {
     log_.leak_check_ran = true;
     if (header.form == ReportForm::leak_heading || source.leak_check == 0)
       source = {.leak_check = ++leak_checks_, .leak_pid = header.report.pid};
@@ -110,7 +110,7 @@ class ReportParser::State {
     header.report.leak_check = source.leak_check;
   }
 
-  void summarise(const ReportSummary& summary, LogSource& source) {
+  void summarise(const ReportSummary& summary, Source& source) {
     if (!source.report || !source.report->awaits(summary)) {
       ReportHeader header = header_from_summary(summary);
       if (header.report.finding.tool == Tool::ubsan) {
@@ -128,13 +128,13 @@ class ReportParser::State {
     }
   }
 
-  void close(LogSource& source) {
+  void close(Source& source) {
     if (source.report) log_.reports.push_back(source.report->finish());
     source.report.reset();
   }
 
   LineSplitter lines_;
-  std::map<int, LogSource> sources_;
+  std::map<int, Source> sources_;
   UsageTables tables_;
   ParsedLog log_;
   int leak_checks_ = 0;

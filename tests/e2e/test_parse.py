@@ -170,6 +170,10 @@ def test_a_ci_log_gives_the_same_findings(parse, leak_log, prefix, ending):
     assert parse(saved) == parse(leak_log)
 
 
+def test_a_log_copied_from_a_web_page_gives_the_same_findings(parse, leak_log):
+    assert parse(leak_log.replace(b" ", "\N{NO-BREAK SPACE}".encode())) == parse(leak_log)
+
+
 def test_text_from_stdin_counts_a_repeated_leak_once(leak_log):
     done = subprocess.run([SANRUN, "parse", "-"], input=leak_log * 2, capture_output=True, timeout=120)
     assert done.returncode == 1
