@@ -5,7 +5,7 @@ sanrun_module(text USES model LIBRARIES Boost::headers PkgConfig::xxhash utf8cpp
 
 sanrun_module(os USES model text LIBRARIES Boost::headers Threads::Threads $<TARGET_NAME_IF_EXISTS:Boost::process>)
 
-sanrun_module(sanitizer USES model text)
+sanrun_module(sanitizer USES model text LIBRARIES Boost::headers)
 
 sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
