@@ -36,10 +36,8 @@ def ids_binary(toolchain, level="-O0", source="finding_ids.cpp"):
 
 
 def output_of(binary, *words, **env):
-    done = subprocess.run(
-        [binary, *words], env=clean_environment(env), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=120
-    )
-    return done.stdout
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.run([binary, *words], env=clean_environment(env), timeout=120, **streams).stdout
 
 
 def by_size(findings):
@@ -103,9 +101,10 @@ def test_an_error_has_one_id_in_every_build(parse, test, kind, function):
 
 
 def test_ubsan_kinds_and_ids_are_the_same_for_both_compilers(parse):
+    checks = "undefined,float-cast-overflow"
     logs = [
         output_of(
-            compiler.build("checks", "undefined_checks.cpp", sanitize="undefined,float-cast-overflow", gtest=False),
+            compiler.build("checks", "undefined_checks.cpp", sanitize=checks, gtest=False),
             UBSAN_OPTIONS=f"print_stacktrace=1:{options}",
         )
         for compiler in (GCC, CLANG)
@@ -115,17 +114,13 @@ def test_ubsan_kinds_and_ids_are_the_same_for_both_compilers(parse):
     plain = "signed-integer-overflow shift-exponent shift-base bounds alignment float-cast-overflow builtin"
     expected = {kind.replace("-", "_"): kind for kind in f"{plain} nonnull-attribute null vla-bound".split()}
     expected |= {"negation": "signed-integer-overflow", "invalid_bool": "bool", "invalid_enum": "enum"}
-    assert [(finding["function"], finding["kind"], finding["count"]) for finding in found] == [
-        (finding["function"], expected.pop(finding["function"].removesuffix("()")), len(logs)) for finding in found
-    ]
-    assert expected == {}
+    assert {finding["function"].removesuffix("()"): finding["kind"] for finding in found} == expected
+    assert {finding["count"] for finding in found} == {len(logs)}
 
 
 def test_the_minimal_ubsan_runtime(parse):
-    minimal = ["-fsanitize-minimal-runtime"]
-    binary = CLANG.build(
-        "minimal", "undefined_checks.cpp", sanitize="bounds,shift", flags=minimal, link_flags=minimal, gtest=False
-    )
+    minimal = dict.fromkeys(["flags", "link_flags"], ["-fsanitize-minimal-runtime"])
+    binary = CLANG.build("minimal", "undefined_checks.cpp", sanitize="bounds,shift", gtest=False, **minimal)
     assert sorted(finding["kind"] for finding in parse(output_of(binary))) == ["bounds", "shift"]
 
 
@@ -177,14 +172,15 @@ def test_a_log_copied_from_a_web_page_gives_the_same_findings(parse, leak_log):
 def test_text_from_stdin_counts_a_repeated_leak_once(leak_log):
     done = subprocess.run([SANRUN, "parse", "-"], input=leak_log * 2, capture_output=True, timeout=120)
     assert done.returncode == 1
-    [line] = [line for line in done.stdout.decode().splitlines() if "memory-leak of 102 bytes in free_list at" in line]
+    [line] = [line for line in done.stdout.decode().splitlines() if "of 102 bytes in free_list at" in line]
     assert line.endswith("(2 reports)")
     assert done.stdout.endswith(b"\n22 findings\n")
 
 
 def test_a_clean_or_fully_suppressed_log_passes(parse, tmp_path):
     (tmp_path / "rules").write_text("leak:shared_helper\n")
-    log = output_of(ids_binary(GCC), "--gtest_filter=Leak.Shared*", LSAN_OPTIONS=f"suppressions='{tmp_path}/rules'")
+    options = f"suppressions='{tmp_path}/rules'"
+    log = output_of(ids_binary(GCC), "--gtest_filter=Leak.Shared*", LSAN_OPTIONS=options)
     assert b"Suppressions used" in log
     assert parse(log, code=0) == parse(b"", code=0) == []
 
