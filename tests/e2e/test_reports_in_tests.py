@@ -40,7 +40,7 @@ def test_death_test_that_dies_of_a_report(sanrun, scripted, style):
     run = sanrun.run("-j1", scripted(around(f"{style} expect_death use_after_free")))
     assert run.verdicts == (0, {})
     assert run.findings == []
-    assert "heap-use-after-free" in str(run.results["death_reports"])
+    assert run.death_reports == [("S.Subject", "heap-use-after-free")]
     assert "S.Subject" in run.warnings
 
 
@@ -49,7 +49,7 @@ def test_death_test_that_asks_for_the_report(sanrun, scripted, mode, style):
     run = sanrun.run("-j1", *mode, scripted(around(f"{style} expect_report use_after_free")))
     assert run.verdicts == (0, {})
     if not mode:
-        assert "heap-use-after-free" in str(run.results["death_reports"])
+        assert run.death_reports == [("S.Subject", "heap-use-after-free")]
         assert "S.Subject" not in run.warnings
 
 
@@ -75,7 +75,7 @@ def test_ordinary_death_tests(sanrun, scripted, mode):
     }
     run = sanrun.run("-j1", *mode, "--death-reports", "fail", scripted(tests))
     assert run.verdicts == (1, {"S.Survives": "failed"})
-    assert (run.findings, run.results["death_reports"]) == ([], [])
+    assert (run.findings, run.death_reports) == ([], [])
 
 
 @pytest.mark.parametrize("sanitize", ["address", "address,undefined"])

@@ -85,6 +85,11 @@ class Outcome:
         return sorted(finding["kind"] for finding in self.findings)
 
     @property
+    def death_reports(self):
+        tests = self.results["tests"]
+        return [(test["name"], report["kind"]) for test in tests for report in test.get("death_reports", [])]
+
+    @property
     def warnings(self):
         return "\n".join(self.results["warnings"])
 
