@@ -5,13 +5,17 @@ sanrun_module(text USES model LIBRARIES Boost::headers PkgConfig::xxhash utf8cpp
 
 sanrun_module(os USES model text LIBRARIES Boost::headers Threads::Threads $<TARGET_NAME_IF_EXISTS:Boost::process>)
 
+sanrun_module(binary USES model text os LIBRARIES PkgConfig::libelf)
+
 sanrun_module(sanitizer USES model text LIBRARIES Boost::headers)
+
+sanrun_module(host USES model text os binary sanitizer LIBRARIES Boost::headers)
 
 sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
 sanrun_module(report USES model text os sanitizer journal LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml)
 
-sanrun_module(cli USES model text os sanitizer journal report LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+sanrun_module(cli USES model text os binary sanitizer host journal report LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}")
 
 add_executable(sanrun main.cpp)
@@ -20,3 +24,10 @@ set_target_properties(sanrun PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINA
 
 add_subdirectory(probe)
 add_dependencies(sanrun sanrun-probe)
+
+# The shipped suppression sets lie beside bin/, as they do when installed.
+file(GLOB suppression_sets CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/suppressions/*.supp")
+foreach(suppression_set IN LISTS suppression_sets)
+  cmake_path(GET suppression_set FILENAME name)
+  configure_file("${suppression_set}" "${PROJECT_BINARY_DIR}/share/sanrun/suppressions/${name}" COPYONLY)
+endforeach()

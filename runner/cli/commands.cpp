@@ -5,12 +5,17 @@ namespace sanrun {
 // Each is defined in the file of its name.
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_parse_command();
+std::unique_ptr<Command> make_env_command();
+std::unique_ptr<Command> make_exec_command();
 
 std::vector<NamedCommand> all_commands() {
   std::vector<NamedCommand> commands;
   commands.push_back(
       {"report", "Write the reports of a result folder again, and print its summary", make_report_command()});
   commands.push_back({"parse", "Print the findings in saved logs", make_parse_command()});
+  commands.push_back({"env", "Print a test binary's environment, for eval", make_env_command()});
+  commands.push_back(
+      {"exec", "Run the command after -- in a test binary's environment", make_exec_command()});
   return commands;
 }
 

@@ -1,0 +1,58 @@
+// What a test binary and the libraries that it needs hold: sanitizers, their runtime, GPU code.
+// All of it is read from the files; nothing is run. What a program loads with dlopen cannot be seen.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/finding.hpp"
+
+namespace sanrun {
+
+enum class RuntimeLinkage : std::uint8_t {
+  none,
+  linked_in,     // static: a second, preloaded runtime would stop the program
+  shared,        // the program loads it by itself
+  must_preload,  // only a library asks for it, or the program asks too late
+};
+
+struct BinaryInfo {
+  std::filesystem::path path;  // absolute; symbolic links are not resolved
+  bool is_elf = false;
+  std::vector<std::filesystem::path> libraries;  // direct and indirect, in the loader's order
+  std::vector<std::string> missing_libraries;
+
+  // ASan brings LSan. UBSan beside another of Clang's static runtimes leaves no trace, and is not listed.
+  std::set<Tool> sanitizers;
+  RuntimeLinkage linkage = RuntimeLinkage::none;
+  std::filesystem::path shared_runtime;  // of main_tool(), if the loader finds it
+  bool has_gcc_runtime = false;
+  bool has_compiled_in_checks = false;
+  bool checks_are_assumed = false;   // a stripped program with a static runtime does not show them
+  bool can_stop_leak_check = false;  // it defines __lsan_is_turned_off
+  int clang_version = 0;             // the major version that compiled it, or 0
+
+  std::set<std::string> gpu_targets;  // such as "gfx90a:xnack+"
+
+  // The tool whose runtime owns the process.
+  std::optional<Tool> main_tool() const;
+  // Notes a runtime that the process will hold.
+  void add_sanitizer(Tool tool);
+};
+
+// `library_path` is LD_LIBRARY_PATH.
+BinaryInfo read_binary(const std::filesystem::path& path,
+                       const std::vector<std::filesystem::path>& library_path = {});
+
+// Whether the file's read-only data holds `text`.
+bool contains_text(const std::filesystem::path& path, std::string_view text);
+
+// The symbol's value, if the file defines that function.
+std::optional<std::uint64_t> function_address(const std::filesystem::path& path, std::string_view mangled);
+
+}  // namespace sanrun

@@ -1,0 +1,52 @@
+#include "cli/environment_flags.hpp"
+
+#include <fmt/core.h>
+
+#include "host/suppression_setup.hpp"
+#include "model/error.hpp"
+#include "os/paths.hpp"
+#include "os/self.hpp"
+#include "sanitizer/options.hpp"
+#include "text/regex.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+
+void EnvironmentFlags::declare(Flags& flags) {
+  flags.repeated("--suppressions", "FILE|NAME", suppressions,
+                 "A suppression file of any sanitizer, or a shipped set: rocm-runtime, cuda-runtime");
+  flags.repeated("--env", "NAME=VALUE", assignments,
+                 "Set a variable for the tests; sanitizer options merge key by key");
+  flags.value("--rocm", "DIR", rocm, "The ROCm tree (default: from THEROCK_BIN_DIR or ROCM_PATH)");
+}
+
+EnvironmentRequest EnvironmentFlags::request() const {
+  static const Regex starts_with_name(R"(\A[A-Za-z_]\w*=)");
+  EnvironmentRequest request{
+      .inherited = inherited_environment(), .rocm = rocm, .suppressions = suppressions};
+  for (std::string_view assignment : assignments) {
+    if (!starts_with_name.found_in(assignment)) {
+      throw UsageError(fmt::format("--env {}: expected NAME=VALUE, such as OMP_NUM_THREADS=4", assignment));
+    }
+    const std::string name(take_until(assignment, '='));
+    std::string& value = request.overrides[name];
+    value =
+        is_options_variable(name) && !value.empty() ? fmt::format("{}:{}", value, assignment) : assignment;
+  }
+  return request;
+}
+
+std::vector<std::string> EnvironmentFlags::as_words() const {
+  const EnvironmentRequest asked = request();
+  std::vector<std::string> words;
+  if (const auto tree = rocm_tree(asked)) words.insert(words.end(), {"--rocm", *tree});
+  for (const std::string& name : suppressions) {
+    words.insert(words.end(), {"--suppressions", is_shipped_set(name) ? name : absolute_path(name).string()});
+  }
+  for (const auto& [name, value] : portable_overrides(asked)) {
+    words.insert(words.end(), {"--env", fmt::format("{}={}", name, value)});
+  }
+  return words;
+}
+
+}  // namespace sanrun

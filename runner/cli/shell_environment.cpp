@@ -1,0 +1,31 @@
+#include "cli/shell_environment.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "model/error.hpp"
+
+namespace sanrun {
+namespace {
+
+Suppressions suppressions_in_cache(const EnvironmentRequest& request) {
+  const std::filesystem::path home = value_of(request.inherited, "HOME").value_or(".");
+  const std::filesystem::path cache = value_of(request.inherited, "XDG_CACHE_HOME").value_or(home / ".cache");
+  try {
+    return prepare_suppressions(request, cache / "sanrun/suppressions");
+  } catch (const std::system_error& error) {
+    throw MachineError(std::string(error.what()) + "; set XDG_CACHE_HOME to a writable folder");
+  }
+}
+
+}  // namespace
+
+TestEnvironment prepare_shell_environment(const std::filesystem::path& binary,
+                                          const EnvironmentRequest& request) {
+  const Suppressions suppressions = suppressions_in_cache(request);
+  TestEnvironment environment = prepare_environment(binary, request, suppressions);
+  for (const std::string& warning : suppressions.warnings) spdlog::warn(warning);
+  for (const std::string& warning : environment.warnings) spdlog::warn(warning);
+  return environment;
+}
+
+}  // namespace sanrun

@@ -1,0 +1,102 @@
+#include "host/suppression_setup.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "host/user_options.hpp"
+#include "model/error.hpp"
+#include "os/files.hpp"
+#include "os/paths.hpp"
+#include "os/self.hpp"
+#include "sanitizer/suppression_file.hpp"
+#include "sanitizer/suppression_lint.hpp"
+#include "text/hash.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t suppression_bytes_limit = std::size_t{1} << 20;
+
+struct SuppressionSource {
+  fs::path path;
+  std::string origin;
+  bool shipped = false;
+};
+
+fs::path shipped_sets_folder() { return installation_root() / "share/sanrun/suppressions"; }
+
+std::string names_of_shipped_sets() {
+  std::vector<std::string> names;
+  for (const fs::path& file : paths_matching(shipped_sets_folder(), "*.supp")) names.push_back(file.stem());
+  return join(names, ", ");
+}
+
+std::vector<SuppressionSource> suppression_sources(const EnvironmentRequest& request) {
+  std::vector<SuppressionSource> sources;
+  for (const auto& [tool, options] : user_options(request)) {
+    const std::string file = options.get("suppressions").value_or("");
+    if (!file.empty()) sources.push_back({file, options_variable(tool)});
+  }
+  for (const std::string& name : request.suppressions) {
+    const bool shipped = is_shipped_set(name);
+    sources.push_back({shipped ? shipped_sets_folder() / (name + ".supp") : absolute_path(name),
+                       "--suppressions", shipped});
+  }
+  return sources;
+}
+
+std::string read_suppression_source(const SuppressionSource& source) {
+  try {
+    std::string text = read_file(source.path, suppression_bytes_limit + 1);
+    if (text.size() <= suppression_bytes_limit) return text;
+  } catch (const std::system_error& error) {
+    const std::string sets = source.origin.starts_with("--") ? ", or one of " + names_of_shipped_sets() : "";
+    throw UsageError(fmt::format("{}: {}; name a suppression file{}", source.origin, error.what(), sets));
+  }
+  throw UsageError(
+      fmt::format("{}: {} is over 1 MiB; is it a suppression file?", source.origin, source.path.string()));
+}
+
+// Another run may be reading a file of the same name, so it appears whole or not at all.
+fs::path store_merged_file(const fs::path& folder, Tool tool, const std::string& text) {
+  fs::path path = absolute_path(folder) / fmt::format("{}-{:016x}.supp", name_of(tool), stable_hash(text));
+  const fs::path partial = fmt::format("{}.{:x}", path.string(), std::random_device()());
+  fs::create_directories(folder);
+  write_file(partial, text);
+  fs::rename(partial, path);
+  return path;
+}
+
+}  // namespace
+
+bool is_shipped_set(const std::string& file_or_name) {
+  return !contains(file_or_name, "/") && !is_file(file_or_name) &&
+         is_file(shipped_sets_folder() / (file_or_name + ".supp"));
+}
+
+Suppressions prepare_suppressions(const EnvironmentRequest& request,
+                                  const fs::path& folder_for_merged_files) {
+  Suppressions suppressions;
+  std::set<std::string> seen;
+  for (const SuppressionSource& source : suppression_sources(request)) {
+    if (!suppressions.sources.insert(source.path).second) continue;
+    for (SuppressionRule& rule : parse_suppressions(read_suppression_source(source), source.path)) {
+      if (!seen.insert(rule.rule).second) continue;
+      rule.shipped = source.shipped;
+      if (const auto warning = lint_rule(rule)) suppressions.warnings.push_back(*warning);
+      suppressions.rules.push_back(std::move(rule));
+    }
+  }
+  for (const Tool tool : sanitizer_tools) {
+    const std::string text = suppression_file_for(tool, suppressions.rules);
+    if (!text.empty())
+      suppressions.merged_files[tool] = store_merged_file(folder_for_merged_files, tool, text);
+  }
+  return suppressions;
+}
+
+}  // namespace sanrun

@@ -1,0 +1,108 @@
+#include "host/test_environment.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "host/runtime_loading.hpp"
+#include "host/symbolizer.hpp"
+#include "host/user_options.hpp"
+#include "model/error.hpp"
+#include "os/paths.hpp"
+#include "sanitizer/options_policy.hpp"
+#include "sanitizer/suppression_lint.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+std::string_view doubt_about_checks(const BinaryInfo& binary) {
+  if (!binary.is_elf)
+    return "is not an ELF binary, so sanrun cannot tell whether it is built with a sanitizer";
+  if (binary.sanitizers.empty()) return "is not built with a sanitizer";
+  if (binary.checks_are_assumed) return "is stripped, so sanrun cannot tell whether checks are compiled in";
+  if (binary.has_compiled_in_checks) return {};
+  return "has no compiled-in checks, only a sanitizer's runtime: bad reads and writes go unseen";
+}
+
+void warn_about_binary(TestEnvironment& environment) {
+  const BinaryInfo& binary = environment.binary;
+  const auto warn = [&](std::string_view text) {
+    environment.warnings.push_back(fmt::format("{} {}", binary.path.filename().string(), text));
+  };
+  if (const std::string_view doubt = doubt_about_checks(binary); !doubt.empty()) warn(doubt);
+  if (binary.can_stop_leak_check && environment.checks_leaks) {
+    warn("defines __lsan_is_turned_off, with which it can switch the leak check off");
+  }
+  if (!binary.missing_libraries.empty()) {
+    warn(fmt::format("needs {}, which sanrun did not find; set LD_LIBRARY_PATH or --rocm",
+                     join(binary.missing_libraries, ", ")));
+  }
+}
+
+void arrange_suppressions(TestEnvironment& environment, OptionsByTool& options,
+                          const Suppressions& suppressions) {
+  for (const Tool tool : sanitizer_tools) {
+    const std::string users = options[tool].get("suppressions").value_or("");
+    if (!users.empty() && !suppressions.sources.contains(users)) {
+      environment.warnings.push_back(fmt::format(
+          "{} is not used, because only one binary's options name it; pass it with --suppressions", users));
+    }
+    options[tool].erase("suppressions");
+  }
+  for (const auto& [tool, file] : suppressions.merged_files) options[tool].set("suppressions", file.native());
+
+  const std::string module = real_path(environment.binary.path);
+  for (const SuppressionRule& rule : suppressions.rules) {
+    if (const auto warning = lint_rule_for_binary(rule, module)) environment.warnings.push_back(*warning);
+  }
+}
+
+void arrange_xnack(TestEnvironment& environment) {
+  if (value_of(environment.variables, "HSA_XNACK")) return;
+  const std::set<std::string>& targets = environment.binary.gpu_targets;
+  const auto needs_off = [](const std::string& target) { return contains(target, ":xnack-"); };
+  const auto needs_on = [](const std::string& target) { return contains(target, ":xnack+"); };
+  if (!targets.empty() && std::ranges::all_of(targets, needs_off)) {
+    environment.set("HSA_XNACK", "0");
+  } else if (std::ranges::any_of(targets, needs_on) || environment.binary.sanitizers.contains(Tool::asan)) {
+    environment.set("HSA_XNACK", "1");
+  }
+}
+
+}  // namespace
+
+void require_executable(const std::filesystem::path& path) {
+  if (is_executable_file(path)) return;
+  std::string_view problem = "no such file; check the path, or build it first";
+  if (is_folder(path)) problem = "this is a folder; name a program in it";
+  if (is_file(path)) problem = "not executable; run chmod +x on it (CI artifacts often lose the permission)";
+  throw UsageError(fmt::format("{}: {}", path.string(), problem));
+}
+
+TestEnvironment prepare_environment(const std::filesystem::path& binary, const EnvironmentRequest& request,
+                                    const Suppressions& suppressions) {
+  require_executable(binary);
+  const auto rocm = rocm_tree(request);
+  OptionsByTool users = user_options(request, binary.filename().native());
+  TestEnvironment environment{.variables = user_variables(request), .changed = request.overrides};
+  arrange_loading(environment, binary, rocm);
+
+  const std::optional<Tool> runtime = environment.binary.main_tool();
+  SettledOptions settled = settle_options(
+      std::move(users),
+      runtime ? variables_read_by(*runtime, environment.binary.has_gcc_runtime) : std::vector<Tool>{});
+  environment.has_sanitizer = runtime.has_value();
+  environment.has_compiled_in_checks = environment.binary.has_compiled_in_checks;
+  environment.checks_leaks = settled.detects_leaks;
+  warn_about_binary(environment);
+  environment.warnings.insert(environment.warnings.end(), settled.warnings.begin(), settled.warnings.end());
+
+  arrange_symbolizer(environment, settled.options, rocm);
+  arrange_suppressions(environment, settled.options, suppressions);
+  for (const auto& [tool, options] : settled.options) environment.set(options_variable(tool), options.text());
+  arrange_xnack(environment);
+  return environment;
+}
+
+}  // namespace sanrun

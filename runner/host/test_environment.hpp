@@ -1,0 +1,41 @@
+// The environment in which one test binary is listed and run: its runtime, a symbolizer, the sanitizer
+// options, the suppressions and HSA_XNACK. It holds no relative path, so a test may change its folder.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "binary/binary_info.hpp"
+#include "host/environment_request.hpp"
+#include "host/suppression_setup.hpp"
+#include "model/environment.hpp"
+
+namespace sanrun {
+
+struct TestEnvironment {
+  BinaryInfo binary;
+  Environment variables;          // complete
+  Environment changed;            // only what sanrun set, --env included
+  std::string preloaded_runtime;  // the LD_PRELOAD entry without which the binary cannot start, or empty
+  std::string user_preload;       // the user's LD_PRELOAD, less any sanitizer runtime
+  bool checks_leaks = false;      // LSan is there, and the user has not switched it off
+  bool has_sanitizer = false;
+  bool has_compiled_in_checks = false;
+  std::vector<std::string> warnings;  // without those of the Suppressions
+
+  void set(const std::string& name, const std::string& value) { variables[name] = changed[name] = value; }
+};
+
+// Throws UsageError if `binary` is no executable file or an option is malformed, and MachineError, with the
+// remedy, if the binary could not start here.
+TestEnvironment prepare_environment(const std::filesystem::path& binary, const EnvironmentRequest& request,
+                                    const Suppressions& suppressions);
+
+// Sets LD_PRELOAD to the shared sanitizer runtime if there is one, then `library`, then the user's own.
+void add_preload(TestEnvironment& environment, const std::filesystem::path& library);
+
+// Throws UsageError, which says why, unless `path` is an executable file.
+void require_executable(const std::filesystem::path& path);
+
+}  // namespace sanrun

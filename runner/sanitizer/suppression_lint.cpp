@@ -1,0 +1,138 @@
+#include "sanitizer/suppression_lint.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "sanitizer/suppression_file.hpp"
+#include "text/regex.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+// Functions, files and modules that are on the stack whatever the bug is.
+constexpr auto frames_of_any_test = std::to_array<std::string_view>({
+    "main",
+    "_start",
+    "__libc_start_main",
+    "__libc_start_call_main",
+    "start_thread",
+    "libc.so.6",
+    "/usr/lib/x86_64-linux-gnu/libc.so.6",
+    "_Test::TestBody()",
+    "RUN_ALL_TESTS()",
+    "testing::Test::Run()",
+    "testing::TestInfo::Run()",
+    "testing::TestSuite::Run()",
+    "testing::UnitTest::Run()",
+    "testing::internal::UnitTestImpl::RunAllTests()",
+    "void testing::internal::HandleExceptionsInMethodIfSupported<testing::Test, void>(",
+    "googletest/src/gtest.cc",
+    "libgtest.so",
+});
+
+constexpr auto frames_of_any_allocation = std::to_array<std::string_view>({
+    "malloc",
+    "calloc",
+    "realloc",
+    "__interceptor_malloc",
+    "operator new(unsigned long)",
+    "operator new[](unsigned long)",
+    "asan_malloc_linux.cpp",
+    "asan_new_delete.cpp",
+    "libasan.so.8",
+    "liblsan.so.0",
+    "libclang_rt.asan.so",
+    "libclang_rt.asan-x86_64.so",
+    "libstdc++.so.6",
+});
+
+bool kind_is_among(std::string_view kind, std::string_view kinds) {
+  return std::ranges::count(split(kinds, ' '), kind) > 0;
+}
+
+std::optional<std::string_view> common_frame_matched(std::string_view kind, std::string_view pattern) {
+  const auto matches = [&](std::string_view frame) { return suppression_matches(pattern, frame); };
+  if (kind == "leak") {
+    const auto* const frame = std::ranges::find_if(frames_of_any_allocation, matches);
+    if (frame != frames_of_any_allocation.end()) return *frame;
+  }
+  // The other kinds look at one frame only.
+  if (!kind_is_among(kind,
+                     "leak race mutex thread signal deadlock interceptor_via_fun interceptor_via_lib")) {
+    return std::nullopt;
+  }
+  const auto* const frame = std::ranges::find_if(frames_of_any_test, matches);
+  if (frame == frames_of_any_test.end()) return std::nullopt;
+  return *frame;
+}
+
+std::string_view why_rule_misses(std::string_view kind, std::string_view pattern) {
+  static const Regex line_number(R"([^:]:\d+\$?$)");
+  static const Regex mangled_name(R"(^\^?_Z[NL\d])");
+  if (kind == "undefined") return "never matches: name one check, such as signed-integer-overflow";
+  if (line_number.found_in(pattern)) return "never matches: a pattern cannot hold a line number";
+  if (contains(pattern, "?")) return "never matches: the only wildcard is *";
+  if (contains(pattern, "\\")) return "never matches: a pattern is no regular expression, and has no escapes";
+  if (pattern.starts_with('"') || pattern.starts_with('\'')) return "never matches: leave out the quotes";
+  if (mangled_name.found_in(pattern) && !kind_is_among(kind, "odr_violation vptr_check")) {
+    return "never matches: write the demangled name";
+  }
+  if (contains(pattern.substr(0, pattern.size() - 1), "$"))
+    return "ends at its first $: write * in its place";
+  return {};
+}
+
+std::string warning_about_rule(const SuppressionRule& rule, std::string_view text) {
+  return fmt::format("{}:{}: the rule '{}' {}", rule.file, rule.line, rule.rule, text);
+}
+
+}  // namespace
+
+bool suppression_matches(std::string_view pattern, std::string_view subject) {
+  if (subject.empty()) return false;
+  bool at_start = consume(pattern, "^");
+  bool after_star = false;
+  while (!pattern.empty()) {
+    if (pattern.starts_with('$')) return subject.empty() || after_star;
+    after_star = consume(pattern, "*");
+    if (!after_star) {
+      const std::string_view piece = pattern.substr(0, pattern.find_first_of("*$"));
+      const std::size_t place = subject.find(piece);
+      if (place == std::string_view::npos || (at_start && place != 0)) return false;
+      subject.remove_prefix(place + piece.size());
+      pattern.remove_prefix(piece.size());
+    }
+    at_start = false;
+  }
+  return true;
+}
+
+std::optional<std::string> lint_rule(const SuppressionRule& rule) {
+  const std::string_view kind = kind_of_rule(rule);
+  const std::string_view pattern = pattern_of_rule(rule);
+  if (pattern.find_first_not_of("*^$") == std::string_view::npos && suppression_matches(pattern, "any")) {
+    return warning_about_rule(rule, "would hide everything of its kind");
+  }
+  if (const auto frame = common_frame_matched(kind, pattern)) {
+    return warning_about_rule(
+        rule, fmt::format("would hide everything that passes through {}, as nearly any stack does", *frame));
+  }
+  const std::string_view reason = why_rule_misses(kind, pattern);
+  if (reason.empty()) return std::nullopt;
+  return warning_about_rule(rule, reason);
+}
+
+std::optional<std::string> lint_rule_for_binary(const SuppressionRule& rule, std::string_view binary_path) {
+  if (kind_is_among(kind_of_rule(rule), "interceptor_name interceptor_via_fun odr_violation vptr_check") ||
+      !suppression_matches(pattern_of_rule(rule), binary_path) || lint_rule(rule)) {
+    return std::nullopt;
+  }
+  return warning_about_rule(
+      rule,
+      fmt::format("would hide everything of its kind in {}, because it matches that path", binary_path));
+}
+
+}  // namespace sanrun
