@@ -100,7 +100,10 @@ TestEnvironment prepare_environment(const std::filesystem::path& binary, const E
 
   arrange_symbolizer(environment, settled.options, rocm);
   arrange_suppressions(environment, settled.options, suppressions);
-  for (const auto& [tool, options] : settled.options) environment.set(options_variable(tool), options.text());
+  for (auto& [tool, options] : settled.options) {
+    options.sort_by_key();
+    environment.set(options_variable(tool), options.text());
+  }
   arrange_xnack(environment);
   return environment;
 }

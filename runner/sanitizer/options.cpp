@@ -95,6 +95,8 @@ void Options::erase(std::string_view key) {
   std::erase_if(items_, [&](const Option& option) { return option.key == key; });
 }
 
+void Options::sort_by_key() { std::ranges::sort(items_, {}, &Option::key); }
+
 std::string Options::text() const {
   std::vector<std::string> assignments(items_.size());
   std::ranges::transform(items_, assignments.begin(),

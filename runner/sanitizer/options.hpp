@@ -41,6 +41,8 @@ class Options {
   // Keeps an earlier item of the same key, as `include` needs.
   void append(Option option);
   void erase(std::string_view key);
+  // Only for options with no repeated key and no include, whose order means nothing.
+  void sort_by_key();
   // Paths are quoted. Throws UsageError for a value that the grammar cannot hold.
   std::string text() const;
 

@@ -112,11 +112,14 @@ class OptionSettler {
   std::optional<std::int64_t> number(Tool tool, std::string_view key) {
     const std::optional<std::string> value = of(tool).get(key);
     if (!value) return std::nullopt;
-    if (value == "no" || value == "false") return 0;
-    if (value == "yes" || value == "true") return 1;
-    if (value == "exclusive") return 2;
+    // The runtime takes a word in exitcode for 0, complains, and exits with it.
+    if (key != "exitcode") {
+      if (value == "no" || value == "false") return 0;
+      if (value == "yes" || value == "true") return 1;
+      if (value == "exclusive") return 2;
+    }
     if (const auto parsed = parse_integer<std::int64_t>(*value)) return parsed;
-    throw UsageError(fmt::format("{}: '{}' is no value for {}; write a number, such as 0 for off or 1 for on",
+    throw UsageError(fmt::format("{}: '{}' is no value for {}; write a number (for a switch, 0 or 1)",
                                  options_variable(tool), *value, key));
   }
 
