@@ -15,7 +15,21 @@ sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
 sanrun_module(report USES model text os sanitizer journal LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml)
 
-sanrun_module(cli USES model text os binary sanitizer host journal report LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+sanrun_module(config USES model text)
+
+sanrun_module(frameworks USES model text LIBRARIES pugixml::pugixml)
+
+sanrun_module(schedule USES model text)
+
+sanrun_module(verdict USES model text schedule)
+
+sanrun_module(follow USES model text os sanitizer frameworks)
+
+sanrun_module(engine USES model text os binary sanitizer host frameworks schedule verdict follow
+              LIBRARIES spdlog::spdlog)
+
+sanrun_module(cli USES model text os config sanitizer host schedule journal report engine
+              LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}")
 
 add_executable(sanrun main.cpp)

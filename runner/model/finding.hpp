@@ -49,4 +49,6 @@ struct Finding {
   bool operator==(const Finding&) const = default;
 };
 
+inline bool is_leak(const Finding& finding) { return finding.tool == Tool::lsan && finding.objects > 0; }
+
 }  // namespace sanrun

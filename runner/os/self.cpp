@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <cerrno>
+
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -14,6 +16,11 @@ Environment inherited_environment() {
     environment.emplace(name, value);
   }
   return environment;
+}
+
+std::string own_command() {
+  const std::string_view name = program_invocation_name;
+  return contains(name, "/") ? std::filesystem::read_symlink("/proc/self/exe").string() : std::string(name);
 }
 
 std::filesystem::path installation_root() {

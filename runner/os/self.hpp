@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 #include "model/environment.hpp"
 
@@ -11,5 +12,8 @@ Environment inherited_environment();
 
 // The folder above bin/, which also holds lib/sanrun and share/sanrun, in a build tree as when installed.
 std::filesystem::path installation_root();
+
+// How a shell can start this sanrun again: by its bare name if it was started so, else by its path.
+std::string own_command();
 
 }  // namespace sanrun

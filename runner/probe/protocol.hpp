@@ -40,7 +40,7 @@ inline constexpr std::string_view reexec_variable = "reexec";
 }  // namespace setting
 
 enum class Kind : char {
-  hello = 'H',       // "1", or "0" if it cannot reach the sanitizer's functions
+  hello = 'H',       // two digits, 1 or 0: it can check for leaks; it can tell skips
   selection = 'S',   // "1" if the long filter is in place, "0" if the flag was not found
   event = 'E',       // the framework's own line, or a piece of it
   skipped = 'K',     // before a test's end: "1" if it skipped itself, "0" if it failed

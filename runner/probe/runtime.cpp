@@ -93,7 +93,6 @@ void find_runtime(void (*on_death)()) {
   find(functions.print_stack, function_name::print_stack);
   find(functions.test_is_skipped, function_name::test_is_skipped);
   find(main_reporter.set_path, function_name::set_report_path);
-  functions.can_redirect_reports = main_reporter.set_path != nullptr;
   name_files(main_reporter, own_report_name);
 
   void (*set_death_callback)(void (*)()) = nullptr;

@@ -18,7 +18,6 @@ struct Runtime {
   int (*install_hooks)(void (*)(const volatile void*, std::size_t), void (*)(const volatile void*)) = nullptr;
   void (*print_stack)() = nullptr;
   bool (*test_is_skipped)() = nullptr;
-  bool can_redirect_reports = false;
 };
 
 const Runtime& runtime();

@@ -61,7 +61,9 @@ void on_handler(int signal, sighandler_t handler) {
   follow_forks();
   watch_endings();
   awake = true;
-  send(Kind::hello, has_leak_checks ? "1" : "0");
+  Text hello;
+  hello << (has_leak_checks ? "1" : "0") << (runtime().test_is_skipped != nullptr ? "1" : "0");
+  send(Kind::hello, hello.view());
 }
 
 }  // namespace

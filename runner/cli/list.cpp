@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include <iostream>
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "cli/survey.hpp"
+#include "model/error.hpp"
+
+namespace sanrun {
+namespace {
+
+void print_names(const std::vector<Target>& targets) {
+  for (const Target& target : targets) {
+    for (const TestCase& test : target.tests.all()) std::cout << test.name << '\n';
+  }
+}
+
+void print_tests_as_json(const std::vector<Target>& targets) {
+  std::string_view separator = "\n";
+  std::cout << R"({"format":1,"tests":[)";
+  for (const Target& target : targets) {
+    for (const TestCase& test : target.tests.all()) {
+      const nlohmann::ordered_json record{{"id", test_id(target.name, test.name)},
+                                          {"name", test.name},
+                                          {"binary", target.name},
+                                          {"file", test.file},
+                                          {"line", test.line},
+                                          {"disabled", test.disabled}};
+      std::cout << separator << record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+      separator = ",\n";
+    }
+  }
+  std::cout << "\n]}\n";
+}
+
+class ListCommand : public Command {
+ public:
+  void declare(Flags& flags) override {
+    flags_.declare(flags);
+    flags.toggle("--json", as_json_, "Print each test's id, name, binary and source line as JSON");
+  }
+
+  int execute(const std::vector<std::string>& trailing) override {
+    Survey survey(flags_, trailing);
+    Workers workers(survey.jobs, survey.limits, survey.scratch.path());
+    const Listings listings = survey.list(workers, [](const Progress&) {});
+    if (workers.stop_signal() != 0) return exit_code::signal_base + workers.stop_signal();
+    for (const Listing& listing : listings.by_target) {
+      if (listing.problem) throw MachineError(message_for(*listing.problem, listing.findings));
+    }
+    if (as_json_) {
+      print_tests_as_json(survey.targets);
+    } else {
+      print_names(survey.targets);
+    }
+    if (!std::cout.flush()) throw MachineError("cannot write the list to stdout");
+    return exit_code::passed;
+  }
+
+ private:
+  SurveyFlags flags_;
+  bool as_json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_list_command() { return std::make_unique<ListCommand>(); }
+
+}  // namespace sanrun

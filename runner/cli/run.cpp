@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <ctime>
+#include <memory>
+
+#include "cli/run_flags.hpp"
+#include "cli/run_output.hpp"
+#include "model/error.hpp"
+
+namespace sanrun {
+namespace {
+
+void require_asan_checks(const std::vector<Target>& targets) {
+  for (const Target& target : targets) {
+    if (target.environment.has_compiled_in_checks &&
+        target.environment.binary.sanitizers.contains(Tool::asan))
+      continue;
+    throw MachineError(
+        fmt::format("--require asan: {} has no compiled-in AddressSanitizer checks; compile it with "
+                    "-fsanitize=address",
+                    target.path().string()));
+  }
+}
+
+// Why no binary can be run, if none can.
+std::optional<std::string> obstacle_to_all(const Listings& listings) {
+  std::optional<std::string> message;
+  for (const Listing& listing : listings.by_target) {
+    const std::optional<ProblemSeen>& problem = listing.obstacle();
+    if (!problem) return std::nullopt;
+    if (!message) message = message_for(*problem, listing.findings);
+  }
+  return message;
+}
+
+void record_selection(const RunFlags& flags, const Survey& survey, const Listings& listings,
+                      EventSink& sink) {
+  sink.record(RunStarted{.sanrun_version = SANRUN_VERSION,
+                         .unix_time = std::time(nullptr),
+                         .working_directory = std::filesystem::current_path(),
+                         .shard = survey.shard.value.index,
+                         .shard_count = survey.shard.value.count,
+                         .shard_origin = survey.shard.origin,
+                         .tests_in_all_shards = survey.tests_in_all_shards,
+                         .jobs = static_cast<std::uint32_t>(survey.jobs),
+                         .allow_skipped = flags.allow_skipped,
+                         .suppressions = survey.suppressions.rules,
+                         .rerun_words = flags.rerun_words(survey)});
+  for (const Target& target : survey.targets) {
+    sink.record(BinarySelected{target.name, target.path(), target.arguments.passed_on,
+                               target.environment.changed, target.tests.all()});
+  }
+  for (const Event& launch : listings.launches) sink.record(launch);
+  for (const std::string& warning : survey.warnings) sink.record(WarningRaised{warning});
+  for (const Target& target : survey.targets) {
+    for (const std::string& warning : target.warnings) sink.record(WarningRaised{warning});
+  }
+}
+
+class RunCommand : public Command {
+ public:
+  void declare(Flags& flags) override { flags_.declare(flags); }
+
+  int execute(const std::vector<std::string>& trailing) override {
+    Survey survey(flags_.survey, trailing);
+    ExecutionSettings settings = flags_.settings(survey.jobs);
+    if (flags_.timeout) survey.limits.test_seconds = parse_seconds(*flags_.timeout, "--timeout");
+    settings.needs_a_test_to_run = flags_.requires_asan();
+    if (flags_.requires_asan()) require_asan_checks(survey.targets);
+    RunOutput output(settings.result_folder);
+
+    Workers workers(survey.jobs, survey.limits, survey.scratch.path());
+    const Listings listings = survey.list(workers, [&](const Progress& progress) { output.tick(progress); });
+    // A run that cannot run anything is not worth an earlier result.
+    if (output.holds_earlier_result()) {
+      const std::string kept =
+          fmt::format("{} still holds an earlier run's result.", settings.result_folder.string());
+      if (workers.stop_signal() != 0) {
+        spdlog::error("stopped before the first test. {}", kept);
+        return exit_code::signal_base + workers.stop_signal();
+      }
+      if (const auto obstacle = obstacle_to_all(listings))
+        throw MachineError(fmt::format("{}\n{}", *obstacle, kept));
+    }
+
+    output.begin();
+    record_selection(flags_, survey, listings, output);
+    Execution execution(survey.targets, workers, output, settings);
+    for (BinaryIndex index = 0; index < listings.by_target.size() && workers.stop_signal() == 0; ++index) {
+      const Listing& listing = listings.by_target[index];
+      if (const auto& problem = listing.obstacle()) execution.rule_out(index, *problem, listing.findings);
+    }
+    execution.run();
+    output.record(RunEnded{workers.seconds(), workers.stop_signal()});
+    return output.finish();
+  }
+
+ private:
+  RunFlags flags_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_run_command() { return std::make_unique<RunCommand>(); }
+
+}  // namespace sanrun

@@ -1,0 +1,75 @@
+#include "cli/run_flags.hpp"
+
+#include "config/values.hpp"
+#include "os/self.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr std::size_t most_retries = 1000;
+constexpr std::size_t most_confirmations = 1'000'000;
+
+}  // namespace
+
+void RunFlags::declare(Flags& flags) {
+  survey.declare(flags);
+  flags.value("--out", "DIR", out, "The result folder (default: sanrun-out)");
+  flags.value("--timeout", "TIME", timeout, "Limit for one test, such as 90, 90s, 10m or 2h (default: 15m)");
+  flags.value("--retries", "N", retries,
+              "Run a failed test up to N more times; a pass marks it flaky (default: 0)");
+  flags.value("--isolate", "batch|test", isolate, "Many tests a process, or one (default: batch)");
+  flags.value("--confirm", "N|all", confirm,
+              "Launches to tell suspects apart, after the first recheck (default: 12)");
+  flags.value("--death-reports", "warn|fail", death_reports,
+              "For a death test whose child dies of a report (default: warn)");
+  flags.repeated("--require", "asan", require,
+                 "Exit 3 unless every binary has ASan's checks and some test ran");
+  flags.toggle("--allow-skipped", allow_skipped, "Accept a global set-up that skips every test");
+}
+
+ExecutionSettings RunFlags::settings(std::size_t jobs) const {
+  ExecutionSettings settings{.jobs = jobs,
+                             .keeps_together = survey.replay.has_value(),
+                             .policy = {.allow_skipped = allow_skipped},
+                             .result_folder = out.value_or("sanrun-out")};
+  if (isolate) settings.isolates_tests = parse_choice(*isolate, "--isolate", {"batch", "test"}) == "test";
+  if (retries) settings.policy.retries = parse_count(*retries, "--retries", 0, most_retries);
+  if (confirm) {
+    settings.policy.confirm =
+        lower_case(trim(*confirm)) == "all"
+            ? Policy::confirm_all
+            : parse_count(*confirm, "--confirm, unless it is 'all',", 0, most_confirmations);
+  }
+  if (death_reports) {
+    settings.policy.death_reports_fail =
+        parse_choice(*death_reports, "--death-reports", {"warn", "fail"}) == "fail";
+  }
+  return settings;
+}
+
+bool RunFlags::requires_asan() const {
+  bool asan = false;
+  for (const std::string& list : require) {
+    for (const std::string_view item : split(list, ','))
+      asan = parse_choice(item, "--require", {"asan"}) == "asan";
+  }
+  return asan;
+}
+
+std::vector<std::string> RunFlags::rerun_words(const Survey& done) const {
+  const bool is_rerun = std::filesystem::path(out.value_or("")).filename() == "sanrun-rerun";
+  std::vector<std::string> words{own_command(), "run", "--out", is_rerun ? "sanrun-out" : "sanrun-rerun"};
+  const auto add = [&](const char* flag, const std::optional<std::string>& value) {
+    if (value) words.insert(words.end(), {flag, *value});
+  };
+  if (!done.shard.origin.empty() && done.shard.origin != "--shard") add("--shard", "1/1");
+  add("--timeout", timeout);
+  add("--startup-timeout", survey.startup_timeout);
+  add("--death-reports", death_reports);
+  if (survey.no_probe) words.emplace_back("--no-probe");
+  for (std::string& word : survey.environment.as_words()) words.push_back(std::move(word));
+  return words;
+}
+
+}  // namespace sanrun

@@ -1,0 +1,34 @@
+// The flags that say how the selected tests are run and judged.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/survey.hpp"
+#include "engine/execution.hpp"
+
+namespace sanrun {
+
+struct RunFlags {
+  SurveyFlags survey;
+  std::optional<std::string> out;
+  std::optional<std::string> timeout;
+  std::optional<std::string> retries;
+  std::optional<std::string> isolate;
+  std::optional<std::string> confirm;
+  std::optional<std::string> death_reports;
+  std::vector<std::string> require;
+  bool allow_skipped = false;
+
+  void declare(Flags& flags);
+
+  // These throw UsageError.
+  ExecutionSettings settings(std::size_t jobs) const;
+  bool requires_asan() const;
+
+  // The start of a command that runs a test of this run again, and leaves this run's folder alone.
+  std::vector<std::string> rerun_words(const Survey& done) const;
+};
+
+}  // namespace sanrun

@@ -1,0 +1,138 @@
+#include "cli/survey.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <system_error>
+
+#include "model/error.hpp"
+#include "os/cpus.hpp"
+#include "report/finding_text.hpp"
+#include "text/printable.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr std::size_t most_jobs = 4096;
+constexpr std::size_t largest_replay_file = std::size_t{256} << 20U;
+
+std::set<std::string, std::less<>> names_in(const std::string& file) {
+  try {
+    const std::string text = read_file(file, largest_replay_file + 1);
+    if (text.size() > largest_replay_file)
+      throw UsageError(fmt::format("--replay {} is over the limit of 256 MiB", file));
+    if (contains(text, std::string_view("\0", 1))) {
+      throw UsageError(fmt::format("--replay {} holds NUL bytes, as UTF-16 does; save it as UTF-8", file));
+    }
+    return parse_test_names(text);
+  } catch (const std::system_error& error) {
+    throw UsageError(fmt::format("--replay: {}", error.what()));
+  }
+}
+
+}  // namespace
+
+void SurveyFlags::declare(Flags& flags) {
+  flags.operands("BINARY", binaries, "GoogleTest executables; their own arguments go after --");
+  flags.value("--filter", "FILTER", filter, "Select tests as --gtest_filter does (default: GTEST_FILTER)");
+  flags.value("--shard", "I/N", shard, "Take shard I of N, from 1 (default: SHARD_INDEX and TOTAL_SHARDS)");
+  flags.value("--replay", "FILE", replay, "Take the tests named in FILE, one a line, as one batch");
+  flags.value("-j,--jobs", "N", jobs, "Processes at once (default: the CPUs that sanrun may use)");
+  flags.value("--startup-timeout", "TIME", startup_timeout,
+              "Limit for listing, start-up, set-up and exit (default: 15m)");
+  flags.toggle("--no-probe", no_probe,
+               "Preload nothing, and find culprits by splitting batches, which is slower");
+  environment.declare(flags);
+}
+
+Survey::Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_arguments)
+    : replay_file_(flags.replay) {
+  if (flags.binaries.empty())
+    throw UsageError("no test binary given; name at least one, as in: sanrun run ./gemm-test");
+  TargetRequest request{.binaries = {flags.binaries.begin(), flags.binaries.end()},
+                        .environment = flags.environment.request(),
+                        .wants_probe = !flags.no_probe};
+  const Environment variables = user_variables(request.environment);
+  request.arguments = sort_gtest_arguments(binary_arguments, variables);
+  for (const std::string& argument : request.arguments.dropped) {
+    warnings.push_back(
+        fmt::format("{} was not passed on: sanrun itself orders, repeats and reports the tests", argument));
+  }
+
+  // A replay names its tests, and a shell that still has a job's variables must not thin them out.
+  const Environment selecting_variables = flags.replay ? Environment() : variables;
+  shard = choose_shard(flags.shard, selecting_variables);
+  filter_ = choose_filter(flags.filter, request.arguments.filter, selecting_variables);
+  request.arguments.filter = filter_.value.empty() ? std::nullopt : std::optional(filter_.value);
+  selection_ = {
+      .filter = NameFilter(filter_.value), .shard = shard.value.index, .shard_count = shard.value.count};
+  if (flags.replay) {
+    selection_.names = names_in(*flags.replay);
+    // Some binaries leave tests out unless they are given a filter.
+    request.arguments.filter = request.arguments.filter.value_or("*");
+  }
+  jobs = flags.jobs ? parse_count(*flags.jobs, "-j", 1, most_jobs) : usable_cpus();
+  if (flags.startup_timeout)
+    limits.startup_seconds = parse_seconds(*flags.startup_timeout, "--startup-timeout");
+
+  suppressions = prepare_suppressions(request.environment, scratch.path() / "suppressions");
+  warnings.insert(warnings.end(), suppressions.warnings.begin(), suppressions.warnings.end());
+  targets = prepare_targets(request, suppressions);
+}
+
+std::string Survey::why_nothing_is_selected() const {
+  const std::string where = targets.size() == 1 ? targets.front().path().string() : "any of the binaries";
+  if (replay_file_) return fmt::format("--replay {} names no test of {}", *replay_file_, where);
+  if (filter_.value.empty()) return fmt::format("there are no tests in {}", where);
+  return fmt::format("{} '{}' matches no test in {}; 'sanrun list BINARY' prints their names", filter_.origin,
+                     filter_.value, where);
+}
+
+void Survey::require_replayed_tests(const Listings& listings) const {
+  if (!selection_.names || !filter_.value.empty()) return;
+  auto unknown = *selection_.names;
+  for (const Listing& listing : listings.by_target) {
+    for (const TestCase& test : listing.tests) unknown.erase(test.name);
+  }
+  if (unknown.empty()) return;
+  throw UsageError(
+      fmt::format("--replay {} names '{}', which is no test here; 'sanrun list BINARY' prints their names",
+                  replay_file_.value_or(""), printable(*unknown.begin())));
+}
+
+Listings Survey::list(Workers& workers, const std::function<void(const Progress&)>& tick) {
+  Listings listings = list_tests(targets, workers, tick);
+  const bool is_whole =
+      workers.stop_signal() == 0 &&
+      std::ranges::none_of(listings.by_target, [](const Listing& one) { return one.problem.has_value(); });
+  if (is_whole) require_replayed_tests(listings);
+
+  TestIndex first = 0;
+  for (std::size_t index = 0; index < targets.size(); ++index) {
+    Target& target = targets[index];
+    Listing& listing = listings.by_target[index];
+    if (listing.tests.empty() && !listing.problem && filter_.value.empty() && workers.stop_signal() == 0) {
+      target.warnings.push_back(target.name + " has no tests");
+    }
+    tests_in_all_shards += select_tests(listing.tests, target.name, selection_);
+    target.tests = TestList(std::move(listing.tests), first);
+    first = target.tests.end();
+  }
+  if (is_whole && tests_in_all_shards == 0) throw UsageError(why_nothing_is_selected());
+  return listings;
+}
+
+std::string message_for(const ProblemSeen& problem, const std::vector<Finding>& findings) {
+  constexpr std::size_t most_lines = 12;
+  std::vector<std::string> lines{problem.title};
+  for (const Finding& finding : findings) lines.push_back("  " + describe(finding));
+  const std::vector<std::string_view> detail = split(problem.detail, '\n');
+  for (std::size_t line = detail.size() - std::min(detail.size(), most_lines); line < detail.size(); ++line) {
+    lines.push_back(fmt::format("  | {}", detail[line]));
+  }
+  if (!problem.remedy.empty()) lines.push_back(problem.remedy);
+  return printable(join(lines, "\n"));
+}
+
+}  // namespace sanrun

@@ -1,0 +1,62 @@
+// What run and list share: the flags that select tests, and the steps from binaries to this shard's tests.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/environment_flags.hpp"
+#include "config/selection_settings.hpp"
+#include "engine/listing.hpp"
+#include "engine/workers.hpp"
+#include "os/files.hpp"
+#include "schedule/selection.hpp"
+
+namespace sanrun {
+
+struct SurveyFlags {
+  std::vector<std::string> binaries;
+  std::optional<std::string> filter;
+  std::optional<std::string> shard;
+  std::optional<std::string> replay;
+  std::optional<std::string> jobs;
+  std::optional<std::string> startup_timeout;
+  bool no_probe = false;
+  EnvironmentFlags environment;
+
+  void declare(Flags& flags);
+};
+
+class Survey {
+ public:
+  // Checks every flag and file, and starts nothing. Throws UsageError or MachineError.
+  Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_arguments);
+
+  // Gives each target its tests. Throws UsageError if the selection is empty.
+  Listings list(Workers& workers, const std::function<void(const Progress&)>& tick);
+
+  ScratchFolder scratch;
+  Setting<Shard> shard;
+  std::size_t jobs = 1;
+  TimeLimits limits;
+  Suppressions suppressions;
+  std::vector<Target> targets;
+  std::vector<std::string> warnings;
+  std::uint64_t tests_in_all_shards = 0;
+
+ private:
+  std::string why_nothing_is_selected() const;
+  void require_replayed_tests(const Listings& listings) const;
+
+  Setting<std::string> filter_;
+  std::optional<std::string> replay_file_;
+  Selection selection_;
+};
+
+// A problem as one message.
+std::string message_for(const ProblemSeen& problem, const std::vector<Finding>& findings);
+
+}  // namespace sanrun

@@ -1,0 +1,45 @@
+#include "config/values.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <charconv>
+#include <cmath>
+#include <map>
+
+#include "model/error.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+
+std::size_t parse_count(std::string_view text, std::string_view origin, std::size_t least, std::size_t most) {
+  const auto count = parse_integer<std::size_t>(trim(text));
+  if (!count || *count < least || *count > most) {
+    throw UsageError(fmt::format("{} is '{}'; give a whole number from {} to {}", origin, text, least, most));
+  }
+  return *count;
+}
+
+double parse_seconds(std::string_view text, std::string_view origin) {
+  static const std::map<std::string_view, double> units{{"", 1},   {"ms", 0.001}, {"s", 1},
+                                                        {"m", 60}, {"min", 60},   {"h", 3600}};
+  const std::string time = lower_case(trim(text));
+  double number = 0;
+  const auto [stop, error] = std::from_chars(time.data(), time.data() + time.size(), number);
+  const auto unit = units.find(trim(stop));
+  if (error != std::errc{} || unit == units.end() || !std::isfinite(number) || number <= 0) {
+    throw UsageError(
+        fmt::format("{} is '{}'; give a time above zero, such as 90, 90s, 10m or 2h", origin, text));
+  }
+  return number * unit->second;
+}
+
+std::string_view parse_choice(std::string_view text, std::string_view origin,
+                              std::initializer_list<std::string_view> choices) {
+  for (const std::string_view choice : choices) {
+    if (lower_case(trim(text)) == choice) return choice;
+  }
+  throw UsageError(fmt::format("{} is '{}'; give one of: {}", origin, text, fmt::join(choices, ", ")));
+}
+
+}  // namespace sanrun

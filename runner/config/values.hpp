@@ -1,0 +1,24 @@
+// Numbers, times and choices as users type them. `origin` is the flag or variable, for the UsageError.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace sanrun {
+
+template <typename Value>
+struct Setting {
+  Value value{};
+  std::string origin;  // a flag or a variable; empty for the default
+};
+
+std::size_t parse_count(std::string_view text, std::string_view origin, std::size_t least, std::size_t most);
+// "90", "90s", "0.5s", "10m", "2h".
+double parse_seconds(std::string_view text, std::string_view origin);
+// Returns the choice, in whatever letter case it was typed.
+std::string_view parse_choice(std::string_view text, std::string_view origin,
+                              std::initializer_list<std::string_view> choices);
+
+}  // namespace sanrun

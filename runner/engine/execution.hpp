@@ -1,0 +1,59 @@
+// The loop of a run: the schedule names a batch, a worker runs it, a judge decides what follows.
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/target.hpp"
+#include "engine/workers.hpp"
+#include "schedule/schedule.hpp"
+#include "verdict/binary_judge.hpp"
+#include "verdict/policy.hpp"
+
+namespace sanrun {
+
+struct ExecutionSettings {
+  std::size_t jobs = 1;
+  bool isolates_tests = false;
+  bool keeps_together = false;       // each binary's tests run as one batch
+  bool needs_a_test_to_run = false;  // a run in which every test skips itself then has no verdict
+  Policy policy;
+  std::filesystem::path result_folder;
+};
+
+class Execution {
+ public:
+  Execution(std::vector<Target>& targets, Workers& workers, EventSink& sink,
+            const ExecutionSettings& settings);
+
+  // Before run(), for a binary whose tests cannot be run.
+  void rule_out(BinaryIndex binary, const ProblemSeen& problem, const std::vector<Finding>& findings);
+  // Returns once every test has its verdict, or a signal has stopped the run.
+  void run();
+
+ private:
+  void add_target(BinaryIndex index);
+  void fill_workers();
+  void take(Launch& launch, ProcessOutcome outcome);
+  void report_progress();
+
+  std::vector<Target>* targets_;
+  Workers* workers_;
+  EventSink* sink_;
+  ExecutionSettings settings_;
+  Schedule schedule_;
+  Budget confirm_budget_;
+  Budget retire_budget_;
+  std::map<std::string, std::size_t> sightings_;
+  std::deque<BinaryJudge> judges_;
+  std::vector<bool> has_run_;  // by test
+  std::uint64_t done_ = 0;
+  std::uint64_t red_ = 0;
+  bool has_seen_a_skip_ = false;
+  bool has_seen_other_than_skips_ = false;
+};
+
+}  // namespace sanrun

@@ -1,0 +1,215 @@
+#include "engine/launch.hpp"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <csignal>
+#include <random>
+
+#include "text/shell.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr double seconds_to_answer = 1;
+constexpr double seconds_for_last_steps = 30;  // stacks and a leak check, symbolizer included
+constexpr double seconds_for_last_steps_at_interrupt = 2;
+constexpr double seconds_to_terminate = 1;
+constexpr double seconds_to_die = 2;  // a process stuck in a driver is then left behind
+constexpr std::size_t most_threads_asked = 64;
+constexpr std::size_t plenty_of_output = std::size_t{32} << 10U;
+
+std::string random_token() {
+  std::random_device source;
+  return fmt::format("\x1e{:015x}", ((std::uint64_t{source()} << 32U) | source()) >> 4U);
+}
+
+// An old runtime that meets too much address randomisation prints this for ever.
+bool is_deadly_signal_loop(std::string_view output) {
+  return output.size() >= plenty_of_output &&
+         contains(
+             output,
+             "AddressSanitizer:DEADLYSIGNAL\nAddressSanitizer:DEADLYSIGNAL\nAddressSanitizer:DEADLYSIGNAL\n");
+}
+
+bool is_symbolizer(std::string_view name) {
+  return name.starts_with("llvm-symbolizer") || name == "addr2line";
+}
+
+}  // namespace
+
+Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::path& folder,
+               const TimeLimits& limits)
+    : request_(std::move(request)),
+      limits_(limits),
+      place_{.folder = folder,
+             .channel = folder / "output",
+             .token = random_token(),
+             .mark = folder.string() + ":"} {
+  const Target& target = *request_.target;
+  const Batch& batch = request_.batch;
+  std::filesystem::create_directory(folder);
+  pipe_ = std::make_unique<OutputPipe>(place_.channel);
+  if (!target.uses_probe() && batch.purpose != Purpose::list) {
+    listener_ = std::make_unique<LoopbackListener>(loop);
+    place_.stream_port = listener_->port();
+  }
+  const LaunchPlan plan = plan_launch(target, batch, place_);
+  if (target.uses_probe()) write_file(plan.probe_settings_file, plan.probe_settings);
+  follower_ =
+      std::make_unique<Follower>(FollowPlan{.process = request_.process,
+                                            .binary_name = target.name,
+                                            .all_tests = &target.tests,
+                                            .tests = batch.tests,
+                                            .folder = folder,
+                                            .log = request_.log.empty() ? folder / "log" : request_.log,
+                                            .framework_results = plan.framework_file,
+                                            .token = place_.token,
+                                            .uses_probe = target.uses_probe(),
+                                            .has_sanitizer = target.environment.has_sanitizer,
+                                            .checks_leaks = target.environment.checks_leaks,
+                                            .reports_to_stderr = batch.reports_to_stderr,
+                                            .has_stand_in_filter = plan.has_stand_in_filter,
+                                            .warns_of_repeats = !batch.retire_after_report});
+  spdlog::debug("process {} ({}, {}): {}", request_.process, name_of(batch.purpose),
+                count_of(batch.tests.size(), "test"), head_and_tail(shell_command(plan.words), 1000));
+  clock_ = {};
+  child_ = std::make_unique<Child>(loop, plan.words, plan.environment, pipe_->open_for_child().get());
+}
+
+Launch::~Launch() {
+  std::error_code ignored;
+  std::filesystem::remove_all(place_.folder, ignored);
+}
+
+std::size_t Launch::read_output(std::span<char> buffer) {
+  const std::string_view output = pipe_->read_available(buffer);
+  if (!output.empty()) follower_->take_output(output, seconds());
+  if (follower_->timeline().current_phase_number() == 0 && is_deadly_signal_loop(output))
+    signal_group(id(), SIGKILL);
+  const std::string events = listener_ ? listener_->read_available() : "";
+  if (!events.empty()) follower_->take_events(events, seconds());
+  return output.size() + events.size();
+}
+
+bool Launch::attend(std::span<char> buffer) {
+  // Asked first, so that all it wrote is in the pipe when that is read.
+  const bool has_exited = child_->ending().has_value();
+  const std::size_t bytes_read = read_output(buffer);
+  if (has_exited) {
+    // What it left behind may write for ever.
+    constexpr int most_further_reads = 16;
+    for (int reads = 0; reads < most_further_reads && read_output(buffer) > 0; ++reads) {
+    }
+    has_ended_ = true;
+  } else if (rung_ == Rung::running) {
+    enforce_limits();
+  } else {
+    climb_ladder();
+  }
+  return bytes_read >= plenty_of_output;
+}
+
+void Launch::enforce_limits() {
+  if (const auto dying_since = follower_->probe().dying_since) {
+    // A crash inside the allocator leaves the last leak check waiting for its lock.
+    if (seconds() - *dying_since > seconds_for_last_steps) step_to(Rung::killed);
+    return;
+  }
+  const Timeline& timeline = follower_->timeline();
+  const Phase::Kind kind = timeline.last_phase().kind;
+  const bool is_test = kind == Phase::Kind::test || kind == Phase::Kind::other_test;
+  const double limit = is_test ? limits_.test_seconds : limits_.startup_seconds;
+  if (seconds() - timeline.phase_began() > limit) begin_stopping(TimedOut{limit});
+}
+
+void Launch::interrupt(bool at_once) {
+  if (has_ended_ || rung_ == Rung::killed) return;
+  if (rung_ == Rung::running) {
+    begin_stopping(follower_->probe().dying_since ? std::nullopt : std::optional<Ending>(Interrupted{}));
+  }
+  const bool is_taking_stacks = rung_ == Rung::asked_for_stack || rung_ == Rung::asked_all_threads;
+  if (at_once || (is_taking_stacks && seconds() - on_rung_since_ > seconds_for_last_steps_at_interrupt)) {
+    step_to(Rung::killed);
+  }
+}
+
+void Launch::begin_stopping(std::optional<Ending> cause) {
+  stopped_for_ = cause;
+  follower_->timeline().freeze();
+  step_to(follower_->probe().works ? Rung::asked_for_stack : Rung::terminated);
+}
+
+void Launch::step_to(Rung rung) {
+  rung_ = rung;
+  on_rung_since_ = seconds();
+  if (rung == Rung::asked_for_stack) {
+    signal_thread(id(), id(), probe::stack_signal());
+  } else if (rung == Rung::asked_all_threads) {
+    std::vector<int> threads = threads_of(id());
+    std::erase(threads, id());
+    threads.resize(std::min(threads.size(), most_threads_asked));
+    for (const int thread : threads) signal_thread(id(), thread, probe::stack_signal());
+  } else {
+    signal_group(id(), rung == Rung::terminated ? SIGTERM : SIGKILL);
+  }
+}
+
+void Launch::climb_ladder() {
+  const double waited = seconds() - on_rung_since_;
+  const ProbeState& probe = follower_->probe();
+  switch (rung_) {
+    case Rung::asked_for_stack:
+      if (probe.dying_since || waited > seconds_to_answer) step_to(Rung::asked_all_threads);
+      break;
+    case Rung::asked_all_threads:
+      if (probe.is_parked || waited > (probe.dying_since ? seconds_for_last_steps : seconds_to_answer)) {
+        step_to(Rung::terminated);
+      }
+      break;
+    case Rung::terminated:
+      if (waited > seconds_to_terminate) step_to(Rung::killed);
+      break;
+    case Rung::killed:
+      has_ended_ = waited > seconds_to_die;
+      break;
+    case Rung::running:
+      break;
+  }
+}
+
+void Launch::end_leftovers(const Orphanage& orphanage) {
+  for (const Orphan& orphan : orphanage.living()) {
+    const std::string place = variable_of_process(orphan.id, probe::place_variable).value_or("");
+    std::string_view phase = place;
+    const bool has_mark = consume(phase, place_.mark);
+    if (!has_mark && orphan.group != id()) continue;
+    if (!is_symbolizer(orphan.name) && rung_ == Rung::running) {
+      follower_->note_leftover(orphan.name, has_mark ? parse_integer<std::size_t>(phase) : std::nullopt);
+    }
+    Orphanage::end(orphan);
+  }
+  signal_group(id(), SIGKILL);
+}
+
+ProcessOutcome Launch::finish(const Orphanage& orphanage) {
+  end_leftovers(orphanage);
+  return follower_->finish(stopped_for_.value_or(child_->ending().value_or(Signalled{SIGKILL})), id(),
+                           seconds());
+}
+
+Progress::Running Launch::activity() const {
+  const Timeline& timeline = follower_->timeline();
+  const Target& target = *request_.target;
+  const Phase phase = timeline.last_phase();
+  const double since = seconds() - timeline.phase_began();
+  if (phase.kind == Phase::Kind::test) {
+    return {test_id(target.name, target.tests[timeline.outcome().runs[phase.index].test].name), since};
+  }
+  if (request_.batch.purpose == Purpose::list) return {target.name + " is listing its tests", since};
+  if (phase.kind == Phase::Kind::start_up) return {target.name + " is starting", since};
+  return {fmt::format("{} is {}", target.name, timeline.describe(phase)), since};
+}
+
+}  // namespace sanrun

@@ -1,0 +1,90 @@
+// One running process: its files, its time limits, and the one ladder by which it is stopped.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "engine/launch_plan.hpp"
+#include "engine/target.hpp"
+#include "follow/follower.hpp"
+#include "model/batch.hpp"
+#include "os/descendants.hpp"
+#include "os/event_loop.hpp"
+#include "os/output_pipe.hpp"
+
+namespace sanrun {
+
+struct TimeLimits {
+  double test_seconds = 900;
+  double startup_seconds = 900;  // for each stretch outside a test
+};
+
+class Stopwatch {
+ public:
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+struct LaunchRequest {
+  const Target* target = nullptr;
+  Batch batch;
+  ProcessNumber process = 0;
+  std::filesystem::path log;  // empty: kept only as long as the launch
+};
+
+class Launch {
+ public:
+  Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::path& folder,
+         const TimeLimits& limits);
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+  ~Launch();
+
+  // Reads what has come and enforces the limits. True if there was so much that more is likely.
+  bool attend(std::span<char> buffer);
+  void interrupt(bool at_once);
+  bool has_ended() const { return has_ended_; }
+  // Once it has: ends what it left behind.
+  ProcessOutcome finish(const Orphanage& orphanage);
+
+  int id() const { return child_->id(); }
+  const LaunchRequest& request() const { return request_; }
+  const std::filesystem::path& folder() const { return place_.folder; }
+  Follower& follower() { return *follower_; }
+  double seconds() const { return clock_.seconds(); }
+  Progress::Running activity() const;
+
+ private:
+  enum class Rung : std::uint8_t { running, asked_for_stack, asked_all_threads, terminated, killed };
+
+  std::size_t read_output(std::span<char> buffer);
+  void enforce_limits();
+  void begin_stopping(std::optional<Ending> cause);
+  void climb_ladder();
+  void step_to(Rung rung);
+  void end_leftovers(const Orphanage& orphanage);
+
+  LaunchRequest request_;
+  TimeLimits limits_;
+  LaunchPlace place_;
+  std::unique_ptr<OutputPipe> pipe_;
+  std::unique_ptr<LoopbackListener> listener_;
+  std::unique_ptr<Follower> follower_;
+  std::unique_ptr<Child> child_;
+  Stopwatch clock_;
+  Rung rung_ = Rung::running;
+  double on_rung_since_ = 0;
+  std::optional<Ending> stopped_for_;
+  bool has_ended_ = false;
+};
+
+}  // namespace sanrun

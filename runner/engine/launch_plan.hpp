@@ -1,0 +1,36 @@
+// The command, the environment and the probe's settings for one process.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/target.hpp"
+#include "model/batch.hpp"
+
+namespace sanrun {
+
+struct LaunchPlace {
+  std::filesystem::path folder;  // the process's own, for reports
+  std::filesystem::path channel;
+  std::string token;
+  std::string mark;                          // tells its descendants from others'
+  std::optional<std::uint16_t> stream_port;  // without the probe
+};
+
+struct LaunchPlan {
+  std::vector<std::string> words;
+  Environment environment;
+  std::string probe_settings;
+  std::filesystem::path probe_settings_file;
+  std::filesystem::path framework_file;  // its listing or results, if it is to write them
+  bool has_stand_in_filter = false;
+};
+
+std::filesystem::path framework_file_in(const std::filesystem::path& folder);
+
+LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPlace& place);
+
+}  // namespace sanrun

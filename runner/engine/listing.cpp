@@ -1,0 +1,101 @@
+#include "engine/listing.hpp"
+
+#include <fmt/core.h>
+
+#include <deque>
+
+#include "frameworks/gtest_listing.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr std::size_t longest_detail = 1500;
+
+bool exited_cleanly(const ProcessOutcome& outcome) {
+  const auto* exited = std::get_if<Exited>(&outcome.ending);
+  return exited != nullptr && exited->code == 0;
+}
+
+// With the file in hand the list is good, whatever happened at exit: the run will show that.
+std::optional<std::vector<TestCase>> tests_listed_by(Launch& launch, const ProcessOutcome& outcome) {
+  const std::filesystem::path file = framework_file_in(launch.folder());
+  if (std::filesystem::is_regular_file(file)) {
+    return read_gtest_xml_listing(read_file(file, std::filesystem::file_size(file)));
+  }
+  if (!exited_cleanly(outcome)) return std::nullopt;
+  std::vector<TestCase> tests = read_gtest_text_listing(launch.follower().whole_output());
+  if (tests.empty()) return std::nullopt;
+  return tests;
+}
+
+ProblemSeen problem_of(const Target& target, const ProcessOutcome& outcome) {
+  ProblemSeen problem = outcome.problems.empty() ? ProblemSeen{} : outcome.problems.front();
+  const bool cause_is_known = !problem.remedy.empty() && !std::holds_alternative<TimedOut>(outcome.ending);
+  problem.kind = ProblemSeen::Kind::no_verdict;
+  problem.title = cause_is_known
+                      ? fmt::format("{} cannot start: {}", target.name, problem.title)
+                      : fmt::format("{} {} without listing its tests", target.name, describe(outcome.ending));
+  problem.detail = head_and_tail(problem.detail, longest_detail);
+  if (problem.remedy.empty()) {
+    problem.remedy = fmt::format("Try: sanrun exec -- {} --gtest_list_tests", target.path().string());
+  }
+  return problem;
+}
+
+Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome) {
+  target.startup_seconds = launch.seconds();
+  target.probe_tells_skips = launch.follower().probe().tells_skips;
+  target.start_up_fills_leak_table = outcome.leak_limit_reached;
+
+  Listing listing;
+  if (outcome.cannot_check_leaks) listing.leak_check_problem = outcome.problems.back();
+  if (auto tests = tests_listed_by(launch, outcome)) {
+    listing.tests = std::move(*tests);
+    return listing;
+  }
+  listing.problem = problem_of(target, outcome);
+  for (OutsideFinding& outside : outcome.outside_findings) {
+    if (!is_leak(outside.finding)) listing.findings.push_back(std::move(outside.finding));
+  }
+  return listing;
+}
+
+}  // namespace
+
+Listings list_tests(std::vector<Target>& targets, Workers& workers,
+                    const std::function<void(const Progress&)>& tick) {
+  Listings listings{.by_target = std::vector<Listing>(targets.size())};
+  std::deque<BinaryIndex> waiting;
+  for (BinaryIndex index = 0; index < targets.size(); ++index) waiting.push_back(index);
+
+  while (workers.are_busy() || (!waiting.empty() && workers.stop_signal() == 0)) {
+    for (; !waiting.empty() && workers.idle() > 0 && workers.stop_signal() == 0; waiting.pop_front()) {
+      const BinaryIndex index = waiting.front();
+      listings.launches.emplace_back(
+          workers.start(targets[index], {.binary = index, .purpose = Purpose::list}, {}));
+    }
+    for (auto& [launch, outcome] : workers.wait()) {
+      const BinaryIndex index = launch->request().batch.binary;
+      Target& target = targets[index];
+      listings.launches.emplace_back(workers.record_of(outcome));
+      const bool ended_by_itself =
+          std::holds_alternative<Exited>(outcome.ending) || std::holds_alternative<Signalled>(outcome.ending);
+      if (target.uses_probe() && !launch->follower().probe().works && ended_by_itself) {
+        target.probed_environment.reset();
+        target.probe_failed_to_load = true;
+        waiting.push_back(index);
+        continue;
+      }
+      listings.by_target[index] = listing_of(target, *launch, outcome);
+      if (target.probe_failed_to_load && !listings.by_target[index].problem) {
+        target.warnings.push_back(fmt::format(
+            "the probe does not work in {}, so sanrun splits its batches, which is slower", target.name));
+      }
+    }
+    tick(workers.progress());
+  }
+  return listings;
+}
+
+}  // namespace sanrun

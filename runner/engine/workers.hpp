@@ -1,0 +1,51 @@
+// Up to -j launches at once. The one owner of the run's processes, on one thread.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "engine/launch.hpp"
+#include "os/descendants.hpp"
+#include "os/event_loop.hpp"
+
+namespace sanrun {
+
+class Workers {
+ public:
+  struct Finished {
+    std::unique_ptr<Launch> launch;
+    ProcessOutcome outcome;
+  };
+
+  Workers(std::size_t count, TimeLimits limits, std::filesystem::path scratch);
+
+  std::size_t idle() const;
+  bool are_busy() const { return idle() < launches_.size(); }
+  ProcessNumber next_process() const { return launched_ + 1; }
+  ProcessStarted start(const Target& target, Batch batch, std::filesystem::path log);
+
+  // Returns when a process has ended, or after about a tenth of a second.
+  std::vector<Finished> wait();
+  std::vector<Launch*> running() const;
+  // With the counts left at zero.
+  Progress progress() const;
+  ProcessEnded record_of(const ProcessOutcome& outcome) const;
+
+  // Once there is one, every process is being stopped.
+  int stop_signal() const { return loop_.first_signal(); }
+  double seconds() const { return clock_.seconds(); }
+
+ private:
+  TimeLimits limits_;
+  std::filesystem::path scratch_;
+  Stopwatch clock_;
+  EventLoop loop_;
+  Orphanage orphanage_;
+  std::vector<std::unique_ptr<Launch>> launches_;  // by worker
+  std::vector<char> buffer_;
+  ProcessNumber launched_ = 0;
+};
+
+}  // namespace sanrun

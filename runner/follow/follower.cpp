@@ -1,0 +1,227 @@
+#include "follow/follower.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "follow/conclusion.hpp"
+#include "frameworks/gtest_listing.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr std::size_t kept_per_test = std::size_t{1} << 20U;
+// A listing, or a process without the probe, has its output in one piece.
+constexpr std::size_t kept_in_one_piece = std::size_t{128} << 20U;
+constexpr std::size_t longest_printed_section = std::size_t{64} << 10U;
+
+// Without the probe, GoogleTest's own lines are the only marks in the output.
+std::string_view printed_section(std::string_view& output, std::string_view name) {
+  constexpr std::string_view run_mark = "[ RUN      ] ";
+  const std::string heading = fmt::format("{}{}\n", run_mark, name);
+  const std::size_t found = output.find(heading);
+  if (found == std::string_view::npos) {
+    output = {};
+    return {};
+  }
+  output.remove_prefix(found + heading.size());
+  return output.substr(0, output.find(run_mark));
+}
+
+}  // namespace
+
+Follower::Follower(FollowPlan plan)
+    : plan_(std::move(plan)),
+      log_(plan_.log, plan_.uses_probe && !plan_.tests.empty() ? kept_per_test : kept_in_one_piece),
+      timeline_(
+          plan_.process, [this](std::string_view name) { return find_in_batch(name); }, log_),
+      reports_(plan_.folder, timeline_, *plan_.all_tests),
+      splitter_(
+          plan_.token, [this](std::string_view bytes) { log_.write(bytes); },
+          [this](probe::Kind kind, std::string_view payload) { take_message(kind, payload); }) {}
+
+std::string Follower::id_of(TestIndex test) const {
+  return test_id(plan_.binary_name, (*plan_.all_tests)[test].name);
+}
+
+void Follower::warn(std::string text) { timeline_.outcome().warnings.push_back(std::move(text)); }
+
+std::optional<TestIndex> Follower::find_in_batch(std::string_view name) {
+  if (next_expected_ < plan_.tests.size() && (*plan_.all_tests)[plan_.tests[next_expected_]].name == name) {
+    return plan_.tests[next_expected_++];
+  }
+  const std::optional<TestIndex> test = plan_.all_tests->find(name);
+  if (test && std::ranges::binary_search(plan_.tests, *test)) return test;
+  if (!std::exchange(has_warned_of_other_tests_, true)) {
+    warn(plan_.binary_name + " ran tests that it was not asked for; their results there were left aside");
+  }
+  return std::nullopt;
+}
+
+void Follower::take_output(std::string_view bytes, double now) {
+  now_ = now;
+  splitter_.feed(bytes);
+}
+
+void Follower::take_events(std::string_view bytes, double now) {
+  now_ = now;
+  take_event_bytes(bytes);
+}
+
+void Follower::take_event_bytes(std::string_view bytes) {
+  event_bytes_ += bytes;
+  std::string_view rest = event_bytes_;
+  while (contains(rest, "\n")) {
+    const std::string_view line = take_until(rest, '\n');
+    const FrameworkEvent event = stream_.read(line);
+    timeline_.take(event, probe::opens_phase(line), now_);
+    const std::size_t finished = timeline_.finished_runs();
+    if (plan_.uses_probe && !plan_.checks_leaks && std::holds_alternative<TestEnded>(event) && finished > 0) {
+      timeline_.outcome().runs[finished - 1].leak_check = LeakCheck::done;
+    }
+  }
+  event_bytes_.erase(0, event_bytes_.size() - rest.size());
+}
+
+void Follower::take_message(probe::Kind kind, std::string_view payload) {
+  switch (kind) {
+    case probe::Kind::hello:
+      probe_.works = payload.starts_with('1');
+      probe_.tells_skips = payload.ends_with('1');
+      break;
+    case probe::Kind::selection:
+      probe_.installed_filter = payload == "1";
+      break;
+    case probe::Kind::event:
+      take_event_bytes(payload);
+      break;
+    case probe::Kind::skipped:
+      timeline_.tell_skipped(payload == "1");
+      break;
+    case probe::Kind::report:
+      reports_.take_report(payload);
+      break;
+    case probe::Kind::stacks:
+      reports_.take_stacks(payload);
+      break;
+    case probe::Kind::leak_check:
+      reports_.take_leak_check(static_cast<probe::CheckKind>(payload.at(0)), payload.substr(1));
+      break;
+    case probe::Kind::death_test: {
+      const std::string_view file = take_until(payload, ' ');
+      reports_.take_death_test(file, payload);
+      break;
+    }
+    case probe::Kind::dying:
+      probe_.dying_since = now_;
+      timeline_.freeze();
+      break;
+    case probe::Kind::parked:
+      probe_.is_parked = true;
+      break;
+    case probe::Kind::retired:
+      probe_.has_retired = true;
+      break;
+    case probe::Kind::own_segv_handler:
+      warn(plan_.binary_name +
+           " installs its own SIGSEGV handler, and faults that it swallows are not seen; "
+           "--env ASAN_OPTIONS=handle_segv=2 keeps the sanitizer's");
+      break;
+    case probe::Kind::leak_check_turned_off:
+      warn(plan_.binary_name +
+           " turns the leak check off through __lsan_is_turned_off, so its leaks are not found");
+      break;
+  }
+}
+
+void Follower::note_leftover(std::string_view name, std::optional<std::size_t> phase_number) {
+  const Phase phase = timeline_.phase(phase_number.value_or(0));
+  const std::string owner =
+      phase.kind == Phase::Kind::test ? id_of(timeline_.outcome().runs[phase.index].test) : plan_.binary_name;
+  warn(fmt::format("{} left the process '{}' behind, which was ended", owner, name));
+}
+
+std::string Follower::whole_output() { return log_.read(log_.whole(), 2 * kept_in_one_piece); }
+
+void Follower::finish_without_probe(int process_id) {
+  const std::string output = whole_output();
+  reports_.take_unplaced_files(process_id, output, plan_.reports_to_stderr);
+
+  ProcessOutcome& outcome = timeline_.outcome();
+  const bool has_exited = timeline_.program_passed() && std::holds_alternative<Exited>(outcome.ending);
+  const bool is_checked = !plan_.checks_leaks || (has_exited && !reports_.leak_check_failure() &&
+                                                  (reports_.leak_check_ran() || plan_.reports_to_stderr));
+  for (std::size_t run = 0; is_checked && run < timeline_.finished_runs(); ++run) {
+    outcome.runs[run].leak_check = LeakCheck::done;
+  }
+  std::string_view rest = output;
+  for (TestRun& run : outcome.runs) {
+    if (!run.is_red() && run.status != Status::not_run) continue;
+    const std::string_view section = printed_section(rest, (*plan_.all_tests)[run.test].name);
+    run.output = head_and_tail(section.empty() && outcome.runs.size() == 1 ? output : section,
+                               longest_printed_section);
+  }
+}
+
+void Follower::settle_skips() {
+  std::vector<TestRun>& runs = timeline_.outcome().runs;
+  const std::filesystem::path& file = plan_.framework_results;
+  if (std::ranges::none_of(runs, &TestRun::may_be_skip) || !std::filesystem::is_regular_file(file)) return;
+  const auto skipped = read_gtest_skips(read_file(file, std::filesystem::file_size(file)));
+  if (!skipped) return;
+  for (TestRun& run : runs) {
+    const bool was_unsure = std::exchange(run.may_be_skip, false);
+    if (was_unsure && skipped->contains((*plan_.all_tests)[run.test].name)) run.status = Status::skipped;
+  }
+}
+
+void Follower::warn_of_hidden_repeats() {
+  const std::vector<TestRun>& runs = timeline_.outcome().runs;
+  const auto first = std::ranges::find_if(runs, [](const TestRun& run) {
+    return std::ranges::any_of(run.findings, [](const Finding& finding) {
+      return finding.tool == Tool::ubsan || finding.tool == Tool::tsan;
+    });
+  });
+  if (runs.end() - first < 2) return;
+  warn(fmt::format(
+      "UBSan and TSan report a bug once a process, so the {} after {} ({} to {}) may hide the same one; "
+      "--confirm all rules that out",
+      count_of(static_cast<std::size_t>(runs.end() - first - 1), "test"), id_of(first->test),
+      (*plan_.all_tests)[first[1].test].name, (*plan_.all_tests)[runs.back().test].name));
+}
+
+ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {
+  splitter_.finish();
+  timeline_.close(now);
+  ProcessOutcome& outcome = timeline_.outcome();
+  outcome.ending = ending;
+  if (plan_.uses_probe) {
+    reports_.take_remaining_files(process_id, probe_.dying_since.has_value());
+    for (std::size_t run = 0; run < outcome.runs.size(); ++run) {
+      if (outcome.runs[run].is_red() || outcome.runs[run].status == Status::not_run)
+        timeline_.load_output(run);
+    }
+  } else {
+    finish_without_probe(process_id);
+  }
+  settle_skips();
+  if (plan_.warns_of_repeats) warn_of_hidden_repeats();
+
+  const auto tests_in_suite = [this](std::string_view suite) {
+    std::vector<TestIndex> tests;
+    std::ranges::copy_if(plan_.tests, std::back_inserter(tests), [&](TestIndex test) {
+      return gtest_suite_of((*plan_.all_tests)[test].name) == suite;
+    });
+    return tests;
+  };
+  conclude(timeline_, reports_, {plan_.has_sanitizer, probe_.has_retired, tests_in_suite});
+  outcome.suppression_hits = reports_.suppression_hits();
+  outcome.selection_failed =
+      plan_.has_stand_in_filter && !probe_.installed_filter && timeline_.program_passed();
+  log_.flush();
+  return std::move(outcome);
+}
+
+}  // namespace sanrun

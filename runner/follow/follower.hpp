@@ -1,0 +1,89 @@
+// Follows one process from its bytes to its outcome. It starts and signals nothing.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "follow/message_splitter.hpp"
+#include "follow/output_log.hpp"
+#include "follow/report_pinner.hpp"
+#include "follow/timeline.hpp"
+#include "frameworks/gtest_stream.hpp"
+#include "model/test_list.hpp"
+
+namespace sanrun {
+
+struct FollowPlan {
+  ProcessNumber process = 0;
+  std::string binary_name;
+  const TestList* all_tests = nullptr;
+  std::span<const TestIndex> tests;
+  std::filesystem::path folder;  // where the process writes reports
+  std::filesystem::path log;
+  std::filesystem::path framework_results;  // if it was asked to write any
+  std::string token;
+  bool uses_probe = false;
+  bool has_sanitizer = false;
+  bool checks_leaks = false;
+  bool reports_to_stderr = false;
+  bool has_stand_in_filter = false;
+  bool warns_of_repeats = false;  // that a report may have hidden the same one in later tests
+};
+
+// What the probe has said about itself and the process's last steps.
+struct ProbeState {
+  bool works = false;
+  bool tells_skips = false;
+  bool installed_filter = false;
+  std::optional<double> dying_since;
+  bool is_parked = false;
+  bool has_retired = false;
+};
+
+class Follower {
+ public:
+  explicit Follower(FollowPlan plan);
+  Follower(const Follower&) = delete;
+  Follower& operator=(const Follower&) = delete;
+  ~Follower() = default;
+
+  // `now` counts seconds from the launch.
+  void take_output(std::string_view bytes, double now);
+  // The framework's events, where no probe carries them.
+  void take_events(std::string_view bytes, double now);
+  void note_leftover(std::string_view name, std::optional<std::size_t> phase_number);
+  ProcessOutcome finish(Ending ending, int process_id, double now);
+
+  Timeline& timeline() { return timeline_; }
+  const Timeline& timeline() const { return timeline_; }
+  const ProbeState& probe() const { return probe_; }
+  void flush_log() { log_.flush(); }
+  std::string whole_output();
+
+ private:
+  std::optional<TestIndex> find_in_batch(std::string_view name);
+  void take_message(probe::Kind kind, std::string_view payload);
+  void take_event_bytes(std::string_view bytes);
+  void finish_without_probe(int process_id);
+  void settle_skips();
+  void warn_of_hidden_repeats();
+  void warn(std::string text);
+  std::string id_of(TestIndex test) const;
+
+  FollowPlan plan_;
+  OutputLog log_;
+  Timeline timeline_;
+  ReportPinner reports_;
+  MessageSplitter splitter_;
+  GtestStream stream_;
+  ProbeState probe_;
+  std::string event_bytes_;
+  std::size_t next_expected_ = 0;
+  double now_ = 0;
+  bool has_warned_of_other_tests_ = false;
+};
+
+}  // namespace sanrun

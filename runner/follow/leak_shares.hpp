@@ -1,0 +1,32 @@
+// Joins a leak report's addresses with the probe's tags: how much of each leak each phase allocated.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <unordered_map>
+
+#include "sanitizer/report_parser.hpp"
+
+namespace sanrun {
+
+class LeakShares {
+ public:
+  struct Share {
+    std::uint64_t bytes = 0;
+    std::uint64_t objects = 0;
+  };
+
+  explicit LeakShares(const std::filesystem::path& report_file);
+
+  bool has_tags() const { return has_tags_; }
+  // By phase number. What has no tag is from the start-up.
+  std::map<std::size_t, Share> of(const Report& leak) const;
+
+ private:
+  bool has_tags_ = false;
+  std::unordered_map<std::uint64_t, std::size_t> phases_;
+};
+
+}  // namespace sanrun

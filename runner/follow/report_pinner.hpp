@@ -1,0 +1,61 @@
+// Gives each report to the test, or the place outside tests, that it came from. Reports are read from the
+// runtimes' own files, never from what a test prints, so printed look-alikes change nothing.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "follow/timeline.hpp"
+#include "model/test_list.hpp"
+#include "probe/protocol.hpp"
+#include "sanitizer/report_parser.hpp"
+
+namespace sanrun {
+
+class ReportPinner {
+ public:
+  ReportPinner(std::filesystem::path folder, Timeline& timeline, const TestList& tests)
+      : folder_(std::move(folder)), timeline_(&timeline), tests_(&tests) {}
+
+  // Files that the probe hands over while the process runs.
+  void take_report(std::string_view file);
+  void take_leak_check(probe::CheckKind kind, std::string_view file);
+  void take_death_test(std::string_view file, std::string_view pattern);
+  void take_stacks(std::string_view file);
+
+  // Once the process has ended. After the probe's last steps, its own reports are of those steps.
+  void take_remaining_files(int process_id, bool was_dying);
+  // The same without the probe, where nothing says when a report came.
+  void take_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output);
+
+  const std::string& stacks() const { return stacks_; }
+  const std::optional<ToolFailure>& tool_failure() const { return tool_failure_; }
+  const std::optional<ToolFailure>& leak_check_failure() const { return leak_check_failure_; }
+  bool leak_check_ran() const { return leak_check_ran_; }
+  std::vector<SuppressionHit> suppression_hits() const;
+
+ private:
+  ParsedLog parse(std::string_view file) const;
+  void note_tool_state(const ParsedLog& log);
+  void pin(Finding finding, Phase phase);
+  void pin_leaks(const ParsedLog& log, std::string_view file, bool only_on_tests);
+  void suspect_leaks(const ParsedLog& log, std::string_view file, probe::CheckKind kind);
+  void take_child_file(const std::string& file, std::size_t phase_number);
+  void pin_unplaced(Finding finding, bool is_last);
+
+  std::filesystem::path folder_;
+  Timeline* timeline_;
+  const TestList* tests_;
+  std::string stacks_;
+  std::optional<ToolFailure> tool_failure_;
+  std::optional<ToolFailure> leak_check_failure_;
+  bool leak_check_ran_ = false;
+  std::map<std::string, SuppressionHit> hits_;
+};
+
+}  // namespace sanrun

@@ -1,0 +1,41 @@
+// A batch is the tests of one process, and why they are run.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "model/enum_names.hpp"
+#include "model/test.hpp"
+
+namespace sanrun {
+
+enum class Purpose : std::uint8_t {
+  list,
+  batch,    // the tests' first run
+  again,    // their first run gave no verdict, say because no leak check covered it
+  recheck,  // suspects, apart from what may have caused their failure
+  retry,
+  replay,  // suspects after the green tests that they first followed
+  search,  // for the test that drops what another one allocated
+};
+
+inline std::string_view name_of(Purpose purpose) {
+  constexpr EnumNames<Purpose, 7> names{{"list", "batch", "again", "recheck", "retry", "replay", "search"}};
+  return names.name_of(purpose);
+}
+
+constexpr bool is_first_verdict(Purpose purpose) {
+  return purpose == Purpose::batch || purpose == Purpose::again;
+}
+
+struct Batch {
+  BinaryIndex binary = 0;
+  Purpose purpose = Purpose::batch;
+  std::vector<TestIndex> tests;      // ascending
+  bool check_every_test = false;     // for leaks
+  bool retire_after_report = false;  // end the process after a report that its tool prints only once
+  bool reports_to_stderr = false;    // without the probe: lets a death test see its child's report
+};
+
+}  // namespace sanrun

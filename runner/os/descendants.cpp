@@ -1,0 +1,101 @@
+#include "os/descendants.hpp"
+
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <system_error>
+#include <thread>
+
+#include "os/files.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+// Empty once the process is gone.
+std::string process_file(int process, std::string_view name) {
+  constexpr std::size_t longest = std::size_t{4} << 20U;
+  try {
+    return read_file(fmt::format("/proc/{}/{}", process, name), longest);
+  } catch (const std::system_error&) {
+    return {};
+  }
+}
+
+std::vector<int> children_of_self() {
+  const std::string list = process_file(::getpid(), fmt::format("task/{}/children", ::getpid()));
+  std::vector<int> children;
+  for (const std::string_view word : split(trim(list), ' '))
+    children.push_back(parse_integer<int>(word).value_or(0));
+  std::erase(children, 0);
+  return children;
+}
+
+}  // namespace
+
+void signal_group(int leader, int signal) { ::kill(-leader, signal); }
+
+void signal_thread(int process, int thread, int signal) { ::tgkill(process, thread, signal); }
+
+std::vector<int> threads_of(int process) {
+  std::vector<int> threads;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", process), gone);
+       !gone && entry != std::filesystem::directory_iterator(); entry.increment(gone)) {
+    if (const auto thread = parse_integer<int>(entry->path().filename().native())) threads.push_back(*thread);
+  }
+  return threads;
+}
+
+Orphanage::Orphanage() {
+  // A shell that became sanrun through exec may have left it children, which are not the tests'.
+  for (const int child : children_of_self()) own_children_.insert(child);
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+Orphanage::~Orphanage() {
+  // Each round can orphan another generation. One that is stuck in a driver is not waited for.
+  constexpr int most_rounds = 200;
+  for (int round = 0; round < most_rounds; ++round) {
+    const std::vector<Orphan> orphans = living();
+    if (orphans.empty()) break;
+    for (const Orphan& orphan : orphans) end(orphan);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  ::prctl(PR_SET_CHILD_SUBREAPER, 0);
+}
+
+std::vector<int> Orphanage::bury() const {
+  std::vector<int> rest = children_of_self();
+  std::erase_if(rest, [&](int child) {
+    return own_children_.contains(child) || ::waitpid(child, nullptr, WNOHANG) != 0;
+  });
+  return rest;
+}
+
+std::vector<Orphan> Orphanage::living() const {
+  std::vector<Orphan> orphans;
+  for (const int child : bury()) {
+    orphans.push_back({child, ::getpgid(child), std::string(trim(process_file(child, "comm")))});
+  }
+  return orphans;
+}
+
+void Orphanage::end(const Orphan& orphan) {
+  if (orphan.group == orphan.id) signal_group(orphan.id, SIGKILL);
+  ::kill(orphan.id, SIGKILL);
+}
+
+std::optional<std::string> variable_of_process(int process, std::string_view name) {
+  const std::string variables = process_file(process, "environ");
+  for (std::string_view variable : split(variables, '\0')) {
+    if (take_until(variable, '=') == name) return std::string(variable);
+  }
+  return std::nullopt;
+}
+
+}  // namespace sanrun

@@ -1,0 +1,47 @@
+// The processes below sanrun: signals for them, and the orphans that tests leave behind.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sanrun {
+
+void signal_group(int leader, int signal);
+void signal_thread(int process, int thread, int signal);
+std::vector<int> threads_of(int process);
+
+struct Orphan {
+  int id = 0;
+  int group = 0;
+  std::string name;
+};
+
+// While this lives, orphans become sanrun's children instead of init's, even those that left their group.
+class Orphanage {
+ public:
+  Orphanage();
+  // Ends all that are left.
+  ~Orphanage();
+  Orphanage(const Orphanage&) = delete;
+  Orphanage& operator=(const Orphanage&) = delete;
+
+  // Sanrun's own children are not orphans.
+  void add_child(int id) { own_children_.insert(id); }
+  void remove_child(int id) { own_children_.erase(id); }
+
+  // Collects the exit status of those that have ended, and returns the ids of the rest.
+  std::vector<int> bury() const;
+  std::vector<Orphan> living() const;
+  static void end(const Orphan& orphan);
+
+ private:
+  std::set<int> own_children_;
+};
+
+// As the process started with it, or last overwrote it in place.
+std::optional<std::string> variable_of_process(int process, std::string_view name);
+
+}  // namespace sanrun

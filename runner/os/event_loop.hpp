@@ -1,0 +1,71 @@
+// Child processes and signals on one thread. Asio and Boost.Process stay behind this header.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/environment.hpp"
+#include "model/outcome.hpp"
+
+namespace sanrun {
+
+class EventLoop {
+ public:
+  // From here on SIGINT, SIGTERM and SIGHUP are counted instead of fatal.
+  EventLoop();
+  ~EventLoop();
+  EventLoop(const EventLoop&) = delete;
+  EventLoop& operator=(const EventLoop&) = delete;
+
+  // Returns sooner if a child ends or a signal comes.
+  void wait(std::chrono::milliseconds longest);
+  int first_signal() const;
+  int signal_count() const;
+
+ private:
+  friend class Child;
+  friend class LoopbackListener;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Leads a process group of its own, and dies with sanrun.
+class Child {
+ public:
+  // Its stdout and stderr are `output`. Throws std::system_error if it cannot start.
+  Child(EventLoop& loop, const std::vector<std::string>& words, const Environment& environment, int output);
+  ~Child();
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  int id() const;
+  std::optional<Ending> ending() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Takes the first connection to a port of 127.0.0.1. Later ones are left to wait unanswered.
+class LoopbackListener {
+ public:
+  explicit LoopbackListener(EventLoop& loop);
+  ~LoopbackListener();
+  LoopbackListener(const LoopbackListener&) = delete;
+  LoopbackListener& operator=(const LoopbackListener&) = delete;
+
+  std::uint16_t port() const;
+  // Never waits.
+  std::string read_available();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sanrun

@@ -1,0 +1,64 @@
+// What runs next. Tests go out in waves of one batch a worker. A wave takes half of what is left while
+// that is worth many start-ups, and then all of it, so that few processes start and workers end together.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "model/batch.hpp"
+
+namespace sanrun {
+
+class Schedule {
+ public:
+  static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
+  struct Work {
+    std::vector<TestIndex> tests;
+    double startup_seconds = 0;
+    std::size_t largest_batch = unlimited;
+    bool is_checked_only_at_exit = false;  // a crash then loses the whole batch, so batches are short
+    bool keeps_together = false;
+  };
+
+  Schedule(std::size_t jobs, bool isolates_tests) : jobs_(jobs), isolates_tests_(isolates_tests) {}
+
+  // Binaries are numbered in the order of these calls.
+  void add_binary(Work work);
+  void limit_batches(BinaryIndex binary, std::size_t largest_batch);
+  // Goes before the waves.
+  void add(Batch batch);
+  // Takes back all of a binary's tests that have not gone out.
+  std::vector<TestIndex> withdraw(BinaryIndex binary);
+
+  std::optional<Batch> next(std::size_t idle_workers);
+  void finished(BinaryIndex binary, std::size_t tests_run, double startup_seconds, double test_seconds);
+
+  // Nothing of the binary is running or waiting.
+  bool is_quiet(BinaryIndex binary) const;
+
+ private:
+  struct Binary : Work {
+    std::size_t open_batches = 0;
+    std::size_t tests_measured = 0;
+    double seconds_measured = 0;
+
+    double seconds_for(std::size_t test_count) const;
+    std::size_t batch_limit() const;
+  };
+
+  void plan_wave();
+  void cut_wave(BinaryIndex index, std::size_t pieces);
+  void share_out(std::size_t idle_workers);
+  void enqueue(const Batch& pattern, std::vector<TestIndex> tests);
+
+  std::size_t jobs_;
+  bool isolates_tests_;
+  std::vector<Binary> binaries_;
+  std::deque<Batch> ready_;
+};
+
+}  // namespace sanrun

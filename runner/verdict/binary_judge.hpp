@@ -1,0 +1,70 @@
+// Turns one binary's process outcomes into verdicts. A green test counts only once a leak check has
+// covered it; a red one becomes a suspect; whatever is left over goes back to the schedule.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "model/batch.hpp"
+#include "model/outcome.hpp"
+#include "schedule/schedule.hpp"
+#include "verdict/child_reports.hpp"
+#include "verdict/ledger.hpp"
+#include "verdict/policy.hpp"
+#include "verdict/rechecks.hpp"
+
+namespace sanrun {
+
+class BinaryJudge {
+ public:
+  // `start_up_fills_leak_table`: no split can then bring a batch under LeakSanitizer's limit.
+  BinaryJudge(Ledger ledger, Schedule& schedule, const Policy& policy, Budget& budget,
+              bool start_up_fills_leak_table);
+  BinaryJudge(const BinaryJudge&) = delete;
+  BinaryJudge& operator=(const BinaryJudge&) = delete;
+  ~BinaryJudge() = default;
+
+  // Writes down what is certain while the process still runs. `finished` of its runs have ended.
+  void process_progressed(const Batch& batch, const ProcessOutcome& so_far, std::size_t finished);
+  void process_ended(const Batch& batch, ProcessOutcome outcome);
+  // Call when nothing of the binary runs or waits. It adds nothing once every test has its verdict.
+  void plan_more();
+  // Its listing has shown that its tests cannot be run.
+  void rule_out(const ProblemSeen& problem, const std::vector<Finding>& findings);
+  // The run ends. Suspects that are left stay red.
+  void stop();
+
+ private:
+  struct Written {
+    std::size_t seen = 0;           // runs looked at for a red attempt
+    std::size_t checked = 0;        // runs looked at for a green verdict
+    std::set<TestIndex> held_back;  // among the checked runs
+    std::optional<TestIndex> first_red;
+  };
+
+  void take_what_is_outside_tests(const Batch& batch, const ProcessOutcome& outcome);
+  void take_death_reports(TestRun& run);
+  void take_first_verdicts(const Batch& batch, const ProcessOutcome& outcome, const Written& written);
+  std::set<TestIndex> take_blockages(const ProcessOutcome& outcome);
+  void take_unstarted(const Batch& batch, const ProcessOutcome& outcome, std::vector<TestIndex> tests);
+  bool needs_split(const ProcessOutcome& outcome);
+  void pass(ProcessNumber process, const TestRun& run);
+  void split(const std::vector<TestIndex>& tests);
+  void run_again(const std::vector<TestIndex>& tests, const std::string& reason);
+  void abandon(const std::string& reason);
+
+  Ledger ledger_;
+  Schedule* schedule_;
+  const Policy* policy_;
+  bool start_up_fills_leak_table_;
+  Rechecks rechecks_;
+  ChildReports child_reports_;
+  std::map<ProcessNumber, Written> written_;
+  std::vector<TestIndex> again_;
+  std::map<TestIndex, int> times_again_;
+  bool has_started_a_test_ = false;
+  std::optional<std::string> abandoned_for_;
+};
+
+}  // namespace sanrun
