@@ -10,6 +10,7 @@
 #include "model/error.hpp"
 #include "os/paths.hpp"
 #include "sanitizer/options_policy.hpp"
+#include "sanitizer/suppression_file.hpp"
 #include "sanitizer/suppression_lint.hpp"
 #include "text/strings.hpp"
 
@@ -54,7 +55,12 @@ void arrange_suppressions(TestEnvironment& environment, OptionsByTool& options,
 
   const std::string module = real_path(environment.binary.path);
   for (const SuppressionRule& rule : suppressions.rules) {
-    if (const auto warning = lint_rule_for_binary(rule, module)) environment.warnings.push_back(*warning);
+    auto warning = lint_rule_for_binary(rule, module);
+    // Every allocation's stack starts in the runtime.
+    if (!warning && kind_of_rule(rule) == "leak") {
+      warning = lint_rule_for_binary(rule, environment.binary.shared_runtime.native());
+    }
+    if (warning) environment.warnings.push_back(*warning);
   }
 }
 

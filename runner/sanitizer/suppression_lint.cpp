@@ -118,7 +118,8 @@ std::optional<std::string> lint_rule(const SuppressionRule& rule) {
   }
   if (const auto frame = common_frame_matched(kind, pattern)) {
     return warning_about_rule(
-        rule, fmt::format("would hide everything that passes through {}, as nearly any stack does", *frame));
+        rule,
+        fmt::format("would hide everything that passes through {}, which unrelated code shares", *frame));
   }
   const std::string_view reason = why_rule_misses(kind, pattern);
   if (reason.empty()) return std::nullopt;
@@ -131,8 +132,8 @@ std::optional<std::string> lint_rule_for_binary(const SuppressionRule& rule, std
     return std::nullopt;
   }
   return warning_about_rule(
-      rule,
-      fmt::format("would hide everything of its kind in {}, because it matches that path", binary_path));
+      rule, fmt::format("would hide everything of its kind that passes through {}, as it matches that path",
+                        binary_path));
 }
 
 }  // namespace sanrun

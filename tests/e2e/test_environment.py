@@ -243,6 +243,16 @@ def test_one_file_of_mixed_kinds_serves_every_tool(sanrun, toolchain, tmp_path):
         assert sanrun("exec", "--env", "LSAN_OPTIONS=suppressions=all.supp", *command).code == 0
 
 
+@pytest.mark.parametrize("word", ["one-bug", "toolbox"], ids=["binary", "runtime"])
+def test_rule_that_matches_a_path_on_every_stack_is_named(sanrun, tmp_path, word):
+    runtime = CLANG_SHARED.shared_asan_runtime()
+    place(runtime, tmp_path / "toolbox/lib/llvm/lib/clang/22/lib/linux" / runtime.name)
+    (tmp_path / "broad.supp").write_text(f"leak:{word}\n")
+    flags = ["--rocm", "toolbox", "--suppressions", "broad.supp"]
+    run = sanrun("exec", *flags, "--", one_bug(CLANG_SHARED), "leak")
+    assert run.code == 0 and f"broad.supp:1: the rule 'leak:{word}' would hide everything" in run.stderr
+
+
 GPU_RUNTIME = """
 #include <cstdlib>
 void* volatile state;
