@@ -16,10 +16,10 @@ constexpr std::size_t read_size = std::size_t{1} << 20U;
 Workers::Workers(std::size_t count, TimeLimits limits, std::filesystem::path scratch)
     : limits_(limits), scratch_(std::move(scratch)), launches_(count), buffer_(read_size) {}
 
-std::size_t Workers::idle() const { return static_cast<std::size_t>(std::ranges::count(launches_, nullptr)); }
+std::size_t Workers::idle() const { return static_cast<std::size_t>(std::count(launches_.begin(), launches_.end(), nullptr)); }
 
 ProcessStarted Workers::start(const Target& target, Batch batch, std::filesystem::path log) {
-  const auto free = std::ranges::find(launches_, nullptr);
+  const auto free = std::find(launches_.begin(), launches_.end(), nullptr);
   ProcessStarted started{.process = ++launched_,
                          .binary = batch.binary,
                          .purpose = std::string(name_of(batch.purpose)),

@@ -93,10 +93,10 @@ void Rechecks::plan_replays() {
       select([](const Suspect& suspect) { return suspect.step() == Step::replay; });
   while (!waiting.empty()) {
     const History& origin = suspects_.at(waiting.front()).origin();
-    const auto others = std::ranges::stable_partition(
-        waiting, [&](TestIndex test) { return &suspects_.at(test).origin() == &origin; });
-    std::vector<TestIndex> tests(waiting.begin(), others.begin());
-    waiting.erase(waiting.begin(), others.begin());
+    const auto shares_origin = [&](TestIndex test) { return &suspects_.at(test).origin() == &origin; };
+    std::vector<TestIndex> tests;
+    std::ranges::copy_if(waiting, std::back_inserter(tests), shares_origin);
+    std::erase_if(waiting, shares_origin);
 
     const TestIndex last = tests.back();
     for (const History::Entry& entry : origin.entries) {
