@@ -26,6 +26,7 @@ int clang_version_of(const ElfFile& file) {
 void note_module(BinaryInfo& info, const ElfFile& file, const SanitizerMarks& marks) {
   for (const Tool tool : marks.used) info.add_sanitizer(tool);
   info.has_compiled_in_checks |= marks.has_checks;
+  info.has_minimal_ubsan |= marks.has_minimal_ubsan;
   info.can_stop_leak_check |= marks.can_stop_leak_check;
   const bool is_sanitized = !marks.used.empty() || !marks.defined.empty();
   if (is_sanitized && info.clang_version == 0) info.clang_version = clang_version_of(file);

@@ -34,6 +34,7 @@ struct BinaryInfo {
   bool has_gcc_runtime = false;
   bool has_compiled_in_checks = false;
   bool checks_are_assumed = false;   // a stripped program with a static runtime does not show them
+  bool has_minimal_ubsan = false;    // that runtime reads no options, and reports only on stderr
   bool can_stop_leak_check = false;  // it defines __lsan_is_turned_off
   int clang_version = 0;             // the major version that compiled it, or 0
 

@@ -39,6 +39,7 @@ void note_symbol(SanitizerMarks& marks, const ElfSymbol& symbol) {
   for (const ToolMarks& entry : tool_marks) {
     if (begins_name(entry.entry_point)) (symbol.is_defined ? marks.defined : marks.used).insert(entry.tool);
   }
+  marks.has_minimal_ubsan |= begins_name("__ubsan_handle_") && contains(symbol.name, "_minimal");
   if (!symbol.is_defined) {
     marks.has_checks |= std::ranges::any_of(calls_of_checks, begins_name);
     return;

@@ -11,10 +11,11 @@
 namespace sanrun {
 
 struct SanitizerMarks {
-  std::set<Tool> defined;            // runtimes linked into the file
-  std::set<Tool> used;               // runtimes that it expects from another file
-  bool has_checks = false;           // at least one object file was compiled with -fsanitize
-  bool has_gcc_runtime = false;      // linked in
+  std::set<Tool> defined;        // runtimes linked into the file
+  std::set<Tool> used;           // runtimes that it expects from another file
+  bool has_checks = false;       // at least one object file was compiled with -fsanitize
+  bool has_gcc_runtime = false;  // linked in
+  bool has_minimal_ubsan = false;
   bool can_stop_leak_check = false;  // it defines __lsan_is_turned_off
 };
 

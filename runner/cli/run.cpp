@@ -24,15 +24,11 @@ void require_asan_checks(const std::vector<Target>& targets) {
   }
 }
 
-// Why no binary can be run, if none can.
-std::optional<std::string> obstacle_to_all(const Listings& listings) {
-  std::optional<std::string> message;
+std::optional<std::string> first_obstacle(const Listings& listings) {
   for (const Listing& listing : listings.by_target) {
-    const std::optional<ProblemSeen>& problem = listing.obstacle();
-    if (!problem) return std::nullopt;
-    if (!message) message = message_for(*problem, listing.findings);
+    if (const auto& problem = listing.obstacle()) return message_for(*problem, listing.findings);
   }
-  return message;
+  return std::nullopt;
 }
 
 void record_selection(const RunFlags& flags, const Survey& survey, const Listings& listings,
@@ -67,28 +63,30 @@ class RunCommand : public Command {
     Survey survey(flags_.survey, trailing);
     ExecutionSettings settings = flags_.settings(survey.jobs);
     if (flags_.timeout) survey.limits.test_seconds = parse_seconds(*flags_.timeout, "--timeout");
+    if (flags_.run_timeout) survey.limits.run_seconds = parse_seconds(*flags_.run_timeout, "--run-timeout");
     settings.needs_a_test_to_run = flags_.requires_asan();
     if (flags_.requires_asan()) require_asan_checks(survey.targets);
     RunOutput output(settings.result_folder);
 
     Workers workers(survey.jobs, survey.limits, survey.scratch.path());
     const Listings listings = survey.list(workers, [&](const Progress& progress) { output.tick(progress); });
-    // A run that cannot run anything is not worth an earlier result.
+    // A run that is known to give no verdict is not worth an earlier result.
     if (output.holds_earlier_result()) {
       const std::string kept =
-          fmt::format("{} still holds an earlier run's result.", settings.result_folder.string());
+          fmt::format("{} still holds an earlier run's result; with another --out, what can run is run.",
+                      settings.result_folder.string());
       if (workers.stop_signal() != 0) {
         spdlog::error("stopped before the first test. {}", kept);
         return exit_code::signal_base + workers.stop_signal();
       }
-      if (const auto obstacle = obstacle_to_all(listings))
+      if (const auto obstacle = first_obstacle(listings))
         throw MachineError(fmt::format("{}\n{}", *obstacle, kept));
     }
 
     output.begin();
     record_selection(flags_, survey, listings, output);
     Execution execution(survey.targets, workers, output, settings);
-    for (BinaryIndex index = 0; index < listings.by_target.size() && workers.stop_signal() == 0; ++index) {
+    for (BinaryIndex index = 0; index < listings.by_target.size() && !workers.is_stopping(); ++index) {
       const Listing& listing = listings.by_target[index];
       if (const auto& problem = listing.obstacle()) execution.rule_out(index, *problem, listing.findings);
     }

@@ -16,6 +16,8 @@ void RunFlags::declare(Flags& flags) {
   survey.declare(flags);
   flags.value("--out", "DIR", out, "The result folder (default: sanrun-out)");
   flags.value("--timeout", "TIME", timeout, "Limit for one test, such as 90, 90s, 10m or 2h (default: 15m)");
+  flags.value("--run-timeout", "TIME", run_timeout,
+              "Stop in time to have the reports written by then; the rest is not-run");
   flags.value("--retries", "N", retries,
               "Run a failed test up to N more times; a pass marks it flaky (default: 0)");
   flags.value("--isolate", "batch|test", isolate, "Many tests a process, or one (default: batch)");

@@ -14,6 +14,7 @@ struct RunFlags {
   SurveyFlags survey;
   std::optional<std::string> out;
   std::optional<std::string> timeout;
+  std::optional<std::string> run_timeout;
   std::optional<std::string> retries;
   std::optional<std::string> isolate;
   std::optional<std::string> confirm;

@@ -104,7 +104,7 @@ void Survey::require_replayed_tests(const Listings& listings) const {
 Listings Survey::list(Workers& workers, const std::function<void(const Progress&)>& tick) {
   Listings listings = list_tests(targets, workers, tick);
   const bool is_whole =
-      workers.stop_signal() == 0 &&
+      !workers.is_stopping() &&
       std::ranges::none_of(listings.by_target, [](const Listing& one) { return one.problem.has_value(); });
   if (is_whole) require_replayed_tests(listings);
 
@@ -112,7 +112,7 @@ Listings Survey::list(Workers& workers, const std::function<void(const Progress&
   for (std::size_t index = 0; index < targets.size(); ++index) {
     Target& target = targets[index];
     Listing& listing = listings.by_target[index];
-    if (listing.tests.empty() && !listing.problem && filter_.value.empty() && workers.stop_signal() == 0) {
+    if (listing.tests.empty() && !listing.problem && filter_.value.empty() && !workers.is_stopping()) {
       target.warnings.push_back(target.name + " has no tests");
     }
     tests_in_all_shards += select_tests(listing.tests, target.name, selection_);

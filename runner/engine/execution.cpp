@@ -44,12 +44,12 @@ void Execution::rule_out(BinaryIndex binary, const ProblemSeen& problem,
 }
 
 void Execution::fill_workers() {
-  while (workers_->idle() > 0 && workers_->stop_signal() == 0) {
+  while (workers_->idle() > 0 && !workers_->is_stopping()) {
     std::optional<Batch> batch = schedule_.next(workers_->idle());
     if (!batch) return;
     const Target& target = (*targets_)[batch->binary];
-    batch->retire_after_report =
-        target.uses_probe() && is_first_verdict(batch->purpose) && retire_budget_.left() > 0;
+    batch->retire_after_report = target.uses_probe() && !target.environment.binary.has_minimal_ubsan &&
+                                 is_first_verdict(batch->purpose) && retire_budget_.left() > 0;
     const std::string log = fmt::format("logs/process-{}.log", workers_->next_process());
     ProcessStarted started = workers_->start(target, std::move(*batch), settings_.result_folder / log);
     started.log = log;
@@ -76,7 +76,7 @@ void Execution::take(Launch& launch, ProcessOutcome outcome) {
   }
   BinaryJudge& judge = judges_[batch.binary];
   judge.process_ended(batch, std::move(outcome));
-  if (schedule_.is_quiet(batch.binary) && workers_->stop_signal() == 0) judge.plan_more();
+  if (schedule_.is_quiet(batch.binary) && !workers_->is_stopping()) judge.plan_more();
 }
 
 void Execution::report_progress() {
@@ -108,6 +108,11 @@ void Execution::run() {
     fill_workers();
   }
   for (BinaryJudge& judge : judges_) judge.stop();
+  if (workers_->is_out_of_time()) {
+    sink_->record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
+                              .title = "the run was stopped by --run-timeout",
+                              .remedy = "Raise it, or use more shards."});
+  }
   if (settings_.needs_a_test_to_run && has_seen_a_skip_ && !has_seen_other_than_skips_) {
     sink_->record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
                               .title = "every test skipped itself, so nothing was checked",

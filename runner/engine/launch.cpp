@@ -68,6 +68,7 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
                                             .token = place_.token,
                                             .uses_probe = target.uses_probe(),
                                             .has_sanitizer = target.environment.has_sanitizer,
+                                            .has_minimal_ubsan = target.environment.binary.has_minimal_ubsan,
                                             .checks_leaks = target.environment.checks_leaks,
                                             .reports_to_stderr = batch.reports_to_stderr,
                                             .has_stand_in_filter = plan.has_stand_in_filter,

@@ -22,6 +22,7 @@ namespace sanrun {
 struct TimeLimits {
   double test_seconds = 900;
   double startup_seconds = 900;  // for each stretch outside a test
+  std::optional<double> run_seconds;
 };
 
 class Stopwatch {

@@ -69,8 +69,8 @@ Listings list_tests(std::vector<Target>& targets, Workers& workers,
   std::deque<BinaryIndex> waiting;
   for (BinaryIndex index = 0; index < targets.size(); ++index) waiting.push_back(index);
 
-  while (workers.are_busy() || (!waiting.empty() && workers.stop_signal() == 0)) {
-    for (; !waiting.empty() && workers.idle() > 0 && workers.stop_signal() == 0; waiting.pop_front()) {
+  while (workers.are_busy() || (!waiting.empty() && !workers.is_stopping())) {
+    for (; !waiting.empty() && workers.idle() > 0 && !workers.is_stopping(); waiting.pop_front()) {
       const BinaryIndex index = waiting.front();
       listings.launches.emplace_back(
           workers.start(targets[index], {.binary = index, .purpose = Purpose::list}, {}));

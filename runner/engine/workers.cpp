@@ -11,12 +11,17 @@ constexpr double seconds_between_ticks = 0.1;
 constexpr std::chrono::milliseconds pause_between_reads{5};
 constexpr std::size_t read_size = std::size_t{1} << 20U;
 
+// Leaves time to end the processes and write the reports.
+double time_to_stop(double run_seconds) { return run_seconds - std::min(run_seconds / 10, 20.0); }
+
 }  // namespace
 
 Workers::Workers(std::size_t count, TimeLimits limits, std::filesystem::path scratch)
     : limits_(limits), scratch_(std::move(scratch)), launches_(count), buffer_(read_size) {}
 
-std::size_t Workers::idle() const { return static_cast<std::size_t>(std::count(launches_.begin(), launches_.end(), nullptr)); }
+std::size_t Workers::idle() const {
+  return static_cast<std::size_t>(std::count(launches_.begin(), launches_.end(), nullptr));
+}
 
 ProcessStarted Workers::start(const Target& target, Batch batch, std::filesystem::path log) {
   const auto free = std::find(launches_.begin(), launches_.end(), nullptr);
@@ -38,10 +43,11 @@ std::vector<Workers::Finished> Workers::wait() {
   for (bool is_flooded = false; finished.empty() && seconds() < until;) {
     loop_.wait(is_flooded ? std::chrono::milliseconds(0) : pause_between_reads);
     is_flooded = false;
+    is_out_of_time_ = limits_.run_seconds && seconds() > time_to_stop(*limits_.run_seconds);
     for (std::unique_ptr<Launch>& launch : launches_) {
       if (!launch) continue;
       is_flooded = launch->attend(buffer_) || is_flooded;
-      if (stop_signal() != 0) launch->interrupt(loop_.signal_count() > 1);
+      if (is_stopping()) launch->interrupt(loop_.signal_count() > 1);
       if (!launch->has_ended()) continue;
       ProcessOutcome outcome = launch->finish(orphanage_);
       spdlog::debug("process {} {}", outcome.process, describe(outcome.ending));

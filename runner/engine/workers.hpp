@@ -33,8 +33,10 @@ class Workers {
   Progress progress() const;
   ProcessEnded record_of(const ProcessOutcome& outcome) const;
 
-  // Once there is one, every process is being stopped.
   int stop_signal() const { return loop_.first_signal(); }
+  bool is_out_of_time() const { return is_out_of_time_; }
+  // Every process is being stopped, and no other may start.
+  bool is_stopping() const { return stop_signal() != 0 || is_out_of_time_; }
   double seconds() const { return clock_.seconds(); }
 
  private:
@@ -46,6 +48,7 @@ class Workers {
   std::vector<std::unique_ptr<Launch>> launches_;  // by worker
   std::vector<char> buffer_;
   ProcessNumber launched_ = 0;
+  bool is_out_of_time_ = false;
 };
 
 }  // namespace sanrun

@@ -39,7 +39,7 @@ Follower::Follower(FollowPlan plan)
           plan_.process, [this](std::string_view name) { return find_in_batch(name); }, log_),
       reports_(plan_.folder, timeline_, *plan_.all_tests),
       splitter_(
-          plan_.token, [this](std::string_view bytes) { log_.write(bytes); },
+          plan_.token, [this](std::string_view bytes) { take_printed(bytes); },
           [this](probe::Kind kind, std::string_view payload) { take_message(kind, payload); }) {}
 
 std::string Follower::id_of(TestIndex test) const {
@@ -63,6 +63,13 @@ std::optional<TestIndex> Follower::find_in_batch(std::string_view name) {
 void Follower::take_output(std::string_view bytes, double now) {
   now_ = now;
   splitter_.feed(bytes);
+}
+
+void Follower::take_printed(std::string_view bytes) {
+  log_.write(bytes);
+  // That runtime writes each report at once, so no read cuts one.
+  if (plan_.has_minimal_ubsan && contains(bytes, "ubsan: "))
+    reports_.take_printed_reports(bytes, plan_.uses_probe);
 }
 
 void Follower::take_events(std::string_view bytes, double now) {

@@ -27,6 +27,7 @@ struct FollowPlan {
   std::string token;
   bool uses_probe = false;
   bool has_sanitizer = false;
+  bool has_minimal_ubsan = false;
   bool checks_leaks = false;
   bool reports_to_stderr = false;
   bool has_stand_in_filter = false;
@@ -65,6 +66,7 @@ class Follower {
 
  private:
   std::optional<TestIndex> find_in_batch(std::string_view name);
+  void take_printed(std::string_view bytes);
   void take_message(probe::Kind kind, std::string_view payload);
   void take_event_bytes(std::string_view bytes);
   void finish_without_probe(int process_id);

@@ -106,6 +106,17 @@ void ReportPinner::take_report(std::string_view file) {
   }
 }
 
+void ReportPinner::take_printed_reports(std::string_view output, bool are_in_current_phase) {
+  for (Report& report : parse_reports(output).reports) {
+    if (report.finding.tool != Tool::ubsan) continue;
+    if (are_in_current_phase) {
+      pin(std::move(report.finding), timeline_->last_phase());
+    } else {
+      unplaced_printed_.push_back(std::move(report.finding));
+    }
+  }
+}
+
 void ReportPinner::take_leak_check(probe::CheckKind kind, std::string_view file) {
   const ParsedLog log = parse(file);
   note_tool_state(log);
@@ -259,6 +270,7 @@ void ReportPinner::take_unplaced_files(int process_id, std::string_view output, 
     }
   };
   if (reports_are_in_output) take_own(parse_reports(output));
+  for (Finding& finding : unplaced_printed_) pin_unplaced(std::move(finding), false);
 
   std::vector<Finding> from_children;
   for (const std::string& file : report_files_in(folder_)) {

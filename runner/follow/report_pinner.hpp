@@ -28,6 +28,9 @@ class ReportPinner {
   void take_death_test(std::string_view file, std::string_view pattern);
   void take_stacks(std::string_view file);
 
+  // From UBSan's minimal runtime, which cannot write to a file.
+  void take_printed_reports(std::string_view output, bool are_in_current_phase);
+
   // Once the process has ended. After the probe's last steps, its own reports are of those steps.
   void take_remaining_files(int process_id, bool was_dying);
   // The same without the probe, where nothing says when a report came.
@@ -52,6 +55,7 @@ class ReportPinner {
   Timeline* timeline_;
   const TestList* tests_;
   std::string stacks_;
+  std::vector<Finding> unplaced_printed_;
   std::optional<ToolFailure> tool_failure_;
   std::optional<ToolFailure> leak_check_failure_;
   bool leak_check_ran_ = false;

@@ -21,7 +21,8 @@ struct alignas(64) Stripe {
 std::array<Stripe, 16> stripes;
 std::atomic<std::uint32_t> phase_now{0};
 std::atomic<bool> in_test{false};
-std::array<std::atomic<const volatile void*>, 16> newest_objects{};
+// Only LeakSanitizer reads these, so without volatile Clang drops the stores that clear them.
+std::array<volatile std::atomic<const volatile void*>, 16> newest_objects{};
 std::atomic<unsigned> newest_count{0};
 // A signal handler that allocates must not wait for a lock that its own thread holds.
 thread_local bool in_table = false;

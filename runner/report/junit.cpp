@@ -129,7 +129,10 @@ void write_junit(const Results& results, const Reruns& reruns, const std::filesy
                             results.counts.not_run + others.size(), results.seconds}));
   for (const BinaryResult& binary : results.binaries) write_binary_suite(results, reruns, binary, file);
   if (!others.empty()) {
-    file.open(file.new_suite("testsuite", "sanrun", {.tests = others.size(), .errors = others.size()}));
+    pugi::xml_node suite =
+        file.new_suite("testsuite", "sanrun", {.tests = others.size(), .errors = others.size()});
+    suite.append_attribute("skipped") = 0;
+    file.open(suite);
     for (const JunitCase& other : others) file.add(other);
     file.close("testsuite");
   }

@@ -141,7 +141,7 @@ std::string without_values(std::string_view message) {
 }
 
 void place_at(const Frame& frame, Finding& finding) {
-  finding.function = frame.function;
+  finding.function = split_function_name(frame.function).qualified;
   if (frame.function.empty() && !frame.module.empty()) {
     finding.function = frame.module == unknown_module
                            ? frame.module

@@ -65,8 +65,8 @@ def test_hang_at_exit_blames_no_test(sanrun, one_scripted):
 
 def test_run_timeout_leaves_the_run_incomplete(sanrun, one_scripted):
     run = sanrun.run("-j1", "--run-timeout", "2s", one_scripted(around("hang")))
-    assert run.code in (1, 3)
-    assert run.statuses["S.After"] == "not-run"
+    assert run.verdicts == (3, {"S.Subject": "not-run", "S.After": "not-run"})
+    assert "--run-timeout" in run.console
 
 
 @pytest.mark.parametrize("how", ["attached", "detached"])

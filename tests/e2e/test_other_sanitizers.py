@@ -52,11 +52,11 @@ def test_ubsan_trap_mode(sanrun, scripted):
     assert run.verdicts == (1, {"S.Subject": "crashed"})
 
 
-def test_ubsan_minimal_runtime(sanrun, tmp_path):
+def test_ubsan_minimal_runtime(sanrun, tmp_path, mode):
     flags = ["-fsanitize-minimal-runtime"]
     settings = {"sanitize": "undefined", "flags": flags, "link_flags": flags}
     binary = install(Toolchain("clang-static"), tmp_path, around("signed_overflow"), **settings)
-    run = sanrun.run("-j1", binary)
+    run = sanrun.run("-j1", *mode, binary)
     assert run.verdicts == (1, {"S.Subject": "failed"})
     assert [finding["tool"] for finding in run.findings] == ["ubsan"]
 

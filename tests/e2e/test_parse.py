@@ -86,9 +86,9 @@ def test_ids_survive_moved_lines_and_another_directory(parse, leak_log, tmp_path
 @pytest.mark.parametrize(
     "test, kind, function",
     [
-        ("ReadFreed", "heap-use-after-free", "read_freed()"),
-        ("CopyTooMuch", "heap-buffer-overflow", "copy_too_much()"),
-        ("FreeTwice", "double-free", "free_twice()"),
+        ("ReadFreed", "heap-use-after-free", "read_freed"),
+        ("CopyTooMuch", "heap-buffer-overflow", "copy_too_much"),
+        ("FreeTwice", "double-free", "free_twice"),
     ],
 )
 def test_an_error_has_one_id_in_every_build(parse, test, kind, function):
@@ -114,7 +114,7 @@ def test_ubsan_kinds_and_ids_are_the_same_for_both_compilers(parse):
     plain = "signed-integer-overflow shift-exponent shift-base bounds alignment float-cast-overflow builtin"
     expected = {kind.replace("-", "_"): kind for kind in f"{plain} nonnull-attribute null vla-bound".split()}
     expected |= {"negation": "signed-integer-overflow", "invalid_bool": "bool", "invalid_enum": "enum"}
-    assert {finding["function"].removesuffix("()"): finding["kind"] for finding in found} == expected
+    assert {finding["function"]: finding["kind"] for finding in found} == expected
     assert {finding["count"] for finding in found} == {len(logs)}
 
 

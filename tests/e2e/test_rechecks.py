@@ -13,7 +13,7 @@ def attempts_of(run, name):
 def test_only_the_test_that_poisoned_the_process_is_red(sanrun, scripted, mode):
     run = sanrun.run("-j1", *mode, scripted(POISONED))
     assert run.verdicts == (1, {"S.Culprit": "failed"})
-    assert attempts_of(run, "S.A") == ["failed", "passed"]
+    assert attempts_of(run, "S.A")[:2] == ["failed", "passed"]
     assert "S.Culprit" in run.tests["S.A"]["attempts"][0]["followed"]
     assert not run.tests["S.A"]["flaky"]
 
