@@ -76,6 +76,17 @@ void arrange_xnack(TestEnvironment& environment) {
   }
 }
 
+// Built by GCC, GoogleTest 1.12 takes a frame on ASan's fake stack to mean that the stack grows upwards,
+// and hands clone() the wrong end of one.
+void spare_death_tests_the_clone(TestEnvironment& environment) {
+  const std::string variable = "GTEST_DEATH_TEST_USE_FORK";
+  const BinaryInfo& binary = environment.binary;
+  if (binary.has_gcc_runtime && binary.main_tool() == Tool::asan &&
+      !value_of(environment.variables, variable)) {
+    environment.set(variable, "1");
+  }
+}
+
 }  // namespace
 
 void require_executable(const std::filesystem::path& path) {
@@ -111,6 +122,7 @@ TestEnvironment prepare_environment(const std::filesystem::path& binary, const E
     environment.set(options_variable(tool), options.text());
   }
   arrange_xnack(environment);
+  spare_death_tests_the_clone(environment);
   return environment;
 }
 

@@ -27,6 +27,7 @@ std::string opening_of(std::string_view message) {
   std::string opening;
   while (!message.empty() && opening.size() <= longest) {
     const std::string_view line = trim(take_line(message)).substr(0, longest + 1);
+    if (line.starts_with('#') && !opening.empty()) break;  // a stack
     if (!line.empty()) opening.append(opening.empty() ? "" : " ").append(line);
   }
   return opening.size() > longest ? opening.substr(0, longest) + "..." : opening;

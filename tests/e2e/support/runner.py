@@ -26,7 +26,7 @@ REPORT_IN_SANRUN = re.compile(r"#\d+ .* in sanrun::|^SUMMARY: UndefinedBehaviorS
 
 @functools.cache
 def sanrun_is_sanitized():
-    return b"__asan_init" in SANRUN.read_bytes()
+    return b"__asan_report_load4" in SANRUN.read_bytes()
 
 
 def clean_environment(extra=None):
