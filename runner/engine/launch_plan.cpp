@@ -9,8 +9,10 @@
 namespace sanrun {
 namespace {
 
-// GoogleTest copies its filter twice a test, which shows from about here.
-constexpr std::size_t longest_plain_filter = 2000;
+// GoogleTest copies its filter twice a test, which from about here costs milliseconds.
+bool is_costly(std::string_view filter, std::size_t test_count) {
+  return filter.size() > 100'000 || filter.size() * test_count > 2'000'000;
+}
 
 class ProbeSettings {
  public:
@@ -112,13 +114,12 @@ LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPla
   plan.environment[std::string(probe::place_variable)] = place.mark + std::string(probe::phase_digits, '0');
   ProbeSettings settings = target.uses_probe() ? settings_for(target, batch, place) : ProbeSettings();
 
-  if (batch.purpose == Purpose::list) {
-    plan.words.emplace_back("--gtest_list_tests");
+  if (batch.purpose == Purpose::list || batch.tests.size() == target.runnable_in_listing) {
     if (target.arguments.filter) plan.words.push_back("--gtest_filter=" + *target.arguments.filter);
   } else {
     std::string filter = filter_for(target, batch);
     plan.has_stand_in_filter =
-        target.uses_probe() && target.probe_installs_filters && filter.size() > longest_plain_filter;
+        target.uses_probe() && target.probe_installs_filters && is_costly(filter, batch.tests.size());
     if (plan.has_stand_in_filter) {
       // Too long for a short string's own buffer, and no test's name.
       const std::string stand_in = "the_tests_of_this_batch.as_selected_by_the_sanrun_probe";
@@ -127,6 +128,10 @@ LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPla
       filter = stand_in;
     }
     plan.words.push_back("--gtest_filter=" + filter);
+  }
+  if (batch.purpose == Purpose::list) {
+    plan.words.emplace_back("--gtest_list_tests");
+  } else {
     plan.words.push_back(place.stream_port
                              ? fmt::format("--gtest_stream_result_to=127.0.0.1:{}", *place.stream_port)
                              : std::string(probe::stream_flag));

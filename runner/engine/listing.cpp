@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <deque>
 
 #include "frameworks/gtest_listing.hpp"
@@ -52,6 +53,10 @@ Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome) {
   if (outcome.cannot_check_leaks) listing.leak_check_problem = outcome.problems.back();
   if (auto tests = tests_listed_by(launch, outcome)) {
     listing.tests = std::move(*tests);
+    target.runnable_in_listing =
+        static_cast<std::size_t>(std::ranges::count_if(listing.tests, [&](const TestCase& test) {
+          return !test.disabled || target.arguments.runs_disabled_tests;
+        }));
     return listing;
   }
   listing.problem = problem_of(target, outcome);

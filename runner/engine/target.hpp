@@ -28,6 +28,7 @@ struct Target {
 
   // From its listing.
   TestList tests;
+  std::size_t runnable_in_listing = 0;  // in all shards
   double startup_seconds = 0;
   bool start_up_fills_leak_table = false;
 

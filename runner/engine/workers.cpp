@@ -12,7 +12,9 @@ constexpr std::chrono::milliseconds pause_between_reads{5};
 constexpr std::size_t read_size = std::size_t{1} << 20U;
 
 // Leaves time to end the processes and write the reports.
-double time_to_stop(double run_seconds) { return run_seconds - std::min(run_seconds / 10, 20.0); }
+double time_to_stop(double run_seconds) {
+  return run_seconds - std::clamp(run_seconds / 10, std::min(run_seconds / 2, 3.0), 20.0);
+}
 
 }  // namespace
 

@@ -73,7 +73,7 @@ void on_event(std::string_view line) {
   } else if (line.starts_with("event=TestEnd&")) {
     after_test(line);
   } else if (line.starts_with("event=TestProgramStart")) {
-    put_stand_in_back();
+    shorten_filter();
     running = true;
   } else if (line.starts_with("event=TestProgramEnd")) {
     running = false;

@@ -67,11 +67,15 @@ void put_filter_in_place() {
   send(Kind::selection, flag_count != 0 ? "1" : "0");
 }
 
-void put_stand_in_back() {
+void shorten_filter() {
   for (; flag_count > 0; --flag_count) {
     const StringWords& flag = flags[flag_count - 1];
     *flag.pointer = flag.old_pointer;
-    *flag.size = stand_in.size();
+    // A test that reads the flag must find itself selected.
+    *flag.size = 1;
+    auto* text = reinterpret_cast<char*>(flag.old_pointer);
+    text[0] = '*';
+    text[1] = '\0';
   }
 }
 

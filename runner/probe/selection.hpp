@@ -8,6 +8,6 @@
 namespace sanrun::probe {
 
 void put_filter_in_place();
-void put_stand_in_back();
+void shorten_filter();
 
 }  // namespace sanrun::probe

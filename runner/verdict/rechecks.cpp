@@ -137,6 +137,10 @@ std::vector<Batch> Rechecks::plan_round() {
   };
   plan_group_rechecks();
   plan_retries();
+  for (const TestIndex test :
+       select([](const Suspect& suspect) { return suspect.step() == Step::own_report; })) {
+    plan(Purpose::recheck, {test});
+  }
   plan_each_alone(select([&](const Suspect& suspect) { return needs_own_process(suspect, true); }));
   plan_replays();
   plan_telling_apart();
@@ -164,6 +168,8 @@ void Rechecks::process_ended(const Batch& batch, const ProcessOutcome& outcome) 
   std::set<std::string> earlier_findings;
   for (const Finding& finding : outcome.loose_findings) earlier_findings.insert(finding.id);
 
+  const bool has_unclaimed_finding = batch.purpose != Purpose::replay && !earlier_findings.empty();
+
   for_each_run(outcome, [&](const TestRun& run, Position position) {
     if (missed.erase(run.test) != 0) {
       Suspect& suspect = suspects_.at(run.test);
@@ -171,7 +177,11 @@ void Rechecks::process_ended(const Batch& batch, const ProcessOutcome& outcome) 
           suspect.verdict().findings, [&](const std::string& id) { return earlier_findings.contains(id); });
       ledger_->attempt(outcome.process, run, position.followed);
       ledger_->sightings(outcome.process, run);
-      suspect.rerun_gave(run, position);
+      if (has_unclaimed_finding) {
+        suspect.rerun_was_ambiguous();
+      } else {
+        suspect.rerun_gave(run, position);
+      }
       last_round_cleared_some_ = last_round_cleared_some_ || !run.is_red();
     } else if (run.is_red()) {
       ledger_->attempt(outcome.process, run, position.followed);

@@ -32,7 +32,8 @@ Suspect::Suspect(const TestRun& run, const Position& position, std::shared_ptr<c
   if (only_leaked()) {
     if (position.is_first() && position.is_last) confirm_independent();
   } else if (position.is_first()) {
-    confirm_independent();
+    // It may have leaked too.
+    if (run.leak_check == LeakCheck::done || ends_its_process()) confirm_independent();
   } else if (verdict_.status == Status::timeout && is_independent_ && policy.retries == 0 &&
              policy.confirm != Policy::confirm_all) {
     // Waiting out the limit again could not change the verdict.
@@ -70,6 +71,11 @@ void Suspect::rerun_gave(const TestRun& run, const Position& position) {
 
 void Suspect::rerun_missed() {
   if (++missed_reruns_ >= most_missed_reruns) give_up();
+}
+
+void Suspect::rerun_was_ambiguous() {
+  step_ = Step::own_report;
+  rerun_missed();
 }
 
 void Suspect::red_again(const TestRun& run, const Position& position) {

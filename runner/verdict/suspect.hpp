@@ -40,6 +40,7 @@ class Suspect {
     recheck,     // with others of its kind
     tell_apart,  // red again, but once more after a red test
     alone,
+    own_report,  // alone, to see whether a report is its own; that decides a verdict, so it is free
     replay,
     retry,
     done,
@@ -53,6 +54,8 @@ class Suspect {
   void rerun_gave(const TestRun& run, const Position& position);
   // Its turn came, but the process told nothing about it.
   void rerun_missed();
+  // The process showed a report that any of its tests may have caused.
+  void rerun_was_ambiguous();
   // No launch is left for the next step.
   void give_up();
 

@@ -74,9 +74,9 @@ def test_tsan_told_to_report_nothing(sanrun, scripted):
 
 
 def test_standalone_lsan(sanrun, scripted):
-    run = sanrun.run("-j1", scripted(around("leak"), sanitize="leak"))
+    run = sanrun.run("-j1", scripted(around("leak_handle"), sanitize="leak"))
     assert run.verdicts == (1, {"S.Subject": "failed"})
-    assert [finding["function"] for finding in run.findings] == ["leak_workspace"]
+    assert [finding["function"] for finding in run.findings] == ["leak_handle"]
 
 
 def test_msan(sanrun, tmp_path):

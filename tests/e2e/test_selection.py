@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.scripted import around
+from support.scripted import around, passing
 
 BANNER = "print Banner v1.; print Device.; print_unended   0: gfx90a"
 AWKWARD = ["a-b", "a:b", "a*b", "a?b", "a_b", "a b", "a&name=c", "a%20b", "größe✓", "a'\"$(b)", "a<b>", "a.b"]
@@ -138,3 +138,18 @@ def test_paths_with_spaces_and_separators(sanrun, scripted, tmp_path, mode):
     run = sanrun.run(*words, out="it's out: 100%p, ü", env={"TMPDIR": tmp_path / "my tmp"})
     assert run.verdicts == (1, {"S.Subject": "failed"})
     assert run.kinds == ["heap-use-after-free"] and binary.ran
+
+
+@pytest.mark.parametrize("count", [50, 3000])
+def test_test_that_reads_the_filter_finds_itself_selected(sanrun, scripted, tmp_path, count):
+    binary = scripted(passing(count) | {"S.Reads": "log_filter", "S.Out": "fail"})
+    (tmp_path / "names").write_text("\n".join([*passing(count), "S.Reads"]))
+    assert sanrun.run("--replay", "names", binary).verdicts == (0, {})
+    [seen] = binary.details("filter")
+    assert {"*", "S.Reads"} & set(seen.split(":"))
+
+
+def test_batch_of_every_test_runs_with_no_filter(sanrun, one_scripted):
+    binary = one_scripted(around("log_filter") | {"S.DISABLED_Off": ""})
+    assert sanrun.run("-j1", binary).code == 0
+    assert binary.details("filter") == ["*"]

@@ -152,15 +152,12 @@ TEST(Verdicts, TheBudgetBoundsTheLaunches) {
   }
 }
 
-std::vector<SimulatedTest> independent_tests(std::mt19937& random, bool uses_probe) {
+std::vector<SimulatedTest> independent_tests(std::mt19937& random) {
   std::vector<SimulatedTest> script(1 + (random() % 24));
   const auto rarity = 1 + (random() % 6);
   for (SimulatedTest& test : script) {
     if (random() % rarity == 0) test.end = static_cast<that::End>(random() % 7);
-    // A later crash can take its leak from a test that looked failed as well.
-    const bool may_look_failed =
-        test.end == that::End::fails || (test.end == that::End::skips && !uses_probe);
-    test.leaks = random() % (2 * rarity) == 0 && !may_look_failed;
+    test.leaks = random() % (2 * rarity) == 0;
   }
   return script;
 }
@@ -170,7 +167,7 @@ TEST(Verdicts, BatchesGiveIndependentTestsTheVerdictsOfAProcessEach) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
     const bool uses_probe = seed % 4 != 0;
-    const std::vector<SimulatedTest> script = independent_tests(random, uses_probe);
+    const std::vector<SimulatedTest> script = independent_tests(random);
     const std::size_t confirm = seed % 3 == 0 ? Policy::confirm_all : random() % 4;
     const SimulatedRun batched(script, {.policy = {.confirm = confirm, .retries = random() % 3},
                                         .jobs = 1 + (random() % 4),
