@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/device.hpp"
 #include "model/finding.hpp"
 
 namespace sanrun {
@@ -38,7 +39,10 @@ struct BinaryInfo {
   bool can_stop_leak_check = false;  // it defines __lsan_is_turned_off
   int clang_version = 0;             // the major version that compiled it, or 0
 
-  std::set<std::string> gpu_targets;  // such as "gfx90a:xnack+"
+  std::set<std::string> gpu_targets;    // such as "gfx90a:xnack+"
+  std::optional<GpuVendor> gpu_vendor;  // whose runtime or driver it uses
+  bool has_shared_gpu_runtime = false;  // libamdhip64 or libcudart, whose calls the probe can follow
+  bool has_static_gpu_runtime = false;  // in the program or one of its libraries
 
   // The tool whose runtime owns the process.
   std::optional<Tool> main_tool() const;
