@@ -3,13 +3,15 @@ sanrun_module(model)
 
 sanrun_module(text USES model LIBRARIES Boost::headers PkgConfig::xxhash utf8cpp::utf8cpp)
 
+sanrun_module(gpu USES model text)
+
 sanrun_module(os USES model text LIBRARIES Boost::headers Threads::Threads $<TARGET_NAME_IF_EXISTS:Boost::process>)
 
 sanrun_module(binary USES model text os LIBRARIES PkgConfig::libelf)
 
 sanrun_module(sanitizer USES model text LIBRARIES Boost::headers)
 
-sanrun_module(host USES model text os binary sanitizer LIBRARIES Boost::headers)
+sanrun_module(host USES model text gpu os binary sanitizer LIBRARIES Boost::headers)
 
 sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 

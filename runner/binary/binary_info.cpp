@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "binary/elf_file.hpp"
+#include "binary/gpu_marks.hpp"
 #include "binary/libraries.hpp"
-#include "binary/offload_bundle.hpp"
 #include "binary/sanitizer_marks.hpp"
 #include "os/paths.hpp"
 #include "text/strings.hpp"
@@ -23,14 +23,15 @@ int clang_version_of(const ElfFile& file) {
   return newest;
 }
 
-void note_module(BinaryInfo& info, const ElfFile& file, const SanitizerMarks& marks) {
+void note_module(BinaryInfo& info, const std::filesystem::path& path, const ElfFile& file,
+                 const SanitizerMarks& marks) {
   for (const Tool tool : marks.used) info.add_sanitizer(tool);
   info.has_compiled_in_checks |= marks.has_checks;
   info.has_minimal_ubsan |= marks.has_minimal_ubsan;
   info.can_stop_leak_check |= marks.can_stop_leak_check;
   const bool is_sanitized = !marks.used.empty() || !marks.defined.empty();
   if (is_sanitized && info.clang_version == 0) info.clang_version = clang_version_of(file);
-  info.gpu_targets.merge(offload_targets(file.section(".hip_fatbin").value_or("")));
+  note_gpu_code(info, path, file, marks.has_checks);
 }
 
 void note_library(BinaryInfo& info, const NeededLibrary& library) {
@@ -39,11 +40,12 @@ void note_library(BinaryInfo& info, const NeededLibrary& library) {
   } else {
     info.libraries.push_back(library.path);
   }
+  note_gpu_library(info, library.name);
   if (const auto tool = tool_of_runtime(library.name)) {
     info.add_sanitizer(*tool);
     info.has_gcc_runtime |= !is_llvm_runtime(library.name);
   } else if (const auto file = ElfFile::open(library.path)) {
-    note_module(info, *file, marks_in_library(*file));
+    note_module(info, library.path, *file, marks_in_library(*file));
   }
 }
 
@@ -91,7 +93,7 @@ BinaryInfo read_binary(const std::filesystem::path& path,
   if (!program) return info;
   info.is_elf = true;
   const SanitizerMarks marks = marks_in_program(*program);
-  note_module(info, *program, marks);
+  note_module(info, info.path, *program, marks);
   const std::vector<NeededLibrary> libraries = needed_libraries(path, library_path);
   for (const NeededLibrary& library : libraries) note_library(info, library);
   note_static_runtime(info, *program, marks);

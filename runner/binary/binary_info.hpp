@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "binary/offload_targets.hpp"
 #include "model/device.hpp"
 #include "model/finding.hpp"
 
@@ -20,6 +21,13 @@ enum class RuntimeLinkage : std::uint8_t {
   linked_in,     // static: a second, preloaded runtime would stop the program
   shared,        // the program loads it by itself
   must_preload,  // only a library asks for it, or the program asks too late
+};
+
+// A file with AMD GPU code.
+struct GpuModule {
+  std::filesystem::path path;
+  OffloadTargets offload;
+  bool has_checks = false;  // a sanitizer's, in its host code
 };
 
 struct BinaryInfo {
@@ -39,7 +47,7 @@ struct BinaryInfo {
   bool can_stop_leak_check = false;  // it defines __lsan_is_turned_off
   int clang_version = 0;             // the major version that compiled it, or 0
 
-  std::set<std::string> gpu_targets;    // such as "gfx90a:xnack+"
+  std::vector<GpuModule> gpu_modules;
   std::optional<GpuVendor> gpu_vendor;  // whose runtime or driver it uses
   bool has_shared_gpu_runtime = false;  // libamdhip64 or libcudart, whose calls the probe can follow
   bool has_static_gpu_runtime = false;  // in the program or one of its libraries

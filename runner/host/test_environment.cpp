@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "host/gpu_code.hpp"
 #include "host/runtime_loading.hpp"
 #include "host/symbolizer.hpp"
 #include "host/user_options.hpp"
@@ -66,13 +65,8 @@ void arrange_suppressions(TestEnvironment& environment, OptionsByTool& options,
 
 void arrange_xnack(TestEnvironment& environment) {
   if (value_of(environment.variables, "HSA_XNACK")) return;
-  const std::set<std::string>& targets = environment.binary.gpu_targets;
-  const auto needs_off = [](const std::string& target) { return contains(target, ":xnack-"); };
-  const auto needs_on = [](const std::string& target) { return contains(target, ":xnack+"); };
-  if (!targets.empty() && std::ranges::all_of(targets, needs_off)) {
-    environment.set("HSA_XNACK", "0");
-  } else if (std::ranges::any_of(targets, needs_on) || environment.binary.sanitizers.contains(Tool::asan)) {
-    environment.set("HSA_XNACK", "1");
+  if (const auto mode = preferred_xnack(gpu_code_of(environment.binary))) {
+    environment.set("HSA_XNACK", *mode ? "1" : "0");
   }
 }
 

@@ -222,7 +222,8 @@ def with_gpu_code(binary, tmp_path, targets):
     [
         ("address", [], "", "1"),
         ("address", ["gfx90a:xnack-", "gfx942:sramecc+:xnack-"], "", "0"),
-        ("address", ["gfx90a:xnack-", "gfx1100"], "", "1"),
+        ("address", ["gfx90a:xnack-", "gfx1100"], "", "0"),
+        ("address", ["gfx90a:xnack-", "gfx942"], "", "1"),
         ("address", ["gfx90a:xnack+"], "0", "0"),
         (None, ["gfx90a:xnack-", "gfx90a:xnack+"], "", "1"),
         (None, ["gfx942"], "", ""),

@@ -1,0 +1,80 @@
+#include "binary/gpu_marks.hpp"
+
+#include <array>
+
+#include "binary/offload_bundle.hpp"
+
+namespace sanrun {
+namespace {
+
+struct GpuLibrary {
+  std::string_view stem;
+  GpuVendor vendor;
+  bool is_runtime;  // rather than the layer below it
+};
+
+constexpr auto gpu_libraries = std::to_array<GpuLibrary>({
+    {"libamdhip64", GpuVendor::amd, true},
+    {"libhsa-runtime64", GpuVendor::amd, false},
+    {"libcudart", GpuVendor::nvidia, true},
+    {"libcuda", GpuVendor::nvidia, false},
+});
+
+const GpuLibrary* find_gpu_library(const std::filesystem::path& path) {
+  const std::string name = path.filename();
+  for (const GpuLibrary& library : gpu_libraries) {
+    // A Python wheel adds a hash: "libcudart-1a2b3c4d.so.12".
+    const std::string stem(library.stem);
+    if (name.starts_with(stem + ".so") || name.starts_with(stem + "-")) return &library;
+  }
+  return nullptr;
+}
+
+// The program comes first, then its libraries, and the first to show a vendor decides.
+void note_vendor(BinaryInfo& info, GpuVendor vendor) {
+  if (!info.gpu_vendor) info.gpu_vendor = vendor;
+}
+
+// Stripping leaves no symbol, but the runtime still has to open the driver and name its errors.
+bool holds_static_cudart(const ElfFile& file) {
+  bool defines = false;
+  bool imports = false;
+  bool can_open_driver = false;
+  const auto look_at = [&](const ElfSymbol& symbol) {
+    if (symbol.name == "__cudaRegisterFatBinary") (symbol.is_defined ? defines : imports) = true;
+    can_open_driver |= symbol.name == "dlopen";
+  };
+  file.for_each_symbol(SymbolTable::dynamic, look_at);
+  if (imports || !can_open_driver) return false;
+  file.for_each_symbol(SymbolTable::full, look_at);
+  if (defines || !file.is_stripped()) return defines;
+  return file.has_constant_text("libcuda.so.1") && file.has_constant_text("cudaErrorMemoryAllocation");
+}
+
+}  // namespace
+
+void note_gpu_library(BinaryInfo& info, const std::filesystem::path& library) {
+  const GpuLibrary* const known = find_gpu_library(library);
+  if (known == nullptr) return;
+  note_vendor(info, known->vendor);
+  info.has_shared_gpu_runtime |= known->is_runtime;
+}
+
+void note_gpu_code(BinaryInfo& info, const std::filesystem::path& path, const ElfFile& file,
+                   bool has_checks) {
+  if (find_gpu_library(path) != nullptr) return;
+  if (const auto bundles = file.section(".hip_fatbin")) {
+    note_vendor(info, GpuVendor::amd);
+    info.gpu_modules.push_back({path, {offload_targets(*bundles)}, has_checks});
+    if (info.gpu_modules.back().offload.targets.empty()) {
+      info.gpu_modules.back().offload.problem = "the code is compressed or kept elsewhere";
+    }
+  } else if (holds_static_cudart(file)) {
+    note_vendor(info, GpuVendor::nvidia);
+    info.has_static_gpu_runtime = true;
+  } else if (file.section(".nv_fatbin")) {
+    note_vendor(info, GpuVendor::nvidia);
+  }
+}
+
+}  // namespace sanrun

@@ -1,0 +1,66 @@
+#include "host/gpu_code.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "gpu/targets.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr std::string_view gfx_override_variable = "HSA_OVERRIDE_GFX_VERSION";
+
+// "9.0.10" is gfx90a.
+std::optional<std::string> overriding_arch(const Environment& variables) {
+  const std::string value = value_of(variables, std::string(gfx_override_variable)).value_or("");
+  const std::vector<std::string_view> parts = split(trim(value), '.');
+  if (parts.size() != 3) return std::nullopt;
+  unsigned version = 0;
+  for (const std::string_view part : parts) {
+    const auto number = parse_integer<unsigned>(part);
+    if (!number) return std::nullopt;
+    version = (version * 100) + *number;
+  }
+  return arch_of_kfd_version(version);
+}
+
+bool overrides_single_nodes(const Environment& variables) {
+  return std::ranges::any_of(variables, [](const auto& variable) {
+    return variable.first.starts_with(gfx_override_variable) && variable.first != gfx_override_variable;
+  });
+}
+
+}  // namespace
+
+GpuCode gpu_code_of(const BinaryInfo& binary) {
+  GpuCode code{.name = binary.path.filename(), .has_asan = binary.sanitizers.contains(Tool::asan)};
+  for (const GpuModule& module : binary.gpu_modules) {
+    const auto& [targets, problem] = module.offload;
+    const std::string file = module.path.filename();
+    code.targets.insert(targets.begin(), targets.end());
+    code.has_device_checks |= code.has_asan && module.has_checks && implies_device_checks(targets);
+    if (problem.empty()) {
+      code.targets_by_file[file] = targets;
+    } else {
+      code.unreadable.push_back(fmt::format("in {}, {}", file, problem));
+    }
+  }
+  return code;
+}
+
+std::optional<bool> xnack_of(const TestEnvironment& environment) {
+  const auto value = value_of(environment.variables, "HSA_XNACK");
+  if (value != "0" && value != "1") return std::nullopt;
+  return value == "1";
+}
+
+std::vector<GpuAdvice> check_gpu_code(const TestEnvironment& environment, std::string_view device_arch) {
+  const std::string arch = overriding_arch(environment.variables).value_or(std::string(device_arch));
+  std::vector<GpuAdvice> all = check_gpu_code(gpu_code_of(environment.binary), arch, xnack_of(environment));
+  for (GpuAdvice& advice : all) advice.is_fatal &= !overrides_single_nodes(environment.variables);
+  return all;
+}
+
+}  // namespace sanrun
