@@ -40,6 +40,7 @@ set_target_properties(sanrun PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINA
 
 add_subdirectory(probe)
 add_dependencies(sanrun sanrun-probe)
+add_subdirectory(checkers)
 
 # The shipped suppression sets lie beside bin/, as they do when installed.
 file(GLOB suppression_sets CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/suppressions/*.supp")

@@ -15,6 +15,9 @@ struct Device {
   std::string name;
   std::string uuid;  // empty if it has none
   std::uint64_t memory_bytes = 0;
+  std::string selector;    // what names it in the visibility variable, where its index will not do
+  std::uint32_t node = 0;  // AMD: the "node-N" of the runtime's fault messages
+  bool has_svm = false;    // AMD: the driver offers shared virtual memory, which XNACK needs
   bool operator==(const Device&) const = default;
 };
 
