@@ -13,6 +13,7 @@
 #include "report/finding_json.hpp"
 #include "report/finding_text.hpp"
 #include "sanitizer/finding_tally.hpp"
+#include "sanitizer/saved_log.hpp"
 #include "sanitizer/scanning.hpp"
 #include "text/printable.hpp"
 
@@ -35,8 +36,8 @@ void refuse_packed_log(std::string_view head, const std::string& name) {
     throw UsageError(printable_line(name) + " is a program, not a log; run it with `sanrun run`");
 }
 
-ParsedLog parse_log_stream(std::FILE* stream, const std::string& name) {
-  ReportParser parser;
+SavedLog parse_log_stream(std::FILE* stream, const std::string& name) {
+  SavedLogParser parser;
   std::string block(std::size_t{64} * 1024, '\0');
   for (bool first = true; std::feof(stream) == 0; first = false) {
     const std::string_view bytes(block.data(), std::fread(block.data(), 1, block.size(), stream));
@@ -47,24 +48,11 @@ ParsedLog parse_log_stream(std::FILE* stream, const std::string& name) {
   return parser.finish();
 }
 
-ParsedLog parse_log_named(const std::string& name) {
+SavedLog parse_log_named(const std::string& name) {
   if (name == "-") return parse_log_stream(stdin, "stdin");
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(name.c_str(), "rb"), std::fclose);
   if (!file) throw_unreadable_log(name);
   return parse_log_stream(file.get(), name);
-}
-
-// Why a log may hold fewer findings than the program has bugs.
-std::vector<ToolFailure> failures_of_log(const ParsedLog& log) {
-  std::vector<ToolFailure> failures;
-  if (log.startup_failure) failures.push_back(*log.startup_failure);
-  if (log.leak_check_failure) failures.push_back(*log.leak_check_failure);
-  if (log.leak_limit_reached) {
-    failures.push_back(
-        {"LeakSanitizer may have dropped leaks: it keeps 5,000 stacks, suppressed ones included",
-         "run fewer tests in one process"});
-  }
-  return failures;
 }
 
 void print_parsed_json(const std::vector<CountedFinding>& findings) {
@@ -99,8 +87,9 @@ class ParseCommand : public Command {
     std::vector<ParsedLog> logs;
     bool unchecked = false;
     for (const std::string& name : names_) {
-      logs.push_back(parse_log_named(name));
-      for (const auto& [title, remedy] : failures_of_log(logs.back())) {
+      SavedLog log = parse_log_named(name);
+      logs.push_back(std::move(log.parsed));
+      for (const auto& [title, remedy] : log.failures) {
         spdlog::error(printable_line(fmt::format("{}: {}", name, title)));
         spdlog::info("to mend it, {}", remedy);
         unchecked = true;

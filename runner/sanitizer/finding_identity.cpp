@@ -7,6 +7,7 @@
 
 #include "sanitizer/frame_origin.hpp"
 #include "sanitizer/frame_parser.hpp"
+#include "sanitizer/gpu_reports.hpp"
 #include "sanitizer/scanning.hpp"
 #include "text/hash.hpp"
 
@@ -65,11 +66,10 @@ std::string module_name(const Frame& frame, bool with_offset) {
   return with_offset ? fmt::format("{}+{:#x}", name, frame.offset) : name;
 }
 
-// "Sizes/Gemm.Split/3" and "Sizes/Gemm/0.Split" are both the class Gemm_Split_Test.
 std::string test_class(std::string_view test_name) {
-  std::vector<std::string_view> suite = split(take_until(test_name, '.'), '/');
-  if (suite.size() > 1 && parse_integer<int>(suite.back())) suite.pop_back();
-  return fmt::format("{}_{}_Test", suite.empty() ? "" : suite.back(), text_before(test_name, "/"));
+  std::string name = uninstantiated_test_name(test_name);
+  std::ranges::replace(name, '.', '_');
+  return name + "_Test";
 }
 
 // Only what both compilers print. GCC gives a static function no namespace, and nothing in Clang's frame
@@ -155,11 +155,14 @@ void place_at(const Frame& frame, Finding& finding) {
 Signature place_and_sign(const std::vector<KnownStack>& stacks, Finding& finding,
                          std::string_view test_name) {
   if (finding.kind == "odr-violation") return {finding.summary};  // its stacks show only the loader
+  if (finding.tool == Tool::gpu && stacks.empty())
+    return finding.function.empty() ? finding.signature : Signature{finding.function};
   for (const KnownStack& stack : stacks) {
     const KnownFrame* const first = first_frame_of(stack, FrameOrigin::user);
     if (first == nullptr) continue;
     place_at(*first->frame, finding);
-    const bool is_race = finding.kind.starts_with("data race") && stacks.size() > 1;
+    const bool is_race = (finding.kind.starts_with("data race") || finding.kind == shared_memory_race_kind) &&
+                         stacks.size() > 1;
     Signature signature = is_race ? race_signature(std::span(stacks).first(2), test_name) : Signature();
     if (signature.empty()) signature = user_signature(stack, test_name);
     // Where in a cycle of calls the stack runs out is chance too.
@@ -203,6 +206,13 @@ void identify(Finding& finding, std::string_view test_name) {
   const std::string key =
       fmt::format("{}\n{}\n{}", name_of(finding.tool), finding.kind, join(finding.signature, "\n"));
   finding.id = fmt::format("{:012x}", stable_hash(key) >> 16U);
+}
+
+std::string uninstantiated_test_name(std::string_view test_name) {
+  if (!contains(test_name, ".")) return std::string(test_name);
+  std::vector<std::string_view> suite = split(take_until(test_name, '.'), '/');
+  if (suite.size() > 1 && parse_integer<int>(suite.back())) suite.pop_back();
+  return fmt::format("{}.{}", suite.empty() ? "" : suite.back(), text_before(test_name, "/"));
 }
 
 bool allocated_outside_tests(const Finding& finding) {

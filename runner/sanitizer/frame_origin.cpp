@@ -30,9 +30,8 @@ bool in_sanitizer(const Frame& frame, const FunctionName& function) {
                                               "__sanitizer", "__interceptor_", "___interceptor_",
                                               "__interception", "sanrun::probe::", "_sub_I_0", "_sub_D_0"}) ||
          starts_with_any(frame.function, {"asan.module_", "tsan.module_", "msan.module_"}) ||
-         starts_with_any(last_path_part(frame.module),
-                         {"libasan.so", "liblsan.so", "libubsan.so", "libtsan.so", "libclang_rt.",
-                          "libsanrun-probe.so"}) ||
+         starts_with_any(last_path_part(frame.module), {"libasan.so", "liblsan.so", "libubsan.so",
+                                                        "libtsan.so", "libclang_rt.", "libsanrun-probe"}) ||
          contains_any(frame.file, {"libsanitizer/", "compiler-rt/lib/", "runner/probe/"}) ||
          (frame.line == 0 &&
           starts_with_any(frame.file, {"asan_", "lsan_", "ubsan_", "tsan_", "msan_", "sanitizer_"}) &&
@@ -87,13 +86,28 @@ bool in_framework(const Frame& frame, const FunctionName& function) {
 
 // NVIDIA's maths libraries come only as binaries. AMD's are often the code under test.
 bool in_gpu_runtime(const Frame& frame, const FunctionName& function) {
-  return starts_with_any(last_path_part(frame.module),
-                         {"libamdhip64", "libhsa-runtime", "libhsakmt", "libamd_comgr", "libamdocl",
-                          "libhiprtc", "librocprofiler-register", "libdrm", "libcuda.so", "libcudart",
-                          "libnvidia-", "libnvrtc", "libOpenCL.so", "libcublas", "libcusparse", "libcusolver",
-                          "libcufft", "libcurand", "libcudnn"}) ||
-         starts_with_any(function.qualified,
-                         {"rocr::", "amd::roc::", "__hip", "__cuda", "libcudart_static_"}) ||
+  return starts_with_any(last_path_part(frame.module), {"libamdhip64",
+                                                        "libhsa-runtime",
+                                                        "libhsakmt",
+                                                        "libamd_comgr",
+                                                        "libamdocl",
+                                                        "libhiprtc",
+                                                        "librocprofiler-register",
+                                                        "libdrm",
+                                                        "libcuda.so",
+                                                        "libcudart",
+                                                        "libnvidia-",
+                                                        "libsanitizer-",
+                                                        "libnvrtc",
+                                                        "libOpenCL.so",
+                                                        "libcublas",
+                                                        "libcusparse",
+                                                        "libcusolver",
+                                                        "libcufft",
+                                                        "libcurand",
+                                                        "libcudnn"}) ||
+         starts_with_any(function.qualified, {"rocr::", "amd::roc::", "__hip", "__cuda", "__device_stub_",
+                                              "__wrapper__device_stub_", "libcudart_static_"}) ||
          contains_any(frame.file,
                       {"/hipamd/", "/rocclr/", "/hsa-runtime/", "/libhsakmt/", "/include/hip/"}) ||
          is_any(last_path_part(frame.file), {"cuda_runtime.h", "cuda_runtime_api.h"});

@@ -18,6 +18,7 @@ struct SuppressionKinds {
 
 constexpr auto suppression_kinds = std::to_array<SuppressionKinds>({
     {Tool::lsan, "leak"},
+    {Tool::gpu, "device-leak"},
     {Tool::asan, "interceptor_name interceptor_via_fun interceptor_via_lib odr_violation"},
     {Tool::tsan, "race race_top mutex thread signal deadlock called_from_lib"},
     {Tool::ubsan,
@@ -50,10 +51,11 @@ SuppressionRule parse_rule(std::string_view line, const std::string& file, int n
   const std::string_view pattern = trim(line);
   const std::optional<Tool> tool = tool_of_suppression_kind(kind);
   if (!tool) {
-    throw bad_line(fmt::format(
-        "no sanitizer has the kind '{:.80}'; use leak, race, interceptor_via_fun, one UBSan check such as "
-        "shift-base, or another kind in docs/suppressions.md",
-        kind));
+    throw bad_line(
+        fmt::format("no sanitizer has the kind '{:.80}'; use leak, device-leak, race, interceptor_via_fun, "
+                    "one UBSan check such as "
+                    "shift-base, or another kind in docs/suppressions.md",
+                    kind));
   }
   if (pattern.empty() || pattern.starts_with('#')) {
     throw bad_line(fmt::format(
@@ -62,7 +64,8 @@ SuppressionRule parse_rule(std::string_view line, const std::string& file, int n
   return {.rule = fmt::format("{}:{}", kind, pattern),
           .file = file,
           .line = number,
-          .counted = tool == Tool::lsan || (tool == Tool::tsan && kind != "called_from_lib")};
+          .counted =
+              tool == Tool::lsan || tool == Tool::gpu || (tool == Tool::tsan && kind != "called_from_lib")};
 }
 
 }  // namespace

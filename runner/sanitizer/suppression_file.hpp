@@ -17,7 +17,7 @@ std::vector<SuppressionRule> parse_suppressions(std::string_view text, const std
 
 std::string_view kind_of_rule(const SuppressionRule& rule);
 std::string_view pattern_of_rule(const SuppressionRule& rule);
-// The tool that reads rules of this kind.
+// The tool that reads rules of this kind. Those of `gpu` go to no runtime: sanrun applies them.
 std::optional<Tool> tool_of_suppression_kind(std::string_view kind);
 
 // The file for one tool's runtime; empty if no rule is for it.

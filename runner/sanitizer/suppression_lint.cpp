@@ -49,6 +49,14 @@ constexpr auto frames_of_any_allocation = std::to_array<std::string_view>({
     "libstdc++.so.6",
 });
 
+constexpr auto frames_of_any_device_allocation = std::to_array<std::string_view>({
+    "hipMalloc",
+    "cudaMalloc",
+    "libsanrun-probe-hip.so",
+    "libsanrun-probe-cuda.so",
+    "runner/probe/",
+});
+
 bool kind_is_among(std::string_view kind, std::string_view kinds) {
   return std::ranges::count(split(kinds, ' '), kind) > 0;
 }
@@ -59,9 +67,14 @@ std::optional<std::string_view> common_frame_matched(std::string_view kind, std:
     const auto* const frame = std::ranges::find_if(frames_of_any_allocation, matches);
     if (frame != frames_of_any_allocation.end()) return *frame;
   }
+  if (kind == "device-leak") {
+    const auto* const frame = std::ranges::find_if(frames_of_any_device_allocation, matches);
+    if (frame != frames_of_any_device_allocation.end()) return *frame;
+  }
   // The other kinds look at one frame only.
-  if (!kind_is_among(kind,
-                     "leak race mutex thread signal deadlock interceptor_via_fun interceptor_via_lib")) {
+  if (!kind_is_among(
+          kind,
+          "leak device-leak race mutex thread signal deadlock interceptor_via_fun interceptor_via_lib")) {
     return std::nullopt;
   }
   const auto* const frame = std::ranges::find_if(frames_of_any_test, matches);
