@@ -7,7 +7,8 @@ sanrun_module(gpu USES model text)
 
 sanrun_module(os USES model text LIBRARIES Boost::headers Threads::Threads $<TARGET_NAME_IF_EXISTS:Boost::process>)
 
-sanrun_module(binary USES model text os LIBRARIES PkgConfig::libelf)
+sanrun_module(binary USES model text os
+              LIBRARIES nlohmann_json::nlohmann_json PkgConfig::libelf PkgConfig::zstd ZLIB::ZLIB)
 
 sanrun_module(sanitizer USES model text LIBRARIES Boost::headers)
 

@@ -27,6 +27,7 @@ enum class RuntimeLinkage : std::uint8_t {
 struct GpuModule {
   std::filesystem::path path;
   OffloadTargets offload;
+  bool is_kpack = false;
   bool has_checks = false;  // a sanitizer's, in its host code
 };
 

@@ -1,8 +1,12 @@
 #include "binary/gpu_marks.hpp"
 
 #include <array>
+#include <map>
+#include <utility>
 
+#include "binary/kpack.hpp"
 #include "binary/offload_bundle.hpp"
+#include "os/paths.hpp"
 
 namespace sanrun {
 namespace {
@@ -35,6 +39,15 @@ void note_vendor(BinaryInfo& info, GpuVendor vendor) {
   if (!info.gpu_vendor) info.gpu_vendor = vendor;
 }
 
+// A large library holds thousands of bundles, and many test binaries share it.
+OffloadTargets remembered_targets(const std::filesystem::path& path, std::string_view bundles) {
+  static std::map<std::pair<std::filesystem::path, std::filesystem::file_time_type>, OffloadTargets> known;
+  std::error_code ignored;
+  const auto [entry, is_new] = known.try_emplace({real_path(path), last_write_time(path, ignored)});
+  if (is_new) entry->second = targets_in_bundles(bundles);
+  return entry->second;
+}
+
 // Stripping leaves no symbol, but the runtime still has to open the driver and name its errors.
 bool holds_static_cudart(const ElfFile& file) {
   bool defines = false;
@@ -63,12 +76,16 @@ void note_gpu_library(BinaryInfo& info, const std::filesystem::path& library) {
 void note_gpu_code(BinaryInfo& info, const std::filesystem::path& path, const ElfFile& file,
                    bool has_checks) {
   if (find_gpu_library(path) != nullptr) return;
-  if (const auto bundles = file.section(".hip_fatbin")) {
+  if (const auto reference = file.section(".rocm_kpack_ref")) {
     note_vendor(info, GpuVendor::amd);
-    info.gpu_modules.push_back({path, {offload_targets(*bundles)}, has_checks});
-    if (info.gpu_modules.back().offload.targets.empty()) {
-      info.gpu_modules.back().offload.problem = "the code is compressed or kept elsewhere";
-    }
+    info.gpu_modules.push_back({.path = path,
+                                .offload = targets_in_kpacks(*reference, path),
+                                .is_kpack = true,
+                                .has_checks = has_checks});
+  } else if (const auto bundles = file.section(".hip_fatbin")) {
+    note_vendor(info, GpuVendor::amd);
+    info.gpu_modules.push_back(
+        {.path = path, .offload = remembered_targets(path, *bundles), .has_checks = has_checks});
   } else if (holds_static_cudart(file)) {
     note_vendor(info, GpuVendor::nvidia);
     info.has_static_gpu_runtime = true;

@@ -1,23 +1,24 @@
 #include "binary/offload_bundle.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
+#include <limits>
 #include <optional>
+#include <vector>
 
+#include "binary/decompressor.hpp"
+#include "binary/take_record.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
 namespace {
 
-template <typename Record>
-std::optional<Record> take_bundle_record(std::string_view& bytes) {
-  Record record{};
-  if (bytes.size() < sizeof record) return std::nullopt;
-  std::memcpy(&record, bytes.data(), sizeof record);  // NOLINT(bugprone-suspicious-stringview-data-usage)
-  bytes.remove_prefix(sizeof record);
-  return record;
-}
+constexpr std::string_view plain_bundle_magic = "__CLANG_OFFLOAD_BUNDLE__";
+constexpr std::string_view compressed_bundle_magic = "CCOB";
+constexpr std::size_t usual_table_size = 2048;  // about 30 targets
+constexpr std::size_t largest_table_size = 65536;
 
 struct BundleEntry {
   std::uint64_t offset;  // of the code, from the start of the bundle
@@ -25,33 +26,109 @@ struct BundleEntry {
   std::uint64_t id_size;
 };
 
-// Returns the size of the bundle at the start of `bytes`, or 0 if there is none.
-std::size_t read_bundle(std::string_view bytes, std::set<std::string>& targets) {
-  std::string_view rest = bytes;
-  if (!consume(rest, "__CLANG_OFFLOAD_BUNDLE__")) return 0;
-  std::size_t end = 0;
-  for (auto count = take_bundle_record<std::uint64_t>(rest).value_or(0); count > 0; --count) {
-    const auto entry = take_bundle_record<BundleEntry>(rest);
-    if (!entry || entry->id_size > rest.size()) return 0;
-    if (entry->offset > bytes.size() || entry->size > bytes.size() - entry->offset) return 0;
-    // "hipv4-amdgcn-amd-amdhsa--gfx10-3-generic": the target holds dashes too.
+struct BundleTable {
+  std::vector<std::string> targets;
+  std::uint64_t bundle_size = 0;
+};
+
+// "hipv4-amdgcn-amd-amdhsa--gfx10-3-generic": the target holds dashes too.
+std::optional<std::string_view> target_in_bundle_id(std::string_view id) {
+  if (const auto dash = id.find("-gfx"); dash != std::string_view::npos) return id.substr(dash + 1);
+  if (contains(id, "spirv")) return "amdgcnspirv";
+  return std::nullopt;
+}
+
+std::optional<BundleTable> read_bundle_table(std::string_view head) {
+  head = head.substr(0, largest_table_size);
+  std::string_view rest = head;
+  if (!consume(rest, plain_bundle_magic)) return std::nullopt;
+  const auto count = take_record<std::uint64_t>(rest);
+  if (!count) return std::nullopt;
+  BundleTable table;
+  for (std::uint64_t index = 0; index < *count; ++index) {
+    const auto entry = take_record<BundleEntry>(rest);
+    if (!entry || entry->id_size > rest.size()) return std::nullopt;
+    if (entry->size > std::numeric_limits<std::uint64_t>::max() - entry->offset) return std::nullopt;
     const std::string_view id = rest.substr(0, entry->id_size);
-    if (const auto dash = id.find("-gfx"); dash != std::string_view::npos)
-      targets.emplace(id.substr(dash + 1));
     rest.remove_prefix(id.size());
-    end = std::max<std::size_t>(end, entry->offset + entry->size);
+    table.bundle_size = std::max(table.bundle_size, entry->offset + entry->size);
+    if (id.starts_with("host-")) continue;
+    const auto target = target_in_bundle_id(id);
+    if (!target) return std::nullopt;
+    table.targets.emplace_back(*target);
   }
-  return std::max(end, bytes.size() - rest.size());
+  table.bundle_size = std::max<std::uint64_t>(table.bundle_size, head.size() - rest.size());
+  return table;
+}
+
+struct CompressedHeader {
+  std::uint16_t version = 0;
+  bool is_zstd = false;
+  std::size_t size = 0;
+  std::uint64_t bundle_size = 0;  // version 1 does not say
+};
+
+std::optional<CompressedHeader> read_compressed_header(std::string_view bytes) {
+  if (!consume(bytes, compressed_bundle_magic)) return std::nullopt;
+  const std::uint16_t version = take_record<std::uint16_t>(bytes).value_or(0);
+  const auto method = take_record<std::uint16_t>(bytes);
+  if (!method || *method > 1) return std::nullopt;
+  const bool is_zstd = *method == 1;
+  if (version == 1) return CompressedHeader{version, is_zstd, 20};
+  if (version == 2)
+    return CompressedHeader{version, is_zstd, 24, take_record<std::uint32_t>(bytes).value_or(0)};
+  if (version == 3)
+    return CompressedHeader{version, is_zstd, 32, take_record<std::uint64_t>(bytes).value_or(0)};
+  return std::nullopt;
+}
+
+// A zlib stream shows its end only to those who decompress it, so look for the next bundle instead.
+std::size_t size_of_version_one(std::string_view bytes, const CompressedHeader& header) {
+  if (bytes.size() < header.size) return 0;
+  if (header.is_zstd) return header.size + zstd_stream_size(bytes.substr(header.size));
+  std::size_t next = bytes.find(compressed_bundle_magic, 1);
+  while (next != std::string_view::npos && !read_compressed_header(bytes.substr(next))) {
+    next = bytes.find(compressed_bundle_magic, next + 1);
+  }
+  return std::min({next, bytes.substr(0, next).find(plain_bundle_magic), bytes.size()});
+}
+
+std::optional<BundleTable> read_compressed_table(std::string_view bytes, Decompressor& decompressor) {
+  const std::optional<CompressedHeader> header = read_compressed_header(bytes);
+  if (!header) return std::nullopt;
+  const std::uint64_t bundle_size =
+      header->version == 1 ? size_of_version_one(bytes, *header) : header->bundle_size;
+  if (bundle_size < header->size || bundle_size > bytes.size()) return std::nullopt;
+  const std::string_view stream = bytes.substr(header->size, bundle_size - header->size);
+  for (const std::size_t size : {usual_table_size, largest_table_size}) {
+    auto table = read_bundle_table(header->is_zstd ? decompressor.zstd_head(stream, size)
+                                                   : Decompressor::zlib_head(stream, size));
+    if (!table) continue;
+    table->bundle_size = bundle_size;
+    return table;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
-std::set<std::string> offload_targets(std::string_view section) {
-  std::set<std::string> targets;
-  while (const std::size_t size = read_bundle(section, targets)) {
-    section.remove_prefix(std::min(section.size(), section.find_first_not_of('\0', size)));
+OffloadTargets targets_in_bundles(std::string_view section) {
+  if (section.empty()) return {.problem = "the section .hip_fatbin is empty"};
+  OffloadTargets found;
+  Decompressor decompressor;
+  for (std::size_t start = 0; start != std::string_view::npos;) {
+    const std::string_view bytes = section.substr(start);
+    const auto table = bytes.starts_with(compressed_bundle_magic) ? read_compressed_table(bytes, decompressor)
+                                                                  : read_bundle_table(bytes);
+    if (!table || table->bundle_size > bytes.size()) {
+      found.problem =
+          fmt::format("the bundle at byte {} of .hip_fatbin is damaged or of an unknown format", start);
+      break;
+    }
+    found.targets.insert(table->targets.begin(), table->targets.end());
+    start = section.find_first_not_of('\0', start + table->bundle_size);
   }
-  return targets;
+  return found;
 }
 
 }  // namespace sanrun

@@ -1,13 +1,13 @@
-// The GPU code in a .hip_fatbin section: Clang's offload bundles, one after another.
+// The GPU code in a .hip_fatbin section: Clang's offload bundles, plain or compressed, one after another.
 #pragma once
 
-#include <set>
-#include <string>
 #include <string_view>
+
+#include "binary/offload_targets.hpp"
 
 namespace sanrun {
 
-// Target ids such as "gfx90a:xnack+". Reading stops at anything but an uncompressed bundle.
-std::set<std::string> offload_targets(std::string_view section);
+// Reads only the bundles' tables, each of at most 64 KiB, and stops at the first that it cannot.
+OffloadTargets targets_in_bundles(std::string_view section);
 
 }  // namespace sanrun

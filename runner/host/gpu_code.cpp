@@ -14,7 +14,7 @@ constexpr std::string_view gfx_override_variable = "HSA_OVERRIDE_GFX_VERSION";
 
 // "9.0.10" is gfx90a.
 std::optional<std::string> overriding_arch(const Environment& variables) {
-  const std::string value = value_of(variables, std::string(gfx_override_variable)).value_or("");
+  const std::string value = value_of(variables, gfx_override_variable).value_or("");
   const std::vector<std::string_view> parts = split(trim(value), '.');
   if (parts.size() != 3) return std::nullopt;
   unsigned version = 0;
@@ -30,6 +30,16 @@ bool overrides_single_nodes(const Environment& variables) {
   return std::ranges::any_of(variables, [](const auto& variable) {
     return variable.first.starts_with(gfx_override_variable) && variable.first != gfx_override_variable;
   });
+}
+
+BinaryInfo heeding_kpack_variables(BinaryInfo binary, const Environment& variables) {
+  for (const std::string_view variable : {"ROCM_KPACK_PATH", "ROCM_KPACK_PATH_PREFIX"}) {
+    if (!value_of(variables, variable)) continue;
+    for (GpuModule& module : binary.gpu_modules) {
+      if (module.is_kpack) module.offload = {.problem = fmt::format("{} names other archives", variable)};
+    }
+  }
+  return binary;
 }
 
 }  // namespace
@@ -50,6 +60,10 @@ GpuCode gpu_code_of(const BinaryInfo& binary) {
   return code;
 }
 
+GpuCode gpu_code_of(const TestEnvironment& environment) {
+  return gpu_code_of(heeding_kpack_variables(environment.binary, environment.variables));
+}
+
 std::optional<bool> xnack_of(const TestEnvironment& environment) {
   const auto value = value_of(environment.variables, "HSA_XNACK");
   if (value != "0" && value != "1") return std::nullopt;
@@ -58,7 +72,7 @@ std::optional<bool> xnack_of(const TestEnvironment& environment) {
 
 std::vector<GpuAdvice> check_gpu_code(const TestEnvironment& environment, std::string_view device_arch) {
   const std::string arch = overriding_arch(environment.variables).value_or(std::string(device_arch));
-  std::vector<GpuAdvice> all = check_gpu_code(gpu_code_of(environment.binary), arch, xnack_of(environment));
+  std::vector<GpuAdvice> all = check_gpu_code(gpu_code_of(environment), arch, xnack_of(environment));
   for (GpuAdvice& advice : all) advice.is_fatal &= !overrides_single_nodes(environment.variables);
   return all;
 }

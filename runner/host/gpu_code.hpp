@@ -11,6 +11,8 @@
 namespace sanrun {
 
 GpuCode gpu_code_of(const BinaryInfo& binary);
+// Knows that kpack's variables can replace the archives that were read.
+GpuCode gpu_code_of(const TestEnvironment& environment);
 
 // What HSA_XNACK asks for. ROCm ignores any value but 0 and 1.
 std::optional<bool> xnack_of(const TestEnvironment& environment);

@@ -65,7 +65,7 @@ void arrange_suppressions(TestEnvironment& environment, OptionsByTool& options,
 
 void arrange_xnack(TestEnvironment& environment) {
   if (value_of(environment.variables, "HSA_XNACK")) return;
-  if (const auto mode = preferred_xnack(gpu_code_of(environment.binary))) {
+  if (const auto mode = preferred_xnack(gpu_code_of(environment))) {
     environment.set("HSA_XNACK", *mode ? "1" : "0");
   }
 }
@@ -103,6 +103,7 @@ TestEnvironment prepare_environment(const std::filesystem::path& binary, const E
   SettledOptions settled = settle_options(
       std::move(users),
       runtime ? variables_read_by(*runtime, environment.binary.has_gcc_runtime) : std::vector<Tool>{});
+  if (runtime == Tool::asan && environment.binary.gpu_vendor == GpuVendor::nvidia) open_shadow_gap(settled);
   environment.has_sanitizer = runtime.has_value();
   environment.has_compiled_in_checks = environment.binary.has_compiled_in_checks;
   environment.checks_leaks = settled.detects_leaks;

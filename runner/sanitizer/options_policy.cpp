@@ -206,4 +206,15 @@ SettledOptions settle_options(OptionsByTool users, const std::vector<Tool>& read
   return OptionSettler(std::move(users), read).settle();
 }
 
+void open_shadow_gap(SettledOptions& settled) {
+  Options& options = settled.options[Tool::asan];
+  const std::string value = options.get("protect_shadow_gap").value_or("0");
+  options.set("protect_shadow_gap", value);
+  if (value == "0" || value == "no" || value == "false") return;
+  settled.warnings.push_back(fmt::format(
+      "ASAN_OPTIONS has protect_shadow_gap={}: CUDA cannot map its memory, so its calls fail, usually with "
+      "'out of memory'; remove the option",
+      value));
+}
+
 }  // namespace sanrun

@@ -19,4 +19,7 @@ struct SettledOptions {
 // Throws UsageError for a value that would stop the runtime.
 SettledOptions settle_options(OptionsByTool users, const std::vector<Tool>& read);
 
+// CUDA's driver maps memory into the gap that ASan protects. For a program that uses both.
+void open_shadow_gap(SettledOptions& settled);
+
 }  // namespace sanrun

@@ -4,5 +4,5 @@ file(GLOB sources CONFIGURE_DEPENDS "*.cpp")
 get_property(modules GLOBAL PROPERTY sanrun_modules)
 add_executable(sanrun-unit-tests ${sources})
 target_link_libraries(sanrun-unit-tests PRIVATE ${modules} nlohmann_json::nlohmann_json pugixml::pugixml
-                                                GTest::gtest_main)
+                                                PkgConfig::zstd ZLIB::ZLIB GTest::gtest_main)
 set_target_properties(sanrun-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

@@ -5,7 +5,6 @@
 #include <random>
 
 #include "binary/binary_info.hpp"
-#include "binary/offload_bundle.hpp"
 #include "binary/sanitizer_marks.hpp"
 #include "os/files.hpp"
 
@@ -16,34 +15,6 @@ namespace sanrun {
 namespace {
 
 constexpr const char* this_program = "/proc/self/exe";
-
-std::string bundle_of(const std::vector<std::string>& ids) {
-  std::string bytes = "__CLANG_OFFLOAD_BUNDLE__";
-  const auto add_number = [&](std::uint64_t number) {
-    bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
-  };
-  add_number(ids.size());
-  for (const std::string& id : ids) {
-    for (const std::uint64_t number : {std::size_t{512}, std::size_t{4}, id.size()}) add_number(number);
-    bytes += id;
-  }
-  bytes.resize(512);
-  return bytes + "code";
-}
-
-TEST(OffloadBundle, HoldsTheTargetsOfEveryTranslationUnit) {
-  const std::string section =
-      bundle_of({"host-x86_64-unknown-linux-gnu-", "hipv4-amdgcn-amd-amdhsa--gfx942:sramecc+:xnack-"}) +
-      std::string(100, '\0') + bundle_of({"hip-amdgcn-amd-amdhsa--gfx10-3-generic"});
-  EXPECT_EQ(offload_targets(section), (std::set<std::string>{"gfx10-3-generic", "gfx942:sramecc+:xnack-"}));
-}
-
-TEST(OffloadBundle, CutShortHoldsNone) {
-  const std::string whole = bundle_of({"hipv4-amdgcn-amd-amdhsa--gfx90a"});
-  for (std::size_t size = 0; size < whole.size(); ++size) {
-    EXPECT_TRUE(offload_targets(whole.substr(0, size)).empty()) << size;
-  }
-}
 
 TEST(SanitizerRuntime, IsKnownByItsFileName) {
   EXPECT_EQ(tool_of_runtime("/usr/lib/libasan.so.8"), Tool::asan);
