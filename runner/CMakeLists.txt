@@ -31,7 +31,9 @@ sanrun_module(follow USES model text os sanitizer frameworks)
 sanrun_module(engine USES model text os binary sanitizer host frameworks schedule verdict follow
               LIBRARIES spdlog::spdlog)
 
-sanrun_module(cli USES model text os config sanitizer host schedule journal report engine
+sanrun_module(doctor USES model text gpu os binary sanitizer host engine)
+
+sanrun_module(cli USES model text os config sanitizer host schedule journal report engine doctor
               LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}")
 

@@ -9,8 +9,10 @@ inline constexpr int sick = 1;         // like any other ending
 inline constexpr int no_runtime = 69;  // it could not be loaded, so nothing is known about the device
 }  // namespace health_exit
 
-// The size of the canary's one leak, by which its report is known.
-inline constexpr unsigned canary_bytes = 7331;
-inline constexpr const char* canary_variable = "SANRUN_CANARY";
+namespace canary {
+inline constexpr unsigned bytes = 7331;  // of its one leak, by which its report is known
+inline constexpr const char* function = "sanrun_canary_leak";
+inline constexpr const char* variable = "SANRUN_CANARY";  // wakes it, and holds LD_PRELOAD for children
+}  // namespace canary
 
 }  // namespace sanrun

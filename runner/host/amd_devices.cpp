@@ -77,7 +77,7 @@ void read_nodes(DeviceSurvey& survey, const std::vector<fs::path>& nodes, const 
                           "container with --device /dev/dri, or ask the scheduler for a GPU";
 }
 
-std::optional<std::string> overriding_arch(std::string_view text) {
+std::optional<std::string> arch_of_override(std::string_view text) {
   const auto major = parse_integer<std::uint8_t>(trim(take_until(text, '.')));
   const auto minor = parse_integer<std::uint8_t>(take_until(text, '.'));
   const auto step = parse_integer<std::uint8_t>(trim(text));
@@ -92,7 +92,7 @@ void apply_overrides(DeviceSurvey& survey, const Environment& environment) {
     const std::string& variable = value_of(environment, for_node) ? for_node : for_all;
     const auto text = value_of(environment, variable);
     if (!text) continue;
-    const auto arch = overriding_arch(*text);
+    const auto arch = arch_of_override(*text);
     if (!arch) {
       survey.why_none = fmt::format(
           "{}={} stops the runtime; unset it, or write three decimal numbers, such as 9.0.10 for gfx90a",

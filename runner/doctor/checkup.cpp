@@ -1,0 +1,59 @@
+#include "doctor/checkup.hpp"
+
+#include "doctor/binary_checks.hpp"
+#include "doctor/canary.hpp"
+#include "doctor/gpu_checks.hpp"
+#include "doctor/shown_settings.hpp"
+#include "host/machine_checks.hpp"
+#include "model/error.hpp"
+#include "os/files.hpp"
+
+namespace sanrun {
+namespace {
+
+// A binary that cannot start here leaves the others to be checked.
+std::vector<Target> usable_targets(const TargetRequest& request, const Suppressions& suppressions,
+                                   std::vector<Check>& refusals) {
+  TargetRequest usable = request;
+  std::erase_if(usable.binaries, [&](const std::filesystem::path& binary) {
+    try {
+      prepare_environment(binary, request.environment, suppressions);
+      return false;
+    } catch (const MachineError& error) {
+      refusals.push_back(check_from_message(CheckLevel::error, "runtime", error.what()));
+      return true;
+    }
+  });
+  return prepare_targets(usable, suppressions);
+}
+
+}  // namespace
+
+CheckupResult run_checkup(const CheckupRequest& request, const TellCheck& tell) {
+  const ScratchFolder scratch;
+  const EnvironmentRequest& asked = request.targets.environment;
+  const Suppressions suppressions = prepare_suppressions(asked, scratch.path() / "suppressions");
+  std::vector<Check> refusals;
+  std::vector<Target> targets = usable_targets(request.targets, suppressions, refusals);
+  const std::vector<GpuVendorState> vendors = survey_gpus(request, targets);
+  CheckupResult result{.settings = settings_of(asked, targets)};
+
+  std::vector<const TestEnvironment*> environments;
+  environments.reserve(targets.size());
+  for (const Target& target : targets) environments.push_back(&target.environment);
+  for (const Check& check : check_machine(user_variables(asked), environments)) tell(check);
+  for (const std::string& warning : suppressions.warnings) {
+    tell(check_from_message(CheckLevel::warning, "suppressions", warning, "narrow or remove the rule"));
+  }
+  for (const Check& refusal : refusals) tell(refusal);
+
+  const std::vector<Device> usable = check_gpus(request, vendors, targets, tell);
+  for (const GpuVendorState& vendor : vendors) {
+    result.devices.insert(result.devices.end(), vendor.survey.devices.begin(), vendor.survey.devices.end());
+  }
+  for (Target& target : targets) check_binary(request, target, result.devices, usable, tell);
+  if (request.targets.binaries.empty()) check_system_runtime(request, suppressions, tell);
+  return result;
+}
+
+}  // namespace sanrun

@@ -1,0 +1,88 @@
+#include "doctor/shown_settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "host/user_options.hpp"
+#include "os/paths.hpp"
+#include "sanitizer/options.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr auto steering_prefixes = std::to_array<std::string_view>(
+    {"HSA_", "ROCR_", "HIP_VISIBLE", "CUDA_VISIBLE", "CUDA_DEVICE_ORDER", "AMDGPU_", "LD_PRELOAD",
+     "LD_LIBRARY_PATH", "ASAN_RUNTIME_PATH", "ASAN_SYMBOLIZER_PATH", "SANRUN_SYSROOT"});
+
+bool steers_tests(std::string_view name) {
+  return std::ranges::any_of(steering_prefixes,
+                             [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+ShownSetting rocm_setting(const EnvironmentRequest& request) {
+  const auto tree = rocm_tree(request);
+  if (!tree) return {"ROCm tree", "none", "default"};
+  if (request.rocm) return {"ROCm tree", *tree, "--rocm"};
+  const Environment variables = user_variables(request);
+  if (const auto bin = value_of(variables, "THEROCK_BIN_DIR");
+      bin && absolute_path(*bin).parent_path() == tree) {
+    return {"ROCm tree", *tree, "THEROCK_BIN_DIR"};
+  }
+  const auto root = value_of(variables, "ROCM_PATH");
+  return {"ROCm tree", *tree, root && absolute_path(*root) == tree ? "ROCM_PATH" : "found by sanrun"};
+}
+
+void add_options(std::vector<ShownSetting>& settings, const EnvironmentRequest& request,
+                 const Target& target) {
+  const BinaryInfo& binary = target.environment.binary;
+  if (!binary.main_tool()) return;
+  const std::string file = binary.path.filename();
+  OptionsByTool users = user_options(request, file);
+  OptionsByTool flagged = user_options({.overrides = request.overrides}, file);
+  for (const Tool tool : variables_read_by(*binary.main_tool(), binary.has_gcc_runtime)) {
+    const std::string variable = options_variable(tool);
+    const Options settled(value_of(target.environment.variables, variable).value_or(""), variable);
+    std::map<std::string, Options> by_origin;
+    for (const Option& option : settled.items()) {
+      std::string origin = "sanrun";
+      if (users[tool].get(option.key) == option.value)
+        origin = flagged[tool].get(option.key) ? "--env" : "environment";
+      by_origin[origin].append(option);
+    }
+    for (const auto& [origin, options] : by_origin) {
+      settings.push_back({fmt::format("{} for {}", variable, target.name), options.text(), origin});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<ShownSetting> settings_of(const EnvironmentRequest& request, const std::vector<Target>& targets) {
+  std::vector<ShownSetting> settings = {rocm_setting(request)};
+  for (const std::string& name : request.suppressions)
+    settings.push_back({"suppressions", name, "--suppressions"});
+  for (const auto& [tool, options] : user_options(request)) {
+    if (const auto file = options.get("suppressions"))
+      settings.push_back({"suppressions", *file, options_variable(tool)});
+  }
+  const Environment users = user_variables(request);
+  for (const auto& [name, value] : users) {
+    const bool is_flagged = request.overrides.contains(name);
+    if (is_options_variable(name) ? targets.empty() && !value.empty() : is_flagged || steers_tests(name)) {
+      settings.push_back({name, value, is_flagged ? "--env" : "environment"});
+    }
+  }
+  for (const Target& target : targets) {
+    for (const auto& [name, value] : target.environment.changed) {
+      if (is_options_variable(name) || value_of(users, name).value_or("") == value) continue;
+      settings.push_back({fmt::format("{} for {}", name, target.name), value, "sanrun"});
+    }
+    add_options(settings, request, target);
+  }
+  return settings;
+}
+
+}  // namespace sanrun
