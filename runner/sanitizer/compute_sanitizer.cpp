@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -50,13 +51,15 @@ std::optional<std::string_view> after_compute_mark(std::string_view line) {
 }
 
 std::optional<ToolFailure> compute_failure_in(std::string_view heading) {
+  if (contains(heading, " not printed. Use --print-limit"))
+    return ToolFailure{"compute-sanitizer left out some of its reports", "pass it --print-limit 0"};
   if (!contains_any(heading, {"Device not supported", "Internal Sanitizer Error", "Failed to initialize",
                               "Target application doesn't exist", "Unable to find injection library",
                               "No attachable process found", "Error launching target app"})) {
     return std::nullopt;
   }
   return ToolFailure{fmt::format("compute-sanitizer could not check the program: {}", heading),
-                     "run it on a GPU and a driver that this version of compute-sanitizer supports"};
+                     "check the program's path, and that compute-sanitizer supports this GPU and driver"};
 }
 
 // How the program ended is for its runner to judge.
@@ -72,7 +75,7 @@ Frame frame_from(std::string_view function, std::string_view file, std::string_v
           .line = parse_integer<int>(line).value_or(0)};
 }
 
-// "f(int *) in a.cu:5", or before CUDA 12 "a.cu:5:f(int *)".
+// "f(int *) in a.cu:5", or in older versions "a.cu:5:f(int *)".
 Frame source_frame(std::string_view text) {
   static const Regex file_last(R"(^(.*?) in (.+):(\d+)$)");
   static const Regex file_first(R"(^([^:]+):(\d+):(.+)$)");
@@ -81,9 +84,12 @@ Frame source_frame(std::string_view text) {
   return frame_from(text, "", "");
 }
 
-// "f(int *)+0x70 in a.cu:5", or before CUDA 12 "0x70 in a.cu:5:f(int *)".
+// "f(int *)+0x70 in a.cu:5", or in older versions "0x70 in a.cu:5:f(int *)".
 Frame device_frame(std::string_view text) {
   text = trim(text_before(text, " [0x"));
+  // A function that is compiled once for each kernel: "[clone kernel(int *)] f(int *)+0x70".
+  if (text.starts_with("[clone "))
+    text = text_after(text, ")] ").value_or(text_after(text, "] ").value_or(text));
   if (text.ends_with(" hazards]")) text = text.substr(0, text.rfind(" ["));
   if (text.starts_with("0x")) return source_frame(text_after(text, " in ").value_or(""));
   const auto plus = text.find("+0x");
@@ -93,7 +99,7 @@ Frame device_frame(std::string_view text) {
   return source_frame(fmt::format("{}{}", text.substr(0, plus), rest));
 }
 
-// "main in a.cu:20 [0x8a3b] in program"; before CUDA 12.8 the module is on the next line.
+// "main in a.cu:20 [0x8a3b] in program"; older versions put the module on the next line.
 Frame host_frame(std::string_view text) {
   Frame frame = source_frame(trim(text_before(text, "[0x")));
   std::string_view rest = text_after(text, "[0x").value_or("");
@@ -155,6 +161,13 @@ void append_compute_line(std::string_view text, Finding& report) {
   if (report.text.size() < compute_text_limit) report.text += fmt::format("{} {}\n", compute_line_mark, text);
 }
 
+Finding finding_from_total(std::string_view heading) {
+  Finding total = compute_report(heading);
+  append_compute_line(heading, total);
+  identify(total);
+  return total;
+}
+
 }  // namespace
 
 void ComputeSanitizerReader::take(const LabelledLine& line) {
@@ -179,13 +192,8 @@ void ComputeSanitizerReader::take_heading(std::string_view heading, Process& pro
     process = {};
   } else if (starts_with_any(heading, {"ERROR SUMMARY: ", "RACECHECK SUMMARY: "})) {
     // Of some logs only the end is left.
-    if (process.has_reported || failure_ || contains(heading, "SUMMARY: 0 ")) return;
-    process.report = {
-        .tool = Tool::gpu, .kind = std::string(unknown_compute_kind), .summary = std::string(heading)};
-    append_compute_line(heading, *process.report);
-    findings_.push_back(*std::exchange(process.report, {}));
-    identify(findings_.back());
-    process.has_reported = true;
+    const bool is_news = !process.has_reported && !failure_ && !contains(heading, "SUMMARY: 0 ");
+    if (is_news) findings_.push_back(finding_from_total(heading));
   } else if (!is_compute_notice(heading)) {
     process.report = compute_report(heading);
   }
@@ -196,7 +204,7 @@ void ComputeSanitizerReader::close(Process& process) {
   Finding report = *std::exchange(process.report, {});
   std::erase_if(report.stacks, [](const Stack& stack) { return stack.frames.empty(); });
   // Any program can print a row of "=" before a title.
-  if (report.kind == unknown_compute_kind && report.stacks.empty()) return;
+  if (report.kind == unknown_compute_kind && std::ranges::count(report.text, '\n') == 1) return;
   process.has_reported = true;
   if (report.kind == api_error_kind) {
     static const Regex sticky_error(R"(\(error (?:700|71[04-9]|999)\))");

@@ -84,6 +84,14 @@ bool in_framework(const Frame& frame, const FunctionName& function) {
                  "gtest-death-test.cc", "catch.hpp", "catch_amalgamated.cpp", "doctest.h", "cmocka.c"});
 }
 
+// compute-sanitizer names the toolkit's inlined headers with no folder.
+bool in_cuda_intrinsics(std::string_view file) {
+  const std::string_view name = last_path_part(file);
+  return (name.starts_with("sm_") && contains_any(name, {"_intrinsics.h", "_atomic_functions.h", "_rt.h"})) ||
+         is_any(name,
+                {"device_functions.hpp", "device_atomic_functions.hpp", "cuda_fp16.hpp", "cuda_bf16.hpp"});
+}
+
 // NVIDIA's maths libraries come only as binaries. AMD's are often the code under test.
 bool in_gpu_runtime(const Frame& frame, const FunctionName& function) {
   return starts_with_any(last_path_part(frame.module), {"libamdhip64",
@@ -110,7 +118,8 @@ bool in_gpu_runtime(const Frame& frame, const FunctionName& function) {
                                               "__wrapper__device_stub_", "libcudart_static_"}) ||
          contains_any(frame.file,
                       {"/hipamd/", "/rocclr/", "/hsa-runtime/", "/libhsakmt/", "/include/hip/"}) ||
-         is_any(last_path_part(frame.file), {"cuda_runtime.h", "cuda_runtime_api.h"});
+         is_any(last_path_part(frame.file), {"cuda_runtime.h", "cuda_runtime_api.h"}) ||
+         in_cuda_intrinsics(frame.file);
 }
 
 }  // namespace

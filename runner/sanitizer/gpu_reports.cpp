@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
+#include <map>
 
 #include "sanitizer/compute_sanitizer.hpp"
 #include "sanitizer/finding_identity.hpp"
@@ -42,9 +42,15 @@ std::vector<Finding> distinct_findings_in(std::string_view text) {
   while (const auto line = lines.next(text)) reader.take(without_log_prefixes(*line));
   reader.take(without_log_prefixes(lines.rest()));
   std::vector<Finding> findings;
-  std::set<std::string> ids;
+  std::map<std::string, std::size_t> places;
   for (Finding& finding : reader.finish()) {
-    if (ids.insert(finding.id).second) findings.push_back(std::move(finding));
+    const auto [place, is_new] = places.emplace(finding.id, findings.size());
+    if (is_new) {
+      findings.push_back(std::move(finding));
+    } else {
+      findings[place->second].bytes += finding.bytes;
+      findings[place->second].objects += finding.objects;
+    }
   }
   return findings;
 }
@@ -97,7 +103,11 @@ bool mentions_gpu_out_of_memory(std::string_view output) {
 }
 
 std::vector<Finding> parse_compute_sanitizer(std::string_view log) {
-  return distinct_findings_in<ComputeSanitizerReader>(log);
+  std::vector<Finding> findings = distinct_findings_in<ComputeSanitizerReader>(log);
+  // In a later piece of a log, the closing total counts the reports of the earlier pieces.
+  if (!contains(log, "COMPUTE-SANITIZER"))
+    std::erase_if(findings, [](const Finding& finding) { return contains(finding.summary, " SUMMARY: "); });
+  return findings;
 }
 
 }  // namespace sanrun

@@ -32,7 +32,7 @@ void sign_with_test(Finding& finding, std::string_view test_name);
 bool mentions_gpu_out_of_memory(std::string_view output);
 
 // Any of its four tools. Many threads at one place are one finding; an unknown kind is still one.
-// See also compute_sanitizer_failure().
+// `log` may be a piece of a log, cut between reports. See also compute_sanitizer_failure().
 std::vector<Finding> parse_compute_sanitizer(std::string_view log);
 
 }  // namespace sanrun

@@ -232,3 +232,53 @@ def test_what_is_not_a_log_is_refused(sanrun, tmp_path, words, message):
     outcome = sanrun("parse", *words)
     assert (outcome.code, outcome.stdout) == (2, "")
     assert message in outcome.stderr
+
+
+CUDA_LOGS = FIXTURES.parent / "cuda" / "logs"
+ROCM_LOG = b"""\
+[ RUN      ] Gemm.Split
+Queue error - HSA_STATUS_ERROR_MEMORY_FAULT
+Memory access fault by GPU node-2 (Agent handle: 0x55aa) on address 0x7f00. Reason: Unknown.
+[ RUN      ] Gemm.Whole
+==7==ERROR: AddressSanitizer: heap-buffer-overflow on amdgpu device 0 at pc 0x7f10
+WRITE of size 4 in workgroup id (1,0,0)
+  #0 0x7f10 in scale(int*) at /src/scale.hip:6:21
+==7==ABORTING
+"""
+
+
+@pytest.mark.parametrize(
+    "bug, kind, function, line",
+    [
+        ("overflow", "invalid-access", "store", 5),
+        ("race", "shared-memory-race", "race", 11),
+        ("unset", "uninitialized-read", "read_unset", 15),
+        ("mask", "barrier-error", "wrong_mask", 18),
+        ("leak", "device-leak", "main", 25),
+    ],
+)
+def test_a_bug_that_compute_sanitizer_saw_has_one_id_in_every_form(parse, bug, kind, function, line):
+    [finding] = parse((CUDA_LOGS / f"{bug}.log").read_bytes())
+    assert (finding["tool"], finding["kind"], finding["function"]) == ("gpu", kind, function)
+    assert (finding["file"], finding["line"]) == ("kernel_bugs.cu", line)
+    every_form = b"".join(log.read_bytes() for log in CUDA_LOGS.glob(f"{bug}*.log"))
+    assert [found["id"] for found in parse(every_form)] == [finding["id"]]
+
+
+def test_gpu_reports_in_a_ci_log(parse):
+    log = ROCM_LOG + (CUDA_LOGS / "overflow.log").read_bytes()
+    found = parse(log)
+    assert [(finding["tool"], finding["kind"], finding["function"]) for finding in found] == [
+        ("asan", "heap-buffer-overflow", "scale"),
+        ("gpu", "memory-fault", ""),
+        ("gpu", "invalid-access", "store"),
+    ]
+    stamped = b"".join(b"2025-03-04T05:06:07.1234567Z 12: " + line + b"\r\n" for line in log.splitlines())
+    assert parse(stamped) == found
+
+
+def test_the_end_of_a_compute_sanitizer_log_is_judged(parse):
+    assert parse(b"========= ERROR SUMMARY: 0 errors\n", code=0) == []
+    assert parse(b"========= Target application doesn't exist or is not a valid executable\n", code=3) == []
+    [finding] = parse(b"========= ERROR SUMMARY: 4 errors\n")
+    assert finding["kind"] == "unknown-error"
