@@ -1,11 +1,9 @@
 #include "host/environment_request.hpp"
 
-#include <fmt/core.h>
-
 #include "host/loader_variables.hpp"
+#include "host/rocm_search.hpp"
 #include "host/symbolizer.hpp"
 #include "host/user_options.hpp"
-#include "model/error.hpp"
 #include "os/paths.hpp"
 #include "text/strings.hpp"
 
@@ -18,18 +16,8 @@ Environment user_variables(const EnvironmentRequest& request) {
 }
 
 std::optional<std::filesystem::path> rocm_tree(const EnvironmentRequest& request) {
-  if (request.rocm) {
-    if (is_folder(*request.rocm)) return absolute_path(*request.rocm);
-    throw UsageError(fmt::format("--rocm {}: no such folder; name the one that holds ROCm's bin and lib",
-                                 request.rocm->string()));
-  }
-  const Environment variables = user_variables(request);
-  if (const auto bin = value_of(variables, "THEROCK_BIN_DIR"); bin && is_folder(*bin)) {
-    return absolute_path(*bin).parent_path();
-  }
-  if (const auto root = value_of(variables, "ROCM_PATH"); root && is_folder(*root))
-    return absolute_path(*root);
-  return std::nullopt;
+  const std::optional<RocmTree> tree = named_rocm_tree(request);
+  return tree ? std::optional(tree->path) : std::nullopt;
 }
 
 Environment portable_overrides(const EnvironmentRequest& request) {

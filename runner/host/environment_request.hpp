@@ -20,7 +20,7 @@ struct EnvironmentRequest {
 // The inherited variables with the overrides on top. Sanitizer options are merged by user_options().
 Environment user_variables(const EnvironmentRequest& request);
 
-// From --rocm, THEROCK_BIN_DIR or ROCM_PATH. Throws UsageError if --rocm names no folder.
+// The path of named_rocm_tree().
 std::optional<std::filesystem::path> rocm_tree(const EnvironmentRequest& request);
 
 // The overrides, and whatever is inherited that shapes a sanitized run, with absolute paths.

@@ -8,6 +8,7 @@
 #include "binary/libraries.hpp"
 #include "binary/sanitizer_marks.hpp"
 #include "host/loader_variables.hpp"
+#include "host/rocm_search.hpp"
 #include "host/runtime_search.hpp"
 #include "model/error.hpp"
 #include "os/paths.hpp"
@@ -19,9 +20,10 @@ namespace {
 namespace fs = std::filesystem;
 
 void add_rocm_libraries(LoaderVariables& loader, const fs::path& tree, const BinaryInfo& binary) {
-  std::vector<fs::path> folders = {tree / "lib", tree / "lib/rocm_sysdeps/lib"};
-  if (binary.sanitizers.contains(Tool::asan)) folders.insert(folders.begin(), tree / "lib/asan");
-  std::erase_if(folders, [](const fs::path& folder) { return !is_folder(folder); });
+  // The libraries in lib/asan need Clang's shared runtime, and a process can hold only one.
+  const bool shares_clangs_asan = binary.main_tool() == Tool::asan && !binary.has_gcc_runtime &&
+                                  binary.linkage != RuntimeLinkage::linked_in;
+  const std::vector<fs::path> folders = library_folders_in_rocm(tree, shares_clangs_asan);
   if (folders.empty()) return;
   // LD_LIBRARY_PATH beats RUNPATH, and an installed library must not replace the one that is being tested.
   for (const fs::path& own : runpath_of(binary.path)) {
@@ -43,8 +45,7 @@ void refuse_second_runtime(const BinaryInfo& binary) {
   }
 }
 
-void find_libraries(TestEnvironment& environment, LoaderVariables& loader, const fs::path& path,
-                    const std::optional<fs::path>& rocm) {
+void find_libraries(TestEnvironment& environment, LoaderVariables& loader, const fs::path& path) {
   BinaryInfo& binary = environment.binary;
   std::size_t folders_searched = loader.folders().size();
   binary = read_binary(path, loader.folders());
@@ -52,6 +53,10 @@ void find_libraries(TestEnvironment& environment, LoaderVariables& loader, const
     if (std::exchange(folders_searched, loader.folders().size()) == loader.folders().size()) return;
     binary = read_binary(path, loader.folders());
   };
+  if (!environment.rocm) {
+    environment.rocm = inferred_rocm_tree(binary, environment.variables, environment.warnings);
+  }
+  const std::optional<fs::path> rocm = environment.rocm_path();
   if (rocm) add_rocm_libraries(loader, *rocm, binary);
   read_again_if_folders_grew();
   refuse_second_runtime(binary);
@@ -115,10 +120,9 @@ void store_loader_variables(TestEnvironment& environment, const LoaderVariables&
 
 }  // namespace
 
-void arrange_loading(TestEnvironment& environment, const fs::path& binary,
-                     const std::optional<fs::path>& rocm) {
+void arrange_loading(TestEnvironment& environment, const fs::path& binary) {
   LoaderVariables loader(environment.variables);
-  find_libraries(environment, loader, binary, rocm);
+  find_libraries(environment, loader, binary);
   sort_out_user_preloads(environment, loader);
   // Children inherit LD_PRELOAD and report leaks of their own, so the runtime goes there only if it must.
   const RuntimeLinkage linkage = environment.binary.linkage;

@@ -7,6 +7,7 @@
 #include "binary/elf_file.hpp"
 #include "binary/sanitizer_marks.hpp"
 #include "host/loader_variables.hpp"
+#include "host/rocm_tree.hpp"
 #include "model/error.hpp"
 #include "os/paths.hpp"
 #include "text/name_filter.hpp"
@@ -67,13 +68,12 @@ Paths runtimes_named_by_user(const std::string& pattern, const Environment& vari
 
 }  // namespace
 
-Paths llvm_folders_in_rocm(const fs::path& tree) { return {tree / "lib/llvm", tree / "llvm"}; }
-
-fs::path find_runtime(const std::string& pattern, const BinaryInfo& binary, const Environment& variables,
-                      const std::optional<fs::path>& rocm) {
+std::optional<fs::path> search_runtime(const std::string& pattern, const BinaryInfo& binary,
+                                       const Environment& variables, const std::optional<fs::path>& rocm) {
   Paths candidates = runtimes_named_by_user(pattern, variables);
-  if (rocm)
+  if (rocm) {
     append_paths(candidates, runtimes_below(llvm_folders_in_rocm(*rocm), pattern, binary.clang_version));
+  }
   append_paths(candidates, runtimes_below(system_toolchains(variables), pattern, binary.clang_version));
 
   const std::optional<ElfFile> program = ElfFile::open(binary.path);
@@ -81,6 +81,12 @@ fs::path find_runtime(const std::string& pattern, const BinaryInfo& binary, cons
     const std::optional<ElfFile> runtime = ElfFile::open(candidate);
     if (program && runtime && runtime->architecture() == program->architecture()) return candidate;
   }
+  return std::nullopt;
+}
+
+fs::path find_runtime(const std::string& pattern, const BinaryInfo& binary, const Environment& variables,
+                      const std::optional<fs::path>& rocm) {
+  if (const auto runtime = search_runtime(pattern, binary, variables, rocm)) return *runtime;
   throw MachineError(fmt::format(
       "{} needs the sanitizer runtime {}, which is not {}on this system; install {}, name the ROCm tree "
       "that built it with --rocm DIR, or add the runtime's folder to LD_LIBRARY_PATH",

@@ -4,19 +4,19 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "binary/binary_info.hpp"
 #include "model/environment.hpp"
 
 namespace sanrun {
 
-// The folders of a ROCm tree that may hold LLVM's bin and lib.
-std::vector<std::filesystem::path> llvm_folders_in_rocm(const std::filesystem::path& tree);
-
 // A runtime for `binary` whose file name matches `pattern`: the one that the user preloads or names in
 // ASAN_RUNTIME_PATH, else the ROCm tree's, else the system's. Of several, that of the binary's own compiler.
-// Throws MachineError, with the remedy, if there is none.
+std::optional<std::filesystem::path> search_runtime(const std::string& pattern, const BinaryInfo& binary,
+                                                    const Environment& variables,
+                                                    const std::optional<std::filesystem::path>& rocm);
+
+// The same, but throws MachineError, with the remedy, if there is none.
 std::filesystem::path find_runtime(const std::string& pattern, const BinaryInfo& binary,
                                    const Environment& variables,
                                    const std::optional<std::filesystem::path>& rocm);

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "host/runtime_search.hpp"
+#include "host/rocm_tree.hpp"
 #include "os/paths.hpp"
 
 namespace sanrun {

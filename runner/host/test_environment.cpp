@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "host/gpu_code.hpp"
+#include "host/rocm_search.hpp"
 #include "host/runtime_loading.hpp"
 #include "host/symbolizer.hpp"
 #include "host/user_options.hpp"
@@ -63,6 +66,19 @@ void arrange_suppressions(TestEnvironment& environment, OptionsByTool& options,
   }
 }
 
+void arrange_rocm_variables(TestEnvironment& environment, const std::filesystem::path& tree,
+                            const Environment& overrides) {
+  for (const std::string name : {"ROCM_PATH", "HIP_PATH"}) {
+    const auto users = value_of(overrides, name);
+    if (users || !overrides.contains(name)) environment.set(name, users ? absolute_path(*users) : tree);
+  }
+  const std::filesystem::path bin = tree / "bin";
+  const bool is_on_path = std::ranges::count(folders_in(environment.variables, "PATH"), bin) > 0;
+  if (is_on_path || !is_folder(bin) || overrides.contains("PATH")) return;
+  const std::string inherited = value_of(environment.variables, "PATH").value_or("/usr/bin:/bin");
+  environment.set("PATH", fmt::format("{}:{}", bin.string(), inherited));
+}
+
 void arrange_xnack(TestEnvironment& environment) {
   if (value_of(environment.variables, "HSA_XNACK")) return;
   if (const auto mode = preferred_xnack(gpu_code_of(environment))) {
@@ -94,10 +110,11 @@ void require_executable(const std::filesystem::path& path) {
 TestEnvironment prepare_environment(const std::filesystem::path& binary, const EnvironmentRequest& request,
                                     const Suppressions& suppressions) {
   require_executable(binary);
-  const auto rocm = rocm_tree(request);
   OptionsByTool users = user_options(request, binary.filename().native());
-  TestEnvironment environment{.variables = user_variables(request), .changed = request.overrides};
-  arrange_loading(environment, binary, rocm);
+  TestEnvironment environment{
+      .rocm = named_rocm_tree(request), .variables = user_variables(request), .changed = request.overrides};
+  arrange_loading(environment, binary);
+  if (environment.rocm) arrange_rocm_variables(environment, environment.rocm->path, request.overrides);
 
   const std::optional<Tool> runtime = environment.binary.main_tool();
   SettledOptions settled = settle_options(
@@ -110,7 +127,7 @@ TestEnvironment prepare_environment(const std::filesystem::path& binary, const E
   warn_about_binary(environment);
   environment.warnings.insert(environment.warnings.end(), settled.warnings.begin(), settled.warnings.end());
 
-  arrange_symbolizer(environment, settled.options, rocm);
+  arrange_symbolizer(environment, settled.options, environment.rocm_path());
   arrange_suppressions(environment, settled.options, suppressions);
   for (auto& [tool, options] : settled.options) {
     options.sort_by_key();

@@ -1,13 +1,15 @@
-// The environment in which one test binary is listed and run: its runtime, a symbolizer, the sanitizer
-// options, the suppressions and HSA_XNACK. It holds no relative path, so a test may change its folder.
+// The environment in which one test binary is listed and run: its ROCm tree and runtime, a symbolizer, the
+// sanitizer options, the suppressions and HSA_XNACK. It holds no relative path, so a test may change folder.
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "binary/binary_info.hpp"
 #include "host/environment_request.hpp"
+#include "host/rocm_tree.hpp"
 #include "host/suppression_setup.hpp"
 #include "model/environment.hpp"
 
@@ -15,6 +17,7 @@ namespace sanrun {
 
 struct TestEnvironment {
   BinaryInfo binary;
+  std::optional<RocmTree> rocm;
   Environment variables;          // complete
   Environment changed;            // only what sanrun set, --env included
   std::string preloaded_runtime;  // the LD_PRELOAD entry without which the binary cannot start, or empty
@@ -25,6 +28,9 @@ struct TestEnvironment {
   std::vector<std::string> warnings;  // without those of the Suppressions
 
   void set(const std::string& name, const std::string& value) { variables[name] = changed[name] = value; }
+  std::optional<std::filesystem::path> rocm_path() const {
+    return rocm ? std::optional(rocm->path) : std::nullopt;
+  }
 };
 
 // Throws UsageError if `binary` is no executable file or an option is malformed, and MachineError, with the

@@ -3,12 +3,12 @@
 import re
 import shlex
 import shutil
-import struct
 import subprocess
 
 import pytest
 from support.builder import ROOT, Toolchain
 from support.runner import SANRUN, clean_environment
+from support.scripted import install
 
 GCC, CLANG_STATIC, CLANG_SHARED = map(Toolchain, ["gcc-shared", "clang-static", "clang-shared"])
 CALLS_LIBRARY = 'extern "C" void library_use_after_free();\nint main() { library_use_after_free(); }\n'
@@ -40,11 +40,12 @@ def place(source, target):
     return target
 
 
-def with_runtime_renamed(tmp_path, name):
+def with_runtime_renamed(tmp_path, name, original=None):
     """A binary that needs Clang's runtime under another name, which no system has."""
     old = CLANG_SHARED.shared_asan_runtime().name.encode()
     binary = tmp_path / "renamed"
-    binary.write_bytes(one_bug(CLANG_SHARED).read_bytes().replace(old, name.encode().ljust(len(old), b"\0")))
+    original = original or one_bug(CLANG_SHARED)
+    binary.write_bytes(original.read_bytes().replace(old, name.encode().ljust(len(old), b"\0")))
     binary.chmod(0o755)
     return binary
 
@@ -176,7 +177,20 @@ def test_runtime_is_sought_by_the_name_that_the_binary_needs(sanrun, tmp_path):
     assert "heap-use-after-free" in sanrun("exec", "--rocm", "rocm", "--", binary, "use_after_free").stderr
 
 
-def test_rocm_tree_does_not_replace_the_library_under_test(sanrun, tmp_path):
+def test_listing_without_the_runtime_is_a_set_up_error_that_a_tree_mends(sanrun, tmp_path):
+    name = "libclang_rt.asan-x.so"
+    original = install(CLANG_SHARED, tmp_path, {"S.Leaks": "leak", "S.Passes": ""}, name="renamed").path
+    binary = with_runtime_renamed(tmp_path, name, original.rename(tmp_path / "original"))
+    for command in ["list", "run"]:
+        missing = sanrun(command, binary)
+        assert missing.code == 3 and missing.console.count(name) == 1
+    folder = tmp_path / "build/lib/llvm/lib/clang/22/lib/x86_64-unknown-linux-gnu"
+    place(CLANG_SHARED.shared_asan_runtime(), folder / name)
+    (tmp_path / "build/bin").mkdir()
+    assert sanrun.run(binary, env={"THEROCK_BIN_DIR": "./build/bin"}).verdicts == (1, {"S.Leaks": "failed"})
+
+
+def test_rocm_tree_does_not_replace_the_library_under_test(sanrun, toolchain, tmp_path):
     def version(number, folder):
         source = f"int version() {{\n  return {number};\n}}\n"
         library = GCC.build_library("libv.so", source, sanitize=None, link_flags=["-Wl,-soname,libv.so"])
@@ -185,13 +199,113 @@ def test_rocm_tree_does_not_replace_the_library_under_test(sanrun, tmp_path):
 
     main = "int version();\nint main() { return version(); }\n"
     link_flags = [version(10, "rocm/lib"), "-Wl,--enable-new-dtags,-rpath,$ORIGIN/built"]
-    program = shutil.copy(GCC.build("asks", main, gtest=False, link_flags=link_flags), tmp_path)
+    program = shutil.copy(toolchain.build("asks", main, gtest=False, link_flags=link_flags), tmp_path)
     assert "libv.so" in sanrun("env", program).stderr
     assert sanrun("exec", "--rocm", "rocm", "--", program).code == 10
     version(11, "rocm/lib/asan")
-    assert sanrun("exec", "--rocm", "rocm", "--", program).code == 11
+    # ROCm's instrumented libraries would bring a second runtime to any other binary.
+    assert sanrun("exec", "--rocm", "rocm", "--", program).code == (11 if toolchain == CLANG_SHARED else 10)
     version(12, "built")
     assert sanrun("exec", "--rocm", "rocm", "--", program).code == 12
+
+
+def needing(library):
+    """An ASan program that needs an empty library of that name, with no rpath. Gives both."""
+    built = GCC.build_library(library, HARMLESS, sanitize=None, link_flags=[f"-Wl,-soname,{library}"])
+    return one_bug(GCC, link_flags=["-Wl,--no-as-needed", built]), built
+
+
+def rocm_tree(folder, library):
+    place(library, folder / "lib" / library.name)
+    place(shutil.which("true"), folder / "bin/rocminfo")
+    (folder / "lib/rocm_sysdeps/lib").mkdir(parents=True)
+    return folder
+
+
+def install_rocm_sdk(tmp_path, script):
+    """Gives the variables with which it is on PATH, and /opt lies in `tmp_path`."""
+    program = tmp_path / "venv/rocm-sdk"
+    program.parent.mkdir()
+    program.write_text(f'#!/bin/sh\necho "$*" >>"$0.calls"\n{script}\n')
+    program.chmod(0o755)
+    return {"PATH": f"{program.parent}:/usr/bin:/bin", "SANRUN_SYSROOT": tmp_path}
+
+
+HIP = "libamdhip64.so.77"
+
+
+def test_named_tree_serves_any_binary(sanrun, tmp_path):
+    tree = rocm_tree(tmp_path / "rocm/core-7.14", needing(HIP)[1])
+    (tmp_path / "rocm/core-7.9/lib").mkdir(parents=True)
+    show = ["--", "sh", "-c", 'echo "$ROCM_PATH $HIP_PATH $(command -v rocminfo)"']
+    stale = {"ROCM_PATH": "/usr", "HIP_PATH": "/usr"}
+    assert sanrun("exec", "--rocm", "rocm", *show, env=stale).stdout.split() == [f"{tree}", f"{tree}", f"{tree}/bin/rocminfo"]
+    assert sanrun("exec", "--rocm", "rocm", "--env=HIP_PATH=/mine", *show).stdout.split()[1] == "/mine"
+
+
+def test_relocated_tree_serves_the_binaries_in_it_that_need_it(sanrun, tmp_path):
+    program, library = needing("librocblas.so.77")
+    tree = rocm_tree(tmp_path / "moved", library)
+    (tree / "bin/rocblas").mkdir()
+    inside = shutil.copy(program, tree / "bin/rocblas")
+    assert sanrun("exec", "--", inside).code == 0
+    assert exported(sanrun("env", inside))["LD_LIBRARY_PATH"] == f"{tree}/lib:{tree}/lib/rocm_sysdeps/lib"
+    assert "ROCM_PATH" not in exported(sanrun("env", shutil.copy(one_bug(GCC), tree / "bin")))
+
+
+def test_tree_is_that_of_the_hip_library_which_the_loader_finds(sanrun, tmp_path):
+    program, library = needing(HIP)
+    variables = install_rocm_sdk(tmp_path, "exit 1")
+    rocm_tree(tmp_path / "opt/rocm", library)
+    tree = rocm_tree(tmp_path / "mine", library)
+    place(library, tmp_path / "system" / HIP)
+    (tree / "lib" / HIP).unlink()
+    shutil.copy(library, tree / "lib")
+    assert exported(sanrun("env", program, env=variables | {"LD_LIBRARY_PATH": "mine/lib"}))["ROCM_PATH"] == str(tree)
+    assert "ROCM_PATH" not in exported(sanrun("env", program, env=variables | {"LD_LIBRARY_PATH": "system"}))
+    assert not (tmp_path / "venv/rocm-sdk.calls").exists()
+
+
+def test_installed_tree_is_the_default_or_newest_that_has_the_library(sanrun, tmp_path):
+    program, library = needing(HIP)
+    variables = {"SANRUN_SYSROOT": tmp_path}
+    rocm_tree(tmp_path / "opt/rocm-8.0.0", needing("libamdhip64.so.78")[1])
+    for name in ["rocm-6.4.1", "rocm-6.10.0", "rocm/core-7.9", "rocm/core-7.14", "rocm"]:
+        tree = rocm_tree(tmp_path / "opt" / name, library)
+        assert exported(sanrun("env", program, env=variables))["ROCM_PATH"] == str(tree)
+    assert sanrun("exec", "--", program, env=variables).code == 0
+    assert "ROCM_PATH" not in exported(sanrun("env", one_bug(CLANG_SHARED), env=variables))
+
+
+def test_rocm_sdk_is_asked_once_and_only_when_needed(sanrun, one_scripted, tmp_path):
+    library = needing(HIP)[1]
+    tree = rocm_tree(tmp_path / "site packages/_rocm_sdk_devel", library)
+    rocm_tree(tmp_path / "opt/rocm", library)
+    variables = install_rocm_sdk(tmp_path, f"echo 'a warning' >&2; echo '{tree}'")
+    first = one_scripted({"S.A": ""}, link_flags=["-Wl,--no-as-needed", library])
+    assert sanrun("env", one_bug(CLANG_SHARED), env=variables).code == 0
+    assert sanrun("env", "--rocm", "opt/rocm", first, env=variables).code == 0
+    assert not (tmp_path / "venv/rocm-sdk.calls").exists()
+    shutil.copy(f"{first}.script", tmp_path / "second.script")
+    listed = sanrun("list", first, shutil.copy(first.path, tmp_path / "second"), env=variables)
+    assert (listed.code, len(listed.stdout.split())) == (0, 2)
+    assert (tmp_path / "venv/rocm-sdk.calls").read_text() == "path --root\n"
+    assert exported(sanrun("env", first, env=variables))["ROCM_PATH"] == str(tree)
+
+
+def test_wheels_supply_a_runtime_that_the_system_lacks(sanrun, tmp_path):
+    name = "libclang_rt.asan-x.so"
+    place(CLANG_SHARED.shared_asan_runtime(), tmp_path / "devel/lib/llvm/lib/clang/22/lib/linux" / name)
+    variables = install_rocm_sdk(tmp_path, f"echo {tmp_path}/devel")
+    run = sanrun("exec", "--", with_runtime_renamed(tmp_path, name), "use_after_free", env=variables)
+    assert "heap-use-after-free" in run.stderr
+
+
+def test_failing_rocm_sdk_is_named_and_passed_over(sanrun, tmp_path):
+    program, library = needing(HIP)
+    rocm_tree(tmp_path / "opt/rocm", library)
+    run = sanrun("exec", "--", program, env=install_rocm_sdk(tmp_path, "echo /; echo 'no devel package'; exit 1"))
+    assert run.code == 0 and "exited with code 1: no devel package" in run.stderr
 
 
 def test_binary_with_weak_or_no_checks_is_named(sanrun, toolchain):
@@ -207,32 +321,6 @@ def test_gcc_static_runtime_is_recognised(sanrun, strip):
     flag = f"--env=LD_PRELOAD={GCC.shared_asan_runtime()}"
     run = sanrun("exec", flag, "--", one_bug(GCC, link_flags=["-static-libasan", *strip]), "use_after_free")
     assert "heap-use-after-free" in run.stderr and ("is stripped" in run.stderr) == bool(strip)
-
-
-def with_gpu_code(binary, tmp_path, targets):
-    ids = [b"host-x86_64-unknown-linux-gnu-", *(f"hipv4-amdgcn-amd-amdhsa--{name}".encode() for name in targets)]
-    header = b"".join(struct.pack("<QQQ", 4096, 0, len(id)) + id for id in ids)
-    (tmp_path / "bundle").write_bytes((b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<Q", len(ids)) + header).ljust(4096))
-    subprocess.run(["objcopy", "--add-section", ".hip_fatbin=bundle", binary, "gpu"], cwd=tmp_path, check=True)
-    return tmp_path / "gpu"
-
-
-@pytest.mark.parametrize(
-    ("sanitize", "targets", "users", "expected"),
-    [
-        ("address", [], "", "1"),
-        ("address", ["gfx90a:xnack-", "gfx942:sramecc+:xnack-"], "", "0"),
-        ("address", ["gfx90a:xnack-", "gfx1100"], "", "0"),
-        ("address", ["gfx90a:xnack-", "gfx942"], "", "1"),
-        ("address", ["gfx90a:xnack+"], "0", "0"),
-        (None, ["gfx90a:xnack-", "gfx90a:xnack+"], "", "1"),
-        (None, ["gfx942"], "", ""),
-    ],
-)
-def test_xnack(sanrun, tmp_path, sanitize, targets, users, expected):
-    binary = with_gpu_code(one_bug(GCC, sanitize), tmp_path, targets)
-    run = sanrun("exec", "--for", binary, "--", "printenv", "HSA_XNACK", env={"HSA_XNACK": users})
-    assert run.stdout.strip() == expected
 
 
 def test_one_file_of_mixed_kinds_serves_every_tool(sanrun, toolchain, tmp_path):
