@@ -110,7 +110,7 @@ class CodeFit {
                      .remedy = "if kernels fail to load, load amdgpu with noretry=0"};
   }
 
-  const GpuCode& code_;  // NOLINT(cppcoreguidelines-avoid-const-or-ref-data-members): lives for one call
+  const GpuCode& code_;
   std::string arch_;
   std::optional<bool> mode_;
 };

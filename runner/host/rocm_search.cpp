@@ -11,8 +11,8 @@
 #include "host/runtime_search.hpp"
 #include "host/system_files.hpp"
 #include "model/error.hpp"
+#include "os/errands.hpp"
 #include "os/paths.hpp"
-#include "os/short_command.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -21,7 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Its first call unpacks the development files.
-constexpr std::chrono::seconds rocm_sdk_limit{120};
+constexpr double rocm_sdk_seconds = 120;
 
 struct WheelAnswer {
   fs::path tree;
@@ -31,7 +31,8 @@ struct WheelAnswer {
 WheelAnswer ask_rocm_sdk(const fs::path& program, Environment variables) {
   variables.erase("LD_PRELOAD");
   try {
-    const CommandResult result = run_short_command({program, "path", "--root"}, variables, rocm_sdk_limit);
+    const Errand errand{.words = {program, "path", "--root"}, .variables = variables};
+    const ErrandResult result = run_errands({errand}, rocm_sdk_seconds).front();
     const auto* const exited = std::get_if<Exited>(&result.ending);
     const bool has_succeeded = exited != nullptr && exited->code == 0;
     std::string_view last_line;

@@ -14,7 +14,7 @@ namespace sanrun {
 // From --rocm, THEROCK_BIN_DIR or ROCM_PATH. Throws UsageError if --rocm names no folder.
 std::optional<RocmTree> named_rocm_tree(const EnvironmentRequest& request);
 
-// For a binary whose user named none. May run rocm-sdk, and warns if that fails.
+// For a binary whose user named none. May run rocm-sdk as an errand, and warns if that fails.
 std::optional<RocmTree> inferred_rocm_tree(const BinaryInfo& binary, const Environment& variables,
                                            std::vector<std::string>& warnings);
 
