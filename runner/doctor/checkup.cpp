@@ -5,6 +5,7 @@
 #include "doctor/gpu_checks.hpp"
 #include "doctor/shown_settings.hpp"
 #include "host/machine_checks.hpp"
+#include "host/rocm_search.hpp"
 #include "model/error.hpp"
 #include "os/files.hpp"
 
@@ -29,7 +30,7 @@ std::vector<Target> usable_targets(const TargetRequest& request, const Suppressi
 
 }  // namespace
 
-CheckupResult run_checkup(const CheckupRequest& request, const TellCheck& tell) {
+CheckupResult run_checkup(CheckupRequest request, const TellCheck& tell) {
   const ScratchFolder scratch;
   const EnvironmentRequest& asked = request.targets.environment;
   const Suppressions suppressions = prepare_suppressions(asked, scratch.path() / "suppressions");
@@ -37,6 +38,9 @@ CheckupResult run_checkup(const CheckupRequest& request, const TellCheck& tell) 
   std::vector<Target> targets = usable_targets(request.targets, suppressions, refusals);
   const std::vector<GpuVendorState> vendors = survey_gpus(request, targets);
   CheckupResult result{.settings = settings_of(asked, targets)};
+  if (request.targets.binaries.empty()) {
+    if (const auto tree = find_rocm_tree(asked)) request.targets.environment.rocm = tree->path;
+  }
 
   std::vector<const TestEnvironment*> environments;
   environments.reserve(targets.size());

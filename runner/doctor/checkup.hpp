@@ -37,6 +37,6 @@ struct CheckupResult {
 };
 
 // Throws UsageError or StoppedBySignal.
-CheckupResult run_checkup(const CheckupRequest& request, const TellCheck& tell);
+CheckupResult run_checkup(CheckupRequest request, const TellCheck& tell);
 
 }  // namespace sanrun

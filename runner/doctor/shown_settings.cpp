@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "host/rocm_search.hpp"
 #include "host/user_options.hpp"
-#include "os/paths.hpp"
 #include "sanitizer/options.hpp"
-#include "text/strings.hpp"
 
 namespace sanrun {
 namespace {
@@ -22,17 +21,8 @@ bool steers_tests(std::string_view name) {
                              [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
-ShownSetting rocm_setting(const EnvironmentRequest& request) {
-  const auto tree = rocm_tree(request);
-  if (!tree) return {"ROCm tree", "none", "default"};
-  if (request.rocm) return {"ROCm tree", *tree, "--rocm"};
-  const Environment variables = user_variables(request);
-  if (const auto bin = value_of(variables, "THEROCK_BIN_DIR");
-      bin && absolute_path(*bin).parent_path() == tree) {
-    return {"ROCm tree", *tree, "THEROCK_BIN_DIR"};
-  }
-  const auto root = value_of(variables, "ROCM_PATH");
-  return {"ROCm tree", *tree, root && absolute_path(*root) == tree ? "ROCM_PATH" : "found by sanrun"};
+ShownSetting rocm_setting(std::string name, const std::optional<RocmTree>& tree) {
+  return {std::move(name), tree ? tree->path.string() : "none", tree ? tree->origin : "default"};
 }
 
 void add_options(std::vector<ShownSetting>& settings, const EnvironmentRequest& request,
@@ -61,7 +51,9 @@ void add_options(std::vector<ShownSetting>& settings, const EnvironmentRequest& 
 }  // namespace
 
 std::vector<ShownSetting> settings_of(const EnvironmentRequest& request, const std::vector<Target>& targets) {
-  std::vector<ShownSetting> settings = {rocm_setting(request)};
+  std::vector<ShownSetting> settings;
+  const std::optional<RocmTree> tree = targets.empty() ? find_rocm_tree(request) : named_rocm_tree(request);
+  if (tree || targets.empty()) settings.push_back(rocm_setting("ROCm tree", tree));
   for (const std::string& name : request.suppressions)
     settings.push_back({"suppressions", name, "--suppressions"});
   for (const auto& [tool, options] : user_options(request)) {
@@ -76,6 +68,7 @@ std::vector<ShownSetting> settings_of(const EnvironmentRequest& request, const s
     }
   }
   for (const Target& target : targets) {
+    if (!tree) settings.push_back(rocm_setting("ROCm tree for " + target.name, target.environment.rocm));
     for (const auto& [name, value] : target.environment.changed) {
       if (is_options_variable(name) || value_of(users, name).value_or("") == value) continue;
       settings.push_back({fmt::format("{} for {}", name, target.name), value, "sanrun"});

@@ -230,6 +230,16 @@ def test_health_is_checked_with_the_binarys_own_instrumented_runtime(doctor, scr
     assert checkup.origin("HSA_XNACK for fixture", "1") == "sanrun"
 
 
+def test_without_a_binary_the_installed_rocm_is_used(doctor, one_toolchain, tmp_path):
+    env = make_sysroot(tmp_path / "root", gpus=1)
+    tree = tmp_path / "root/opt/rocm-7.0.0"
+    write(tree, ".info/version", "7.0.0\n")
+    (tree / "lib").mkdir()
+    shutil.copy(gpu_runtime(one_toolchain, HIP), tree / "lib")
+    checkup = doctor(env=env)
+    assert checkup.faults == [] and "/opt" in checkup.origin("ROCm tree", str(tree))
+
+
 @pytest.mark.parametrize(("archs", "level"), [(["gfx1201"], "error"), (["gfx1201", "gfx90a"], "warning")])
 def test_code_that_does_not_fit(doctor, one_scripted, one_toolchain, amd, archs, level):
     checkup = doctor(hip_binary(one_scripted, gpu_runtime(one_toolchain, HIP)), env=amd(arch=archs))
