@@ -21,6 +21,7 @@ void check_runtime(const CheckupRequest& request, const Target& target, const Te
   const std::string rebuild = "compile and link it with -fsanitize=address";
   if (binary.main_tool()) {
     std::vector<std::string> tools;
+    tools.reserve(binary.sanitizers.size());
     for (const Tool tool : binary.sanitizers) tools.emplace_back(name_of(tool));
     const std::string source =
         binary.linkage == RuntimeLinkage::linked_in

@@ -187,7 +187,11 @@ def test_user_outside_the_render_group(doctor, amd, tmp_path):
 
 @pytest.mark.parametrize(
     ("vendor", "fault", "words"),
-    [("amd", "full", "hipMalloc failed: out of memory"), ("amd", "corrupt", "changed"), ("nvidia", "full", "cuMemAlloc")],
+    [
+        ("amd", "full", "hipMalloc failed: out of memory"),
+        ("amd", "corrupt", "changed"),
+        ("nvidia", "full", "cuMemAlloc"),
+    ],
 )
 def test_sick_gpu_is_named_among_healthy_ones(doctor, request, vendor, fault, words):
     env = request.getfixturevalue(vendor)(gpus=3) | {"GPU_FAULT": f"1 {fault}"}
