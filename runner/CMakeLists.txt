@@ -28,8 +28,8 @@ sanrun_module(verdict USES model text schedule)
 
 sanrun_module(follow USES model text os sanitizer frameworks)
 
-sanrun_module(engine USES model text os binary sanitizer host frameworks schedule verdict follow
-              LIBRARIES spdlog::spdlog)
+sanrun_module(engine USES model text os binary sanitizer gpu host frameworks schedule verdict follow
+              LIBRARIES Boost::headers spdlog::spdlog)
 
 sanrun_module(doctor USES model text gpu os binary sanitizer host engine)
 

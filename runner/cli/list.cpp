@@ -43,7 +43,7 @@ class ListCommand : public Command {
 
   int execute(const std::vector<std::string>& trailing) override {
     Survey survey(flags_, trailing);
-    Workers workers(survey.jobs, survey.limits, survey.scratch.path());
+    Workers workers(survey.jobs, survey.jobs_per_device, survey.limits, survey.scratch.path());
     const Listings listings = survey.list(workers, [](const Progress&) {});
     if (workers.stop_signal() != 0) return exit_code::signal_base + workers.stop_signal();
     for (const Listing& listing : listings.by_target) {

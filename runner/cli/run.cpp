@@ -43,7 +43,8 @@ void record_selection(const RunFlags& flags, const Survey& survey, const Listing
                          .jobs = static_cast<std::uint32_t>(survey.jobs),
                          .allow_skipped = flags.allow_skipped,
                          .suppressions = survey.suppressions.rules,
-                         .rerun_words = flags.rerun_words(survey)});
+                         .rerun_words = flags.rerun_words(survey),
+                         .arch = survey.devices.empty() ? "" : survey.devices.front().arch});
   for (const Target& target : survey.targets) {
     sink.record(BinarySelected{target.name, target.path(), target.arguments.passed_on,
                                target.environment.changed, target.tests.all()});
@@ -60,15 +61,15 @@ class RunCommand : public Command {
   void declare(Flags& flags) override { flags_.declare(flags); }
 
   int execute(const std::vector<std::string>& trailing) override {
-    Survey survey(flags_.survey, trailing);
+    Survey survey(flags_.survey, trailing, flags_.is_required("gpu"));
     ExecutionSettings settings = flags_.settings(survey.jobs);
     if (flags_.timeout) survey.limits.test_seconds = parse_seconds(*flags_.timeout, "--timeout");
     if (flags_.run_timeout) survey.limits.run_seconds = parse_seconds(*flags_.run_timeout, "--run-timeout");
-    settings.needs_a_test_to_run = flags_.requires_asan();
-    if (flags_.requires_asan()) require_asan_checks(survey.targets);
+    settings.needs_a_test_to_run = !flags_.require.empty();
+    if (flags_.is_required("asan")) require_asan_checks(survey.targets);
     RunOutput output(settings.result_folder);
 
-    Workers workers(survey.jobs, survey.limits, survey.scratch.path());
+    Workers workers(survey.jobs, survey.jobs_per_device, survey.limits, survey.scratch.path());
     const Listings listings = survey.list(workers, [&](const Progress& progress) { output.tick(progress); });
     // A run that is known to give no verdict is not worth an earlier result.
     if (output.holds_earlier_result()) {
@@ -90,7 +91,12 @@ class RunCommand : public Command {
       const Listing& listing = listings.by_target[index];
       if (const auto& problem = listing.obstacle()) execution.rule_out(index, *problem, listing.findings);
     }
-    execution.run();
+    try {
+      execution.run();
+    } catch (const std::system_error& error) {
+      output.record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
+                                .title = fmt::format("the run could not go on: {}", error.what())});
+    }
     output.record(RunEnded{workers.seconds(), workers.stop_signal()});
     return output.finish();
   }

@@ -25,9 +25,10 @@ void RunFlags::declare(Flags& flags) {
               "Launches to tell suspects apart, after the first recheck (default: 12)");
   flags.value("--death-reports", "warn|fail", death_reports,
               "For a death test whose child dies of a report (default: warn)");
-  flags.repeated("--require", "asan", require,
-                 "Exit 3 unless every binary has ASan's checks and some test ran");
+  flags.repeated("--require", "gpu,asan", require,
+                 "Exit 3 without a GPU, without ASan's checks, or if every test skips itself");
   flags.toggle("--allow-skipped", allow_skipped, "Accept a global set-up that skips every test");
+  survey.gpu.declare_for_running(flags);
 }
 
 ExecutionSettings RunFlags::settings(std::size_t jobs) const {
@@ -50,18 +51,18 @@ ExecutionSettings RunFlags::settings(std::size_t jobs) const {
   return settings;
 }
 
-bool RunFlags::requires_asan() const {
-  bool asan = false;
+bool RunFlags::is_required(std::string_view what) const {
+  bool is_named = false;
   for (const std::string& list : require) {
     for (const std::string_view item : split(list, ','))
-      asan = parse_choice(item, "--require", {"asan"}) == "asan";
+      is_named |= parse_choice(item, "--require", {"asan", "gpu"}) == what;
   }
-  return asan;
+  return is_named;
 }
 
 std::vector<std::string> RunFlags::rerun_words(const Survey& done) const {
   const bool is_rerun = std::filesystem::path(out.value_or("")).filename() == "sanrun-rerun";
-  std::vector<std::string> words{own_command(), "run", "--out", is_rerun ? "sanrun-out" : "sanrun-rerun"};
+  std::vector<std::string> words{own_command(), "run", "--out", is_rerun ? "sanrun-rerun-2" : "sanrun-rerun"};
   const auto add = [&](const char* flag, const std::optional<std::string>& value) {
     if (value) words.insert(words.end(), {flag, *value});
   };
@@ -71,6 +72,7 @@ std::vector<std::string> RunFlags::rerun_words(const Survey& done) const {
   add("--death-reports", death_reports);
   if (survey.no_probe) words.emplace_back("--no-probe");
   for (std::string& word : survey.environment.as_words()) words.push_back(std::move(word));
+  for (std::string& word : survey.gpu.as_words()) words.push_back(std::move(word));
   return words;
 }
 

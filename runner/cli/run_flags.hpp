@@ -26,7 +26,7 @@ struct RunFlags {
 
   // These throw UsageError.
   ExecutionSettings settings(std::size_t jobs) const;
-  bool requires_asan() const;
+  bool is_required(std::string_view what) const;
 
   // The start of a command that runs a test of this run again, and leaves this run's folder alone.
   std::vector<std::string> rerun_words(const Survey& done) const;

@@ -25,6 +25,10 @@ std::set<std::string, std::less<>> names_in(const std::string& file) {
     if (contains(text, std::string_view("\0", 1))) {
       throw UsageError(fmt::format("--replay {} holds NUL bytes, as UTF-16 does; save it as UTF-8", file));
     }
+    if (contains(trim(text), "\r") && !contains(text, "\n")) {
+      throw UsageError(
+          fmt::format("--replay {} ends its lines with CR alone; save it with LF or CRLF", file));
+    }
     return parse_test_names(text);
   } catch (const std::system_error& error) {
     throw UsageError(fmt::format("--replay: {}", error.what()));
@@ -35,18 +39,20 @@ std::set<std::string, std::less<>> names_in(const std::string& file) {
 
 void SurveyFlags::declare(Flags& flags) {
   flags.operands("BINARY", binaries, "GoogleTest executables; their own arguments go after --");
-  flags.value("--filter", "FILTER", filter, "Select tests as --gtest_filter does (default: GTEST_FILTER)");
+  flags.repeated("--filter", "FILTER", filters,
+                 "Select tests as --gtest_filter does (default: GTEST_FILTER)");
   flags.value("--shard", "I/N", shard, "Take shard I of N, from 1 (default: SHARD_INDEX and TOTAL_SHARDS)");
   flags.value("--replay", "FILE", replay, "Take the tests named in FILE, one a line, as one batch");
-  flags.value("-j,--jobs", "N", jobs, "Processes at once (default: the CPUs that sanrun may use)");
+  flags.value("-j,--jobs", "N", jobs, "Processes at once (default: one for each GPU, or else for each CPU)");
   flags.value("--startup-timeout", "TIME", startup_timeout,
               "Limit for listing, start-up, set-up and exit (default: 15m)");
   flags.toggle("--no-probe", no_probe,
                "Preload nothing, and find culprits by splitting batches, which is slower");
   environment.declare(flags);
+  gpu.declare_for_selecting(flags);
 }
 
-Survey::Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_arguments)
+Survey::Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_arguments, bool requires_gpu)
     : replay_file_(flags.replay) {
   if (flags.binaries.empty())
     throw UsageError("no test binary given; name at least one, as in: sanrun run ./gemm-test");
@@ -54,6 +60,8 @@ Survey::Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_
                         .environment = flags.environment.request(),
                         .wants_probe = !flags.no_probe};
   const Environment variables = user_variables(request.environment);
+  request.gpu = flags.gpu.settings(variables);
+  jobs_per_device = flags.gpu.jobs_per_device();
   request.arguments = sort_gtest_arguments(binary_arguments, variables);
   for (const std::string& argument : request.arguments.dropped) {
     warnings.push_back(
@@ -63,7 +71,10 @@ Survey::Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_
   // A replay names its tests, and a shell that still has a job's variables must not thin them out.
   const Environment selecting_variables = flags.replay ? Environment() : variables;
   shard = choose_shard(flags.shard, selecting_variables);
-  filter_ = choose_filter(flags.filter, request.arguments.filter, selecting_variables);
+  if (flags.filters.size() > 1)
+    throw UsageError("--filter is given twice; join the patterns with ':', as in 'A.*:B.*'");
+  const auto filter = flags.filters.empty() ? std::nullopt : std::optional(flags.filters.front());
+  filter_ = choose_filter(filter, request.arguments.filter, selecting_variables);
   request.arguments.filter = filter_.value.empty() ? std::nullopt : std::optional(filter_.value);
   selection_ = {
       .filter = NameFilter(filter_.value), .shard = shard.value.index, .shard_count = shard.value.count};
@@ -79,6 +90,17 @@ Survey::Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_
   suppressions = prepare_suppressions(request.environment, scratch.path() / "suppressions");
   warnings.insert(warnings.end(), suppressions.warnings.begin(), suppressions.warnings.end());
   targets = prepare_targets(request, suppressions);
+  give_devices(targets, flags.gpu.device_request(requires_gpu));
+  devices = devices_of(targets);
+  const std::size_t slots = devices.size() * jobs_per_device;
+  const bool all_use_devices =
+      std::ranges::none_of(targets, [](const Target& target) { return target.devices.empty(); });
+  if (!flags.jobs && slots > 0) jobs = slots;
+  if (all_use_devices && jobs > slots) {
+    warnings.push_back(fmt::format("-j{} is cut to {}, for {}; --jobs-per-gpu lets processes share one", jobs,
+                                   slots, count_of(devices.size(), "GPU")));
+    jobs = slots;
+  }
 }
 
 std::string Survey::why_nothing_is_selected() const {

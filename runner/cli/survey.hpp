@@ -9,6 +9,7 @@
 
 #include "cli/command.hpp"
 #include "cli/environment_flags.hpp"
+#include "cli/gpu_flags.hpp"
 #include "config/selection_settings.hpp"
 #include "engine/listing.hpp"
 #include "engine/workers.hpp"
@@ -19,13 +20,14 @@ namespace sanrun {
 
 struct SurveyFlags {
   std::vector<std::string> binaries;
-  std::optional<std::string> filter;
+  std::vector<std::string> filters;
   std::optional<std::string> shard;
   std::optional<std::string> replay;
   std::optional<std::string> jobs;
   std::optional<std::string> startup_timeout;
   bool no_probe = false;
   EnvironmentFlags environment;
+  GpuFlags gpu;
 
   void declare(Flags& flags);
 };
@@ -33,7 +35,8 @@ struct SurveyFlags {
 class Survey {
  public:
   // Checks every flag and file, and starts nothing. Throws UsageError or MachineError.
-  Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_arguments);
+  Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_arguments,
+         bool requires_gpu = false);
 
   // Gives each target its tests. Throws UsageError if the selection is empty.
   Listings list(Workers& workers, const std::function<void(const Progress&)>& tick);
@@ -41,6 +44,8 @@ class Survey {
   ScratchFolder scratch;
   Setting<Shard> shard;
   std::size_t jobs = 1;
+  std::size_t jobs_per_device = 1;
+  std::vector<Device> devices;
   TimeLimits limits;
   Suppressions suppressions;
   std::vector<Target> targets;

@@ -5,6 +5,24 @@
 #include <algorithm>
 
 namespace sanrun {
+namespace {
+
+// A hang resets the GPU, and at times its neighbours, under every process that uses them.
+std::optional<std::string> doubt_about_last_test(const Workers::Finished& finished) {
+  if (finished.outcome.runs.empty()) return std::nullopt;
+  const TestRun& last = finished.outcome.runs.back();
+  if (finished.had_company && has_gpu_hang(last)) return "a GPU hung while other processes were running";
+  if (finished.shared_a_device && last.status == Status::timeout)
+    return "it timed out on a GPU that others were using";
+  return std::nullopt;
+}
+
+bool has_gpu_fault(const ProcessOutcome& outcome) {
+  return !outcome.runs.empty() &&
+         std::ranges::count(outcome.runs.back().findings, Tool::gpu, &Finding::tool) > 0;
+}
+
+}  // namespace
 
 Execution::Execution(std::vector<Target>& targets, Workers& workers, EventSink& sink,
                      const ExecutionSettings& settings)
@@ -25,15 +43,19 @@ void Execution::add_target(BinaryIndex index) {
                       .is_checked_only_at_exit = !target.uses_probe(),
                       .keeps_together = settings_.keeps_together};
   if (!target.uses_probe()) work.largest_batch = names_in_one_argument(target.tests.all());
+  std::map<std::size_t, std::vector<TestIndex>> by_devices_needed;
   for (TestIndex test = target.tests.first(); test < target.tests.end(); ++test) {
     if (target.tests[test].disabled && !target.arguments.runs_disabled_tests) {
       sink_->record(VerdictReached{test, {.status = Status::skipped, .reason = "it is disabled"}});
       ++done_;
     } else {
-      work.tests.push_back(test);
+      by_devices_needed[settings_.keeps_together ? 1 : target.devices_needed_by({&test, 1})].push_back(test);
     }
   }
+  if (!by_devices_needed.empty())
+    work.tests = std::move(by_devices_needed.extract(by_devices_needed.begin()).mapped());
   schedule_.add_binary(std::move(work));
+  for (auto& [count, tests] : by_devices_needed) schedule_.add({.binary = index, .tests = std::move(tests)});
   judges_.emplace_back(Ledger(*sink_, index, target.name, target.tests, sightings_), schedule_,
                        settings_.policy, confirm_budget_, target.start_up_fills_leak_table);
 }
@@ -43,25 +65,33 @@ void Execution::rule_out(BinaryIndex binary, const ProblemSeen& problem,
   judges_[binary].rule_out(problem, findings);
 }
 
+void Execution::start(Batch batch) {
+  const Target& target = (*targets_)[batch.binary];
+  batch.retire_after_report = target.uses_probe() && !target.environment.binary.has_minimal_ubsan &&
+                              is_first_verdict(batch.purpose) && retire_budget_.left() > 0;
+  const std::string log = fmt::format("logs/process-{}.log", workers_->next_process());
+  ProcessStarted started = workers_->start(target, std::move(batch), settings_.result_folder / log);
+  started.log = log;
+  sink_->record(std::move(started));
+}
+
 void Execution::fill_workers() {
   while (workers_->idle() > 0 && !workers_->is_stopping()) {
-    std::optional<Batch> batch = schedule_.next(workers_->idle());
-    if (!batch) return;
-    const Target& target = (*targets_)[batch->binary];
-    batch->retire_after_report = target.uses_probe() && !target.environment.binary.has_minimal_ubsan &&
-                                 is_first_verdict(batch->purpose) && retire_budget_.left() > 0;
-    const std::string log = fmt::format("logs/process-{}.log", workers_->next_process());
-    ProcessStarted started = workers_->start(target, std::move(*batch), settings_.result_folder / log);
-    started.log = log;
-    sink_->record(std::move(started));
+    if (!next_) next_ = schedule_.next(workers_->idle());
+    if (!next_) return;
+    const BinaryIndex binary = next_->binary;
+    if (!workers_->has_device_left((*targets_)[binary])) {
+      schedule_.put_back(*std::exchange(next_, std::nullopt));
+      judges_[binary].rule_out(no_device_left(), {});
+    } else if (workers_->can_start((*targets_)[binary], *next_)) {
+      start(*std::exchange(next_, std::nullopt));
+    } else {
+      return;
+    }
   }
 }
 
-void Execution::take(Launch& launch, ProcessOutcome outcome) {
-  const Batch& batch = launch.request().batch;
-  Target& target = (*targets_)[batch.binary];
-  sink_->record(workers_->record_of(outcome));
-  schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
+void Execution::count(const ProcessOutcome& outcome) {
   for (const TestRun& run : outcome.runs) {
     (run.status == Status::skipped ? has_seen_a_skip_ : has_seen_other_than_skips_) = true;
     if (has_run_[run.test]) continue;
@@ -69,12 +99,29 @@ void Execution::take(Launch& launch, ProcessOutcome outcome) {
     ++done_;
     if (run.is_red()) ++red_;
   }
-  if (outcome.stop == Stop::retired) retire_budget_.take();
+}
+
+void Execution::take(Workers::Finished finished) {
+  ProcessOutcome& outcome = finished.outcome;
+  const Batch& batch = finished.launch->request().batch;
+  Target& target = (*targets_)[batch.binary];
+  BinaryJudge& judge = judges_[batch.binary];
+  sink_->record(workers_->record_of(outcome));
+  schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
+  if (!finished.sick.empty()) {
+    for (const SickDevice& sick : finished.sick) sink_->record(WarningRaised{sick.describe()});
+    judge.process_voided(batch, outcome, finished.sick.front().describe());
+    return;
+  }
+  count(outcome);
+  if (const auto doubt = doubt_about_last_test(finished); doubt && is_first_verdict(batch.purpose)) {
+    judge.spare_last_test(batch, outcome, *doubt);
+  }
+  if (outcome.stop == Stop::retired && !has_gpu_fault(outcome)) retire_budget_.take();
   if (outcome.selection_failed) {
     target.probe_installs_filters = false;
     schedule_.limit_batches(batch.binary, names_in_one_argument(target.tests.all()));
   }
-  BinaryJudge& judge = judges_[batch.binary];
   judge.process_ended(batch, std::move(outcome));
   if (schedule_.is_quiet(batch.binary) && !workers_->is_stopping()) judge.plan_more();
 }
@@ -89,7 +136,8 @@ void Execution::report_progress() {
     const Batch& batch = launch->request().batch;
     const Timeline& timeline = launch->follower().timeline();
     launch->follower().flush_log();
-    if ((*targets_)[batch.binary].uses_probe()) {
+    if (const Target& target = (*targets_)[batch.binary];
+        target.uses_probe() && !target.is_under_compute_sanitizer()) {
       judges_[batch.binary].process_progressed(batch, timeline.outcome(), timeline.finished_runs());
     }
     if (batch.purpose != Purpose::batch) continue;
@@ -104,7 +152,7 @@ void Execution::run() {
   fill_workers();
   while (workers_->are_busy()) {
     report_progress();
-    for (auto& [launch, outcome] : workers_->wait()) take(*launch, std::move(outcome));
+    for (Workers::Finished& finished : workers_->wait()) take(std::move(finished));
     fill_workers();
   }
   for (BinaryJudge& judge : judges_) judge.stop();

@@ -37,7 +37,9 @@ class Execution {
  private:
   void add_target(BinaryIndex index);
   void fill_workers();
-  void take(Launch& launch, ProcessOutcome outcome);
+  void start(Batch batch);
+  void take(Workers::Finished finished);
+  void count(const ProcessOutcome& outcome);
   void report_progress();
 
   std::vector<Target>* targets_;
@@ -45,6 +47,7 @@ class Execution {
   EventSink* sink_;
   ExecutionSettings settings_;
   Schedule schedule_;
+  std::optional<Batch> next_;  // waits for a GPU, or to be alone; nothing overtakes it
   Budget confirm_budget_;
   Budget retire_budget_;
   std::map<std::string, std::size_t> sightings_;

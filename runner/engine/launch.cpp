@@ -6,6 +6,7 @@
 #include <csignal>
 #include <random>
 
+#include "engine/frame_names.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
 
@@ -46,10 +47,11 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
       place_{.folder = folder,
              .channel = folder / "output",
              .token = random_token(),
-             .mark = folder.string() + ":"} {
+             .mark = folder.string() + ":",
+             .devices = request_.devices} {
   const Target& target = *request_.target;
   const Batch& batch = request_.batch;
-  std::filesystem::create_directory(folder);
+  std::filesystem::create_directories(folder);
   pipe_ = std::make_unique<OutputPipe>(place_.channel);
   if (!target.uses_probe() && batch.purpose != Purpose::list) {
     listener_ = std::make_unique<LoopbackListener>(loop);
@@ -57,22 +59,27 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
   }
   const LaunchPlan plan = plan_launch(target, batch, place_);
   if (target.uses_probe()) write_file(plan.probe_settings_file, plan.probe_settings);
-  follower_ =
-      std::make_unique<Follower>(FollowPlan{.process = request_.process,
-                                            .binary_name = target.name,
-                                            .all_tests = &target.tests,
-                                            .tests = batch.tests,
-                                            .folder = folder,
-                                            .log = request_.log.empty() ? folder / "log" : request_.log,
-                                            .framework_results = plan.framework_file,
-                                            .token = place_.token,
-                                            .uses_probe = target.uses_probe(),
-                                            .has_sanitizer = target.environment.has_sanitizer,
-                                            .has_minimal_ubsan = target.environment.binary.has_minimal_ubsan,
-                                            .checks_leaks = target.environment.checks_leaks,
-                                            .reports_to_stderr = batch.reports_to_stderr,
-                                            .has_stand_in_filter = plan.has_stand_in_filter,
-                                            .warns_of_repeats = !batch.retire_after_report});
+  follower_ = std::make_unique<Follower>(
+      FollowPlan{.process = request_.process,
+                 .binary_name = target.name,
+                 .all_tests = &target.tests,
+                 .tests = batch.tests,
+                 .folder = folder,
+                 .log = request_.log.empty() ? folder / "log" : request_.log,
+                 .framework_results = plan.framework_file,
+                 .token = place_.token,
+                 .uses_probe = target.uses_probe(),
+                 .has_sanitizer = target.environment.has_sanitizer,
+                 .has_minimal_ubsan = target.environment.binary.has_minimal_ubsan,
+                 .checks_leaks = target.environment.checks_leaks,
+                 .reports_to_stderr = batch.reports_to_stderr,
+                 .has_stand_in_filter = plan.has_stand_in_filter,
+                 .warns_of_repeats = !batch.retire_after_report,
+                 .devices = {.vendor = target.environment.binary.gpu_vendor.value_or(GpuVendor::amd),
+                             .leaks = target.device_leaks(),
+                             .suppressions = target.suppressions,
+                             .name_frame = FrameNames(),
+                             .wrapper_log = plan.wrapper_log}});
   spdlog::debug("process {} ({}, {}): {}", request_.process, name_of(batch.purpose),
                 count_of(batch.tests.size(), "test"), head_and_tail(shell_command(plan.words), 1000));
   clock_ = {};
@@ -145,13 +152,14 @@ void Launch::begin_stopping(std::optional<Ending> cause) {
 void Launch::step_to(Rung rung) {
   rung_ = rung;
   on_rung_since_ = seconds();
+  const int tests = follower_->probe().process_id;
   if (rung == Rung::asked_for_stack) {
-    signal_thread(id(), id(), probe::stack_signal());
+    signal_thread(tests, tests, probe::stack_signal());
   } else if (rung == Rung::asked_all_threads) {
-    std::vector<int> threads = threads_of(id());
-    std::erase(threads, id());
+    std::vector<int> threads = threads_of(tests);
+    std::erase(threads, tests);
     threads.resize(std::min(threads.size(), most_threads_asked));
-    for (const int thread : threads) signal_thread(id(), thread, probe::stack_signal());
+    for (const int thread : threads) signal_thread(tests, thread, probe::stack_signal());
   } else {
     signal_group(id(), rung == Rung::terminated ? SIGTERM : SIGKILL);
   }

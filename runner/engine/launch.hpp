@@ -40,6 +40,7 @@ struct LaunchRequest {
   Batch batch;
   ProcessNumber process = 0;
   std::filesystem::path log;  // empty: kept only as long as the launch
+  std::vector<Device> devices;
 };
 
 class Launch {

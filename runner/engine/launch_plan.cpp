@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "host/devices.hpp"
 #include "probe/protocol.hpp"
 #include "sanitizer/options.hpp"
 #include "text/strings.hpp"
@@ -74,6 +77,8 @@ ProbeSettings settings_for(const Target& target, const Batch& batch, const Launc
   settings.add_if(target.environment.checks_leaks, key::check_leaks);
   settings.add_if(batch.check_every_test, key::check_every_test);
   settings.add_if(batch.retire_after_report, key::retire_after_report);
+  settings.add_if(target.gpu.waits, key::wait_for_devices);
+  settings.add_if(target.device_leaks() != DeviceLeaks::off, key::follow_device_objects);
   for (const std::string& address : target.function_addresses) settings.add(key::function, address);
   add_settings_for_children(settings, target, place);
   return settings;
@@ -100,6 +105,26 @@ std::string filter_for(const Target& target, const Batch& batch) {
   names.reserve(batch.tests.size());
   for (const TestIndex test : batch.tests) names.emplace_back(target.tests[test].name);
   return gtest_filter_for(names, target.tests.all());
+}
+
+void wrap(const Target& target, const LaunchPlace& place, LaunchPlan& plan) {
+  std::vector<std::string> words = target.gpu.wrapper;
+  if (target.is_under_compute_sanitizer()) {
+    plan.wrapper_log = place.folder / "wrapper.log";
+    // Tests provoke API errors on purpose.
+    if (std::ranges::none_of(
+            words, [](const std::string& word) { return word.starts_with("--report-api-errors"); })) {
+      words.insert(words.end(), {"--report-api-errors", "no"});
+    }
+    words.insert(words.end(), {"--target-processes", "all", "--log-file", plan.wrapper_log});
+  }
+  // The wrapper itself must load neither the probe nor a sanitizer's runtime.
+  if (const auto preload = value_of(plan.environment, "LD_PRELOAD")) {
+    plan.environment.erase("LD_PRELOAD");
+    words.insert(words.end(),
+                 {"/bin/sh", "-c", R"(LD_PRELOAD="$0${LD_PRELOAD:+:$LD_PRELOAD}" exec "$@")", *preload});
+  }
+  plan.words.insert(plan.words.begin(), words.begin(), words.end());
 }
 
 }  // namespace
@@ -145,6 +170,8 @@ LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPla
     plan.probe_settings_file = place.folder / "settings";
     plan.environment[std::string(probe::settings_variable)] = plan.probe_settings_file;
   }
+  pin_devices(plan.environment, place.devices);
+  if (!target.gpu.wrapper.empty() && batch.purpose != Purpose::list) wrap(target, place, plan);
   return plan;
 }
 

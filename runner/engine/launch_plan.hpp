@@ -18,6 +18,7 @@ struct LaunchPlace {
   std::string token;
   std::string mark;                          // tells its descendants from others'
   std::optional<std::uint16_t> stream_port;  // without the probe
+  std::vector<Device> devices;
 };
 
 struct LaunchPlan {
@@ -26,6 +27,7 @@ struct LaunchPlan {
   std::string probe_settings;
   std::filesystem::path probe_settings_file;
   std::filesystem::path framework_file;  // its listing or results, if it is to write them
+  std::filesystem::path wrapper_log;
   bool has_stand_in_filter = false;
 };
 

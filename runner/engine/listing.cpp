@@ -75,18 +75,30 @@ Listings list_tests(std::vector<Target>& targets, Workers& workers,
   for (BinaryIndex index = 0; index < targets.size(); ++index) waiting.push_back(index);
 
   while (workers.are_busy() || (!waiting.empty() && !workers.is_stopping())) {
-    for (; !waiting.empty() && workers.idle() > 0 && !workers.is_stopping(); waiting.pop_front()) {
-      const BinaryIndex index = waiting.front();
-      listings.launches.emplace_back(
-          workers.start(targets[index], {.binary = index, .purpose = Purpose::list}, {}));
+    for (; !waiting.empty(); waiting.pop_front()) {
+      const Batch batch{.binary = waiting.front(), .purpose = Purpose::list};
+      if (!workers.has_device_left(targets[batch.binary])) {
+        listings.by_target[batch.binary].problem = no_device_left();
+        continue;
+      }
+      if (!workers.can_start(targets[batch.binary], batch)) break;
+      listings.launches.emplace_back(workers.start(targets[batch.binary], batch, {}));
     }
-    for (auto& [launch, outcome] : workers.wait()) {
+    for (auto& [launch, outcome, had_company, shared_a_device, sick] : workers.wait()) {
       const BinaryIndex index = launch->request().batch.binary;
       Target& target = targets[index];
       listings.launches.emplace_back(workers.record_of(outcome));
+      for (const SickDevice& device : sick) target.warnings.push_back(device.describe());
+      if (!sick.empty()) {
+        waiting.push_back(index);
+        continue;
+      }
       const bool ended_by_itself =
           std::holds_alternative<Exited>(outcome.ending) || std::holds_alternative<Signalled>(outcome.ending);
-      if (target.uses_probe() && !launch->follower().probe().works && ended_by_itself) {
+      const ProbeState& probe = launch->follower().probe();
+      const bool has_left_the_probe =
+          !probe.saw_framework_run && std::filesystem::exists(framework_file_in(launch->folder()));
+      if (target.uses_probe() && (!probe.works || has_left_the_probe) && ended_by_itself) {
         target.probed_environment.reset();
         target.probe_failed_to_load = true;
         waiting.push_back(index);

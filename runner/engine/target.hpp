@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,14 +11,31 @@
 #include "host/suppression_setup.hpp"
 #include "host/test_environment.hpp"
 #include "model/test_list.hpp"
+#include "text/name_filter.hpp"
 
 namespace sanrun {
+
+struct DeviceNeed {
+  NameFilter tests;
+  std::size_t count = 1;
+};
+
+struct GpuSettings {
+  DeviceLeaks leaks = DeviceLeaks::warn;
+  bool waits = true;
+  std::vector<DeviceNeed> needs;  // the last that selects a test counts
+  std::vector<std::string> wrapper;
+};
 
 struct Target {
   std::string name;  // unique in the run, and the same on every machine
   GtestArguments arguments;
   TestEnvironment environment;
   std::vector<std::string> warnings;
+
+  GpuSettings gpu;
+  std::vector<Device> devices;  // that it may use; none for a binary that is not given any
+  const std::vector<SuppressionRule>* suppressions = nullptr;
 
   // Where the probe is used.
   std::optional<TestEnvironment> probed_environment;
@@ -34,12 +52,18 @@ struct Target {
 
   const std::filesystem::path& path() const { return environment.binary.path; }
   bool uses_probe() const { return probed_environment.has_value(); }
+  DeviceLeaks device_leaks() const {
+    return uses_probe() && environment.binary.has_shared_gpu_runtime ? gpu.leaks : DeviceLeaks::off;
+  }
+  bool is_under_compute_sanitizer() const;
+  std::size_t devices_needed_by(std::span<const TestIndex> batch) const;
 };
 
 struct TargetRequest {
   std::vector<std::filesystem::path> binaries;
   GtestArguments arguments;
   EnvironmentRequest environment;
+  GpuSettings gpu;
   bool wants_probe = true;
 };
 

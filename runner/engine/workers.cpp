@@ -8,6 +8,7 @@ namespace sanrun {
 namespace {
 
 constexpr double seconds_between_ticks = 0.1;
+constexpr double longest_health_check = 60;
 constexpr std::chrono::milliseconds pause_between_reads{5};
 constexpr std::size_t read_size = std::size_t{1} << 20U;
 
@@ -18,25 +19,83 @@ double time_to_stop(double run_seconds) {
 
 }  // namespace
 
-Workers::Workers(std::size_t count, TimeLimits limits, std::filesystem::path scratch)
-    : limits_(limits), scratch_(std::move(scratch)), launches_(count), buffer_(read_size) {}
+Workers::Workers(std::size_t count, std::size_t jobs_per_device, TimeLimits limits,
+                 std::filesystem::path scratch)
+    : limits_(limits),
+      scratch_(std::move(scratch)),
+      pool_(jobs_per_device),
+      workers_(count),
+      buffer_(read_size) {}
 
 std::size_t Workers::idle() const {
-  return static_cast<std::size_t>(std::count(launches_.begin(), launches_.end(), nullptr));
+  return static_cast<std::size_t>(
+      std::ranges::count_if(workers_, [](const Worker& worker) { return !worker.launch; }));
+}
+
+bool Workers::has_device_left(const Target& target) const {
+  return target.devices.empty() || !pool_.healthy(target.devices).empty();
+}
+
+std::vector<Device> Workers::devices_for(const Target& target, const Batch& batch) const {
+  return pool_.choose(target.devices, target.devices_needed_by(batch.tests));
+}
+
+bool Workers::can_start(const Target& target, const Batch& batch) const {
+  const auto excludes_it = [&](const Worker& worker) {
+    return worker.launch && (batch.runs_alone || worker.launch->request().batch.runs_alone);
+  };
+  return idle() > 0 && !is_stopping() && std::ranges::none_of(workers_, excludes_it) &&
+         (target.devices.empty() || !devices_for(target, batch).empty());
 }
 
 ProcessStarted Workers::start(const Target& target, Batch batch, std::filesystem::path log) {
-  const auto free = std::find(launches_.begin(), launches_.end(), nullptr);
+  const auto free = std::ranges::find_if(workers_, [](const Worker& worker) { return !worker.launch; });
+  const std::vector<Device> devices = devices_for(target, batch);
   ProcessStarted started{.process = ++launched_,
                          .binary = batch.binary,
                          .purpose = std::string(name_of(batch.purpose)),
-                         .worker = static_cast<std::uint32_t>(free - launches_.begin()),
+                         .worker = static_cast<std::uint32_t>(free - workers_.begin()),
                          .at_seconds = seconds(),
                          .tests = batch.tests};
-  *free = std::make_unique<Launch>(loop_, LaunchRequest{&target, std::move(batch), launched_, std::move(log)},
-                                   scratch_ / std::to_string(launched_), limits_);
-  orphanage_.add_child((*free)->id());
+  for (const Device& device : devices) started.devices.push_back(device.index);
+  for (Worker& other : workers_) {
+    if (!other.launch) continue;
+    other.had_company = free->had_company = true;
+    if (std::ranges::find_first_of(devices, other.launch->request().devices) != devices.end()) {
+      other.shared_a_device = free->shared_a_device = true;
+    }
+  }
+  free->launch = std::make_unique<Launch>(
+      loop_, LaunchRequest{&target, std::move(batch), launched_, std::move(log), devices},
+      scratch_ / std::to_string(launched_), limits_);
+  pool_.hold(devices);
+  orphanage_.add_child(free->launch->id());
   return started;
+}
+
+bool Workers::attend(Worker& worker, bool& is_flooded) {
+  if (worker.checkup) {
+    if (!worker.checkup->attend(buffer_) && !is_stopping()) return false;
+    worker.sick = worker.checkup->sick();
+    for (const SickDevice& sick : worker.sick) pool_.give_up(sick.device);
+    return true;
+  }
+  Launch& launch = *worker.launch;
+  is_flooded = launch.attend(buffer_) || is_flooded;
+  if (is_stopping()) launch.interrupt(loop_.signal_count() > 1);
+  if (!launch.has_ended()) return false;
+  worker.outcome = launch.finish(orphanage_);
+  spdlog::debug("process {} {}", worker.outcome.process, describe(worker.outcome.ending));
+  orphanage_.remove_child(launch.id());
+
+  const LaunchRequest& request = launch.request();
+  const bool has_listed =
+      request.batch.purpose == Purpose::list && std::filesystem::exists(framework_file_in(launch.folder()));
+  if (request.devices.empty() || has_listed || is_stopping() || !casts_doubt_on_devices(worker.outcome))
+    return true;
+  worker.checkup = std::make_unique<Checkup>(loop_, orphanage_, launch,
+                                             std::min(limits_.startup_seconds, longest_health_check));
+  return false;
 }
 
 std::vector<Workers::Finished> Workers::wait() {
@@ -46,15 +105,11 @@ std::vector<Workers::Finished> Workers::wait() {
     loop_.wait(is_flooded ? std::chrono::milliseconds(0) : pause_between_reads);
     is_flooded = false;
     is_out_of_time_ = limits_.run_seconds && seconds() > time_to_stop(*limits_.run_seconds);
-    for (std::unique_ptr<Launch>& launch : launches_) {
-      if (!launch) continue;
-      is_flooded = launch->attend(buffer_) || is_flooded;
-      if (is_stopping()) launch->interrupt(loop_.signal_count() > 1);
-      if (!launch->has_ended()) continue;
-      ProcessOutcome outcome = launch->finish(orphanage_);
-      spdlog::debug("process {} {}", outcome.process, describe(outcome.ending));
-      orphanage_.remove_child(launch->id());
-      finished.push_back({std::move(launch), std::move(outcome)});
+    for (Worker& worker : workers_) {
+      if (!worker.launch || !attend(worker, is_flooded)) continue;
+      pool_.release(worker.launch->request().devices);
+      finished.push_back(std::move(static_cast<Finished&>(worker)));
+      worker = {};
     }
   }
   // A test may be waiting for an orphan of its own to vanish.
@@ -64,8 +119,8 @@ std::vector<Workers::Finished> Workers::wait() {
 
 std::vector<Launch*> Workers::running() const {
   std::vector<Launch*> running;
-  for (const auto& launch : launches_) {
-    if (launch) running.push_back(launch.get());
+  for (const Worker& worker : workers_) {
+    if (worker.launch && !worker.checkup) running.push_back(worker.launch.get());
   }
   return running;
 }
@@ -73,6 +128,9 @@ std::vector<Launch*> Workers::running() const {
 Progress Workers::progress() const {
   Progress progress{.seconds = seconds()};
   for (const Launch* launch : running()) progress.running.push_back(launch->activity());
+  for (const Worker& worker : workers_) {
+    if (worker.checkup) progress.running.push_back({"a GPU's health is being checked"});
+  }
   return progress;
 }
 

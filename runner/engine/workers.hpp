@@ -6,6 +6,8 @@
 #include <memory>
 #include <vector>
 
+#include "engine/checkup.hpp"
+#include "engine/device_pool.hpp"
 #include "engine/launch.hpp"
 #include "os/descendants.hpp"
 #include "os/event_loop.hpp"
@@ -17,13 +19,18 @@ class Workers {
   struct Finished {
     std::unique_ptr<Launch> launch;
     ProcessOutcome outcome;
+    bool had_company = false;
+    bool shared_a_device = false;
+    std::vector<SickDevice> sick;
   };
 
-  Workers(std::size_t count, TimeLimits limits, std::filesystem::path scratch);
+  Workers(std::size_t count, std::size_t jobs_per_device, TimeLimits limits, std::filesystem::path scratch);
 
   std::size_t idle() const;
-  bool are_busy() const { return idle() < launches_.size(); }
+  bool are_busy() const { return idle() < workers_.size(); }
   ProcessNumber next_process() const { return launched_ + 1; }
+  bool has_device_left(const Target& target) const;
+  bool can_start(const Target& target, const Batch& batch) const;
   ProcessStarted start(const Target& target, Batch batch, std::filesystem::path log);
 
   // Returns when a process has ended, or after about a tenth of a second.
@@ -40,12 +47,21 @@ class Workers {
   double seconds() const { return clock_.seconds(); }
 
  private:
+  struct Worker : Finished {
+    std::unique_ptr<Checkup> checkup;  // it keeps the worker and its devices after the launch has ended
+  };
+
+  std::vector<Device> devices_for(const Target& target, const Batch& batch) const;
+  // True once the worker is done.
+  bool attend(Worker& worker, bool& is_flooded);
+
   TimeLimits limits_;
   std::filesystem::path scratch_;
   Stopwatch clock_;
   EventLoop loop_;
   Orphanage orphanage_;
-  std::vector<std::unique_ptr<Launch>> launches_;  // by worker
+  DevicePool pool_;
+  std::vector<Worker> workers_;
   std::vector<char> buffer_;
   ProcessNumber launched_ = 0;
   bool is_out_of_time_ = false;

@@ -204,8 +204,11 @@ class Conclusion {
     }
     const auto* exited = std::get_if<Exited>(&outcome_.ending);
     if (exited != nullptr && outcome_.stop == Stop::after_last_test) {
-      const bool has_finding = has_red_run_before(outcome_.runs.size()) ||
-                               !outcome_.outside_findings.empty() || !outcome_.loose_findings.empty();
+      const bool has_finding =
+          has_red_run_before(outcome_.runs.size()) ||
+          std::ranges::any_of(outcome_.outside_findings,
+                              [](const OutsideFinding& outside) { return !outside.finding.is_advisory; }) ||
+          !outcome_.loose_findings.empty();
       if (exited->code == 0 || timeline_.program_passed() == false || has_finding) return;
     }
     if (!died_of_finding()) outcome_.problems.push_back(death_outside_tests());

@@ -38,6 +38,7 @@ Follower::Follower(FollowPlan plan)
       timeline_(
           plan_.process, [this](std::string_view name) { return find_in_batch(name); }, log_),
       reports_(plan_.folder, timeline_, *plan_.all_tests),
+      devices_(plan_.devices, timeline_, reports_, *plan_.all_tests),
       splitter_(
           plan_.token, [this](std::string_view bytes) { take_printed(bytes); },
           [this](probe::Kind kind, std::string_view payload) { take_message(kind, payload); }) {}
@@ -85,7 +86,8 @@ void Follower::take_event_bytes(std::string_view bytes) {
     const FrameworkEvent event = stream_.read(line);
     timeline_.take(event, probe::opens_phase(line), now_);
     const std::size_t finished = timeline_.finished_runs();
-    if (plan_.uses_probe && !plan_.checks_leaks && std::holds_alternative<TestEnded>(event) && finished > 0) {
+    if (plan_.uses_probe && !plan_.checks_leaks && plan_.devices.leaks == DeviceLeaks::off &&
+        std::holds_alternative<TestEnded>(event) && finished > 0) {
       timeline_.outcome().runs[finished - 1].leak_check = LeakCheck::done;
     }
   }
@@ -96,7 +98,11 @@ void Follower::take_message(probe::Kind kind, std::string_view payload) {
   switch (kind) {
     case probe::Kind::hello:
       probe_.works = payload.starts_with('1');
-      probe_.tells_skips = payload.ends_with('1');
+      probe_.tells_skips = payload.at(1) == '1';
+      probe_.process_id = parse_integer<int>(payload.substr(2)).value_or(0);
+      break;
+    case probe::Kind::framework_runs:
+      probe_.saw_framework_run = true;
       break;
     case probe::Kind::selection:
       probe_.installed_filter = payload == "1";
@@ -114,7 +120,8 @@ void Follower::take_message(probe::Kind kind, std::string_view payload) {
       reports_.take_stacks(payload);
       break;
     case probe::Kind::leak_check:
-      reports_.take_leak_check(static_cast<probe::CheckKind>(payload.at(0)), payload.substr(1));
+      reports_.take_leak_check(static_cast<probe::CheckKind>(payload.at(0)), payload.at(1) == '1',
+                               payload.substr(2));
       break;
     case probe::Kind::death_test: {
       const std::string_view file = take_until(payload, ' ');
@@ -130,6 +137,18 @@ void Follower::take_message(probe::Kind kind, std::string_view payload) {
       break;
     case probe::Kind::retired:
       probe_.has_retired = true;
+      break;
+    case probe::Kind::device_error: {
+      const int code = parse_integer<int>(take_until(payload, ' ')).value_or(0);
+      devices_.take_error(code, payload);
+      break;
+    }
+    case probe::Kind::device_out_of_memory:
+      devices_.take_out_of_memory(parse_integer<std::uint64_t>(payload).value_or(0));
+      break;
+    case probe::Kind::device_objects:
+      devices_.take_objects(static_cast<probe::CheckKind>(payload.at(0)),
+                            payload.size() > 1 ? plan_.folder / payload.substr(1) : "");
       break;
     case probe::Kind::own_segv_handler:
       warn(plan_.binary_name +
@@ -205,7 +224,8 @@ ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {
   ProcessOutcome& outcome = timeline_.outcome();
   outcome.ending = ending;
   if (plan_.uses_probe) {
-    reports_.take_remaining_files(process_id, probe_.dying_since.has_value());
+    reports_.take_remaining_files(probe_.works ? probe_.process_id : process_id,
+                                  probe_.dying_since.has_value());
     for (std::size_t run = 0; run < outcome.runs.size(); ++run) {
       if (outcome.runs[run].is_red() || outcome.runs[run].status == Status::not_run)
         timeline_.load_output(run);
@@ -214,6 +234,7 @@ ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {
     finish_without_probe(process_id);
   }
   settle_skips();
+  devices_.pin_faults();
   if (plan_.warns_of_repeats) warn_of_hidden_repeats();
 
   const auto tests_in_suite = [this](std::string_view suite) {
@@ -224,6 +245,7 @@ ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {
     return tests;
   };
   conclude(timeline_, reports_, {plan_.has_sanitizer, probe_.has_retired, tests_in_suite});
+  devices_.name_lack_of_memory();
   outcome.suppression_hits = reports_.suppression_hits();
   outcome.selection_failed =
       plan_.has_stand_in_filter && !probe_.installed_filter && timeline_.program_passed();

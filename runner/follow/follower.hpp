@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "follow/device_pinner.hpp"
 #include "follow/message_splitter.hpp"
 #include "follow/output_log.hpp"
 #include "follow/report_pinner.hpp"
@@ -32,12 +33,15 @@ struct FollowPlan {
   bool reports_to_stderr = false;
   bool has_stand_in_filter = false;
   bool warns_of_repeats = false;  // that a report may have hidden the same one in later tests
+  DevicePlan devices;
 };
 
 // What the probe has said about itself and the process's last steps.
 struct ProbeState {
   bool works = false;
   bool tells_skips = false;
+  int process_id = 0;  // differs from the launch's under --wrap
+  bool saw_framework_run = false;
   bool installed_filter = false;
   std::optional<double> dying_since;
   bool is_parked = false;
@@ -79,6 +83,7 @@ class Follower {
   OutputLog log_;
   Timeline timeline_;
   ReportPinner reports_;
+  DevicePinner devices_;
   MessageSplitter splitter_;
   GtestStream stream_;
   ProbeState probe_;

@@ -54,7 +54,8 @@ std::vector<Finding> findings_behind(const std::vector<Report>& summaries, std::
 
 std::vector<std::string> report_files_in(const std::filesystem::path& folder) {
   std::vector<std::string> files;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+  std::error_code missing;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
     std::string name = entry.path().filename();
     const bool ends_in_pid =
         parse_integer<int>(std::string_view(name).substr(name.rfind('.') + 1)).has_value();
@@ -96,7 +97,19 @@ void ReportPinner::pin(Finding finding, Phase phase) {
   }
 }
 
+void ReportPinner::note_lost_report() {
+  ProcessOutcome& outcome = timeline_->outcome();
+  outcome.problems.push_back(
+      {.kind = ProblemSeen::Kind::no_verdict,
+       .process = outcome.process,
+       .title = "a sanitizer's report was lost",
+       .remedy =
+           "Reports go to a folder in TMPDIR: it needs free space, and the tests must leave it alone."});
+}
+
 void ReportPinner::take_report(std::string_view file) {
+  if (std::error_code missing; std::filesystem::is_empty(folder_ / file, missing) || missing)
+    note_lost_report();
   ParsedLog log = parse(file);
   note_tool_state(log);
   const Phase phase = timeline_->phase(timeline_->current_phase_number());
@@ -117,9 +130,13 @@ void ReportPinner::take_printed_reports(std::string_view output, bool are_in_cur
   }
 }
 
-void ReportPinner::take_leak_check(probe::CheckKind kind, std::string_view file) {
+void ReportPinner::take_leak_check(probe::CheckKind kind, bool found_leaks, std::string_view file) {
   const ParsedLog log = parse(file);
   note_tool_state(log);
+  if (found_leaks && log.reports.empty()) {
+    note_lost_report();
+    return;
+  }
   ProcessOutcome& outcome = timeline_->outcome();
   const Phase::Kind where = timeline_->last_phase().kind;
   const bool is_in_test = where == Phase::Kind::test || where == Phase::Kind::other_test;
@@ -146,6 +163,7 @@ void ReportPinner::pin_leaks(const ParsedLog& log, std::string_view file, bool o
   const LeakShares shares(folder_ / file);
   for (const Report& leak : log.reports) {
     if (!is_leak(leak.finding)) continue;
+    for (const LeakedObject& object : leak.objects) leaked_addresses_.insert(object.address);
     std::size_t copies = 0;
     for (const auto& [number, share] : shares.of(leak)) {
       const Phase phase = timeline_->phase(number);
@@ -220,6 +238,7 @@ void ReportPinner::take_child_file(const std::string& file, std::size_t phase_nu
 }
 
 void ReportPinner::take_remaining_files(int process_id, bool was_dying) {
+  if (!std::filesystem::exists(folder_)) note_lost_report();
   for (const std::string& file : report_files_in(folder_)) {
     std::string_view name = file;
     if (consume(name,
@@ -259,6 +278,7 @@ void ReportPinner::pin_unplaced(Finding finding, bool is_last) {
 }
 
 void ReportPinner::take_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output) {
+  if (!std::filesystem::exists(folder_)) note_lost_report();
   ProcessOutcome& outcome = timeline_->outcome();
   const auto take_own = [&](ParsedLog log) {
     note_tool_state(log);
@@ -294,8 +314,28 @@ void ReportPinner::take_unplaced_files(int process_id, std::string_view output, 
   }
 }
 
+bool ReportPinner::has_seen_leak(const std::vector<std::uint64_t>& addresses, const Finding& leak,
+                                 Phase phase) const {
+  const auto is_leaked = [&](std::uint64_t address) { return leaked_addresses_.contains(address); };
+  const auto is_same = [&](const Finding& other) {
+    return other.tool == Tool::lsan && leak.line != 0 && other.line == leak.line &&
+           other.signature == leak.signature;
+  };
+  const ProcessOutcome& outcome = timeline_->outcome();
+  return std::ranges::all_of(addresses, is_leaked) ||
+         (phase.kind == Phase::Kind::test
+              ? std::ranges::any_of(outcome.runs[phase.index].findings, is_same)
+              : std::ranges::any_of(outcome.outside_findings, is_same, &OutsideFinding::finding));
+}
+
+void ReportPinner::count_hit(const SuppressionHit& hit) {
+  SuppressionHit& sum = hits_[hit.rule];
+  sum = {hit.rule, sum.count + hit.count, sum.bytes + hit.bytes};
+}
+
 std::vector<SuppressionHit> ReportPinner::suppression_hits() const {
   std::vector<SuppressionHit> hits;
+  hits.reserve(hits_.size());
   for (const auto& [rule, hit] : hits_) hits.push_back(hit);
   return hits;
 }

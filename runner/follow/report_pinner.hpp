@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "follow/timeline.hpp"
@@ -24,7 +25,7 @@ class ReportPinner {
 
   // Files that the probe hands over while the process runs.
   void take_report(std::string_view file);
-  void take_leak_check(probe::CheckKind kind, std::string_view file);
+  void take_leak_check(probe::CheckKind kind, bool found_leaks, std::string_view file);
   void take_death_test(std::string_view file, std::string_view pattern);
   void take_stacks(std::string_view file);
 
@@ -36,6 +37,14 @@ class ReportPinner {
   // The same without the probe, where nothing says when a report came.
   void take_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output);
 
+  void pin(Finding finding, Phase phase);
+  // For a report that came at no known time.
+  void pin_unplaced(Finding finding, bool is_last);
+  void count_hit(const SuppressionHit& hit);
+  void note_lost_report();
+  // Whether LeakSanitizer has reported one of these addresses, or what the same code allocated with them.
+  bool has_seen_leak(const std::vector<std::uint64_t>& addresses, const Finding& leak, Phase phase) const;
+
   const std::string& stacks() const { return stacks_; }
   const std::optional<ToolFailure>& tool_failure() const { return tool_failure_; }
   const std::optional<ToolFailure>& leak_check_failure() const { return leak_check_failure_; }
@@ -45,15 +54,14 @@ class ReportPinner {
  private:
   ParsedLog parse(std::string_view file) const;
   void note_tool_state(const ParsedLog& log);
-  void pin(Finding finding, Phase phase);
   void pin_leaks(const ParsedLog& log, std::string_view file, bool only_on_tests);
   void suspect_leaks(const ParsedLog& log, std::string_view file, probe::CheckKind kind);
   void take_child_file(const std::string& file, std::size_t phase_number);
-  void pin_unplaced(Finding finding, bool is_last);
 
   std::filesystem::path folder_;
   Timeline* timeline_;
   const TestList* tests_;
+  std::unordered_set<std::uint64_t> leaked_addresses_;
   std::string stacks_;
   std::vector<Finding> unplaced_printed_;
   std::optional<ToolFailure> tool_failure_;

@@ -40,7 +40,7 @@ std::optional<fs::path> users_symbolizer(TestEnvironment& environment, const Opt
   const std::optional<std::string> option = options.get(symbolizer_option);
   const auto named = option ? option : value_of(environment.variables, symbolizer_variable(tool));
   if (!named) return std::nullopt;
-  const fs::path path = find_program(*named, environment.variables).value_or(absolute_path(*named));
+  fs::path path = find_program(*named, environment.variables).value_or(absolute_path(*named));
   if (is_usable_symbolizer(path)) return path;
   environment.warnings.push_back(fmt::format(
       "{} names '{}', which is not an executable called llvm-symbolizer; sanrun looks for another",

@@ -168,7 +168,7 @@ Results Fold::finish() && {
     // Where tests did not run, nobody knows which rules they need.
     if (results_.end && results_.counts.not_run == 0) warn_of_unused_rules();
     if (results_.counts.skipped == results_.tests.size()) {
-      take(WarningRaised{"every selected test skipped itself, so nothing was tested"});
+      take(WarningRaised{"every selected test skipped itself or is disabled, so nothing was tested"});
     }
   }
   return std::move(results_);

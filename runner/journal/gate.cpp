@@ -12,7 +12,9 @@ RunVerdict verdict_of(const Results& results) {
   const bool has_failure = std::ranges::any_of(results.problems, [](const ProblemResult& result) {
     return result.problem.kind == ProblemSeen::Kind::failure;
   });
-  if (results.counts.red() > 0 || !results.findings.empty() || has_failure) return RunVerdict::failed;
+  const bool has_finding = std::ranges::any_of(
+      results.findings, [](const FindingResult& found) { return !found.finding.is_advisory; });
+  if (results.counts.red() > 0 || has_finding || has_failure) return RunVerdict::failed;
   const bool ran_to_its_end = results.end && results.end->signal == 0;
   if (results.counts.not_run > 0 || !results.problems.empty() || !ran_to_its_end) {
     return RunVerdict::incomplete;

@@ -25,7 +25,7 @@ struct BinaryResult {
 struct FindingResult {
   Finding finding;  // its bytes and objects are those of the whole run
   BinaryIndex binary = 0;
-  std::vector<TestIndex> tests;                  // the red ones that are blamed for it
+  std::vector<TestIndex> tests;                  // those that are blamed for it
   std::vector<FindingSighted> allocated_during;  // one for each test that saw it and is not blamed
   std::vector<FindingSighted> outside_tests;     // one for each place
 };

@@ -64,7 +64,8 @@ inline constexpr auto fields<Finding> = std::tuple{Field{"id", &Finding::id},
                                                    Field{"stacks", &Finding::stacks},
                                                    Field{"bytes", &Finding::bytes},
                                                    Field{"objects", &Finding::objects},
-                                                   Field{"text", &Finding::text}};
+                                                   Field{"text", &Finding::text},
+                                                   Field{"is_advisory", &Finding::is_advisory}};
 
 template <>
 inline constexpr auto fields<SuppressionRule> =
@@ -102,7 +103,8 @@ inline constexpr auto fields<RunStarted> =
                Field{"jobs", &RunStarted::jobs},
                Field{"allow_skipped", &RunStarted::allow_skipped},
                Field{"suppressions", &RunStarted::suppressions},
-               Field{"rerun_words", &RunStarted::rerun_words}};
+               Field{"rerun_words", &RunStarted::rerun_words},
+               Field{"arch", &RunStarted::arch}};
 
 template <>
 inline constexpr auto fields<BinarySelected> = std::tuple{
@@ -116,7 +118,8 @@ inline constexpr auto fields<ProcessStarted> = std::tuple{Field{"process", &Proc
                                                           Field{"worker", &ProcessStarted::worker},
                                                           Field{"at_seconds", &ProcessStarted::at_seconds},
                                                           Field{"tests", &ProcessStarted::tests},
-                                                          Field{"log", &ProcessStarted::log}};
+                                                          Field{"log", &ProcessStarted::log},
+                                                          Field{"devices", &ProcessStarted::devices}};
 
 template <>
 inline constexpr auto fields<ProcessEnded> =

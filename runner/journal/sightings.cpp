@@ -47,6 +47,8 @@ void apply_sightings(const std::vector<FindingSighted>& sightings, FindingResult
     objects += sighting.objects;
     if (!sighting.test) {
       finding.outside_tests.push_back(sighting);
+    } else if (finding.finding.is_advisory) {
+      finding.tests.push_back(*sighting.test);
     } else if (!std::ranges::binary_search(finding.tests, *sighting.test)) {
       finding.allocated_during.push_back(sighting);
     }

@@ -35,6 +35,7 @@ struct Batch {
   std::vector<TestIndex> tests;      // ascending
   bool check_every_test = false;     // for leaks
   bool retire_after_report = false;  // end the process after a report that its tool prints only once
+  bool runs_alone = false;           // with no other process of the run beside it
   bool reports_to_stderr = false;    // without the probe: lets a death test see its child's report
 };
 

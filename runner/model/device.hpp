@@ -8,6 +8,8 @@ namespace sanrun {
 
 enum class GpuVendor : std::uint8_t { amd, nvidia };
 
+enum class DeviceLeaks : std::uint8_t { off, warn, fail };
+
 struct Device {
   GpuVendor vendor = GpuVendor::amd;
   std::uint32_t index = 0;  // as ROCR_VISIBLE_DEVICES numbers it, or for NVIDIA CUDA_VISIBLE_DEVICES

@@ -28,6 +28,7 @@ struct RunStarted {
   std::vector<SuppressionRule> suppressions;
   // The words that run a test again with this run's settings, before the binary: "sanrun", "run", flags.
   std::vector<std::string> rerun_words;
+  std::string arch;  // of the GPU; empty if none is known
   bool operator==(const RunStarted&) const = default;
 };
 
@@ -48,6 +49,7 @@ struct ProcessStarted {
   double at_seconds = 0;         // since the run began
   std::vector<TestIndex> tests;  // ascending, which is the order in which they run
   std::string log;               // relative to the result folder
+  std::vector<std::uint32_t> devices;
   bool operator==(const ProcessStarted&) const = default;
 };
 

@@ -45,10 +45,11 @@ struct Finding {
   std::vector<Stack> stacks;
   std::uint64_t bytes = 0;  // leaks only
   std::uint64_t objects = 0;
-  std::string text;  // the report as the tool printed it
+  std::string text;          // the report as the tool printed it
+  bool is_advisory = false;  // it is reported, but makes nothing red
   bool operator==(const Finding&) const = default;
 };
 
-inline bool is_leak(const Finding& finding) { return finding.tool == Tool::lsan && finding.objects > 0; }
+inline bool is_leak(const Finding& finding) { return finding.objects > 0; }
 
 }  // namespace sanrun

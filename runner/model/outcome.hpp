@@ -77,6 +77,11 @@ struct ProcessOutcome {
 
   std::vector<TestRun> runs;  // of the batch's tests that started, in that order
   std::vector<OutsideFinding> outside_findings;
+  struct Advisory {
+    TestIndex test;
+    Finding finding;
+  };
+  std::vector<Advisory> advisories;
   std::vector<ProblemSeen> problems;
   std::vector<std::string> warnings;
   std::vector<SuppressionHit> suppression_hits;

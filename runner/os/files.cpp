@@ -71,7 +71,9 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
 }
 
 ScratchFolder::ScratchFolder() {
-  std::string name = std::filesystem::absolute(std::filesystem::temp_directory_path()) / "sanrun-XXXXXX";
+  const char* const folder = std::getenv("TMPDIR");
+  std::string name =
+      std::filesystem::absolute(folder != nullptr && *folder != 0 ? folder : "/tmp") / "sanrun-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr)
     throw_errno("cannot make " + name + "; set TMPDIR to a writable folder");
   path_ = name;

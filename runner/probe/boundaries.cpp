@@ -4,6 +4,7 @@
 
 #include "probe/channel.hpp"
 #include "probe/children.hpp"
+#include "probe/devices.hpp"
 #include "probe/leak_check.hpp"
 #include "probe/runtime.hpp"
 #include "probe/selection.hpp"
@@ -65,7 +66,10 @@ void on_event(std::string_view line) {
     return;
   }
   flush_output();
-  if (hand_over_reports(Kind::report) && in_a_test) should_retire = is_set(setting::retire_after_report);
+  // No later test can work in a context that a fault has poisoned.
+  if (!wait_for_devices() && in_a_test) should_retire = true;
+  if (hand_over_reports(Kind::report) && in_a_test && is_set(setting::retire_after_report))
+    should_retire = true;
 
   in_a_test = line.starts_with("event=TestStart&");
   if (in_a_test) {
@@ -75,6 +79,8 @@ void on_event(std::string_view line) {
   } else if (line.starts_with("event=TestProgramStart")) {
     shorten_filter();
     running = true;
+  } else if (line.starts_with("event=TestCaseStart")) {
+    reclaim_reports();
   } else if (line.starts_with("event=TestProgramEnd")) {
     running = false;
   } else if (line.starts_with("event=TestCaseEnd") && is_set(setting::check_every_test) &&

@@ -10,6 +10,7 @@
 #include "probe/boundaries.hpp"
 #include "probe/channel.hpp"
 #include "probe/children.hpp"
+#include "probe/devices.hpp"
 #include "probe/leak_check.hpp"
 #include "probe/next.hpp"
 #include "probe/runtime.hpp"
@@ -20,6 +21,7 @@ namespace sanrun::probe {
 namespace {
 
 std::atomic<bool> has_ended{false};
+std::atomic<bool> has_ended_in_order{false};
 SpinLock printing;
 
 // True for the first caller only: one ending can lead to another.
@@ -31,6 +33,18 @@ bool begin_ending() {
 }
 
 void last_check() { check_leaks(tests_are_running() ? CheckKind::dying : CheckKind::final); }
+
+void check_at_exit() {
+  if (!begin_ending()) return;
+  has_ended_in_order = !tests_are_running();
+  if (!has_ended_in_order) send(Kind::dying);
+  last_check();
+}
+
+void on_exit_handlers_done(void* /*unused*/) {
+  on_runtime_finalised();
+  on_immediate_exit();
+}
 
 // Before the first event no test is waiting for a check.
 void last_check_in_a_crash() {
@@ -90,9 +104,11 @@ void watch_endings() {
   }
   set_handler(stack_signal(), on_stack_request);
   // Registered with no library and before main, this runs after every destructor.
-  abi::__cxa_atexit([](void*) { on_exit_handlers_done(); }, nullptr, nullptr);
+  abi::__cxa_atexit(on_exit_handlers_done, nullptr, nullptr);
   std::at_quick_exit(on_immediate_exit);
 }
+
+sighandler_t visible_handler(sighandler_t installed) { return installed == on_fatal_signal ? SIG_DFL : installed; }
 
 void on_sanitizer_death() {
   if (!in_test_process()) {
@@ -103,18 +119,19 @@ void on_sanitizer_death() {
   }
 }
 
-void on_exit_handlers_done() {
+void on_runtime_finalised() {
   if (in_test_process()) {
-    on_immediate_exit();
+    check_at_exit();
   } else if (checks_leaks()) {
     runtime().check_leaks_and_die();
   }
 }
 
 void on_immediate_exit() {
-  if (!begin_ending()) return;
-  if (tests_are_running()) send(Kind::dying);
-  last_check();
+  static std::atomic<bool> has_reported{false};
+  check_at_exit();
+  if (in_test_process() && has_ended_in_order && !has_reported.exchange(true))
+    report_device_objects(CheckKind::final);
 }
 
 }  // namespace sanrun::probe

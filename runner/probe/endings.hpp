@@ -2,13 +2,18 @@
 // tests before a crash need not run again.
 #pragma once
 
+#include <csignal>
+
 namespace sanrun::probe {
 
 void watch_endings();
 
+// The handler that a test would see without the probe.
+sighandler_t visible_handler(sighandler_t installed);
+
 void on_sanitizer_death();
-// exit() has run the destructors, or quick_exit() its handlers.
-void on_exit_handlers_done();
+// exit() has come to the place of the runtime's own leak check.
+void on_runtime_finalised();
 // _exit(), for which LeakSanitizer makes no check.
 void on_immediate_exit();
 

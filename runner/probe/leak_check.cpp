@@ -10,6 +10,7 @@
 #include <atomic>
 
 #include "probe/channel.hpp"
+#include "probe/devices.hpp"
 #include "probe/plain.hpp"
 #include "probe/runtime.hpp"
 #include "probe/settings.hpp"
@@ -25,7 +26,8 @@ constexpr std::uint64_t pause_per_cost = 100;
 // When every test is to be checked, checks get this much time and a quarter of the rest.
 constexpr std::uint64_t every_test_allowance_ms = 3'000;
 
-bool enabled = false;
+bool checks_host = false;
+bool enabled = false;  // for the host or for device objects
 bool every_test = false;
 std::atomic<bool> checking{false};
 int test_thread = 0;
@@ -59,25 +61,25 @@ void erase_tests_stack() {
 
 // The frames below the framework's main loop hold stale pointers from finished tests, which would
 // hide those tests' leaks.
-[[gnu::noinline]] void check_with_tests_stack_hidden() {
+[[gnu::noinline]] int check_with_tests_stack_hidden() {
   const auto callers = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) + (2 * sizeof(void*));
   if (callers < stack_bottom || callers > tests_frame) {
     erase_tests_stack();
-    runtime().check_leaks();
-    return;
+    return runtime().check_leaks();
   }
   clear_stack_below();
   invert_words(callers, tests_frame);
-  runtime().check_leaks();
+  const int found = runtime().check_leaks();
   invert_words(callers, tests_frame);
+  return found;
 }
 
-void announce(CheckKind kind) {
+void announce(CheckKind kind, bool found_leaks) {
   const Text report = set_reports_aside();
   if (!report.view().empty()) write_tags_for(path_in_folder(report.view()).c_str());
   const char letter = static_cast<char>(kind);
   Text payload;
-  payload << std::string_view(&letter, 1) << report.view();
+  payload << std::string_view(&letter, 1) << (found_leaks ? "1" : "0") << report.view();
   send(Kind::leak_check, payload.view());
 }
 
@@ -90,11 +92,13 @@ bool is_on_tests_stack(const void* frame) {
 
 bool start_leak_checks() {
   every_test = is_set(setting::check_every_test);
-  enabled = runtime().check_leaks != nullptr && start_tagging();
-  return enabled;
+  const bool is_wanted = is_set(setting::check_leaks);
+  checks_host = is_wanted && runtime().check_leaks != nullptr && start_tagging();
+  enabled = start_following_devices() || checks_host;
+  return checks_host == is_wanted;
 }
 
-bool checks_leaks() { return enabled; }
+bool checks_leaks() { return checks_host; }
 
 void mark_test_thread(const void* frame) {
   test_thread = thread_id();
@@ -127,17 +131,21 @@ void check_leaks(CheckKind kind) {
   if (kind == CheckKind::boundary && !is_on_tests_stack(__builtin_frame_address(0))) return;
   if (!enabled || checking.exchange(true)) return;
 
-  if (runtime().leak_check_is_off != nullptr && runtime().leak_check_is_off() != 0) {
+  if (checks_host && runtime().leak_check_is_off != nullptr && runtime().leak_check_is_off() != 0) {
     send(Kind::leak_check_turned_off);
   }
   const std::uint64_t began = milliseconds();
-  if (kind == CheckKind::final) {
+  int found = 0;
+  reclaim_reports();
+  if (checks_host && kind == CheckKind::final) {
     forget_newest_objects();
-    runtime().check_leaks();
-  } else {
-    check_with_tests_stack_hidden();
+    found = runtime().check_leaks();
+  } else if (checks_host) {
+    found = check_with_tests_stack_hidden();
   }
-  announce(kind);
+  announce(kind, found != 0);
+  // Only after the very last exit handler is a device object known to have leaked.
+  if (kind != CheckKind::final) report_device_objects(CheckKind::boundary);
 
   const std::uint64_t cost = milliseconds() - began;
   spent_ms += cost;

@@ -6,7 +6,9 @@
 
 namespace sanrun::probe {
 
+// False if the host's check was asked for and cannot be made.
 bool start_leak_checks();
+// On the host.
 bool checks_leaks();
 
 // Call on the thread that runs the tests, from the frame above all of them.

@@ -33,6 +33,8 @@ inline constexpr std::string_view function = "function";  // repeats: NAME=hex a
 inline constexpr std::string_view check_leaks = "check-leaks";
 inline constexpr std::string_view check_every_test = "check-every-test";
 inline constexpr std::string_view retire_after_report = "retire-after-report";
+inline constexpr std::string_view wait_for_devices = "wait-for-devices";
+inline constexpr std::string_view follow_device_objects = "follow-device-objects";
 // These repeat, and hold NAME=VALUE, or NAME alone to unset it.
 inline constexpr std::string_view child_variable = "child";
 inline constexpr std::string_view death_test_variable = "death-test";
@@ -40,17 +42,21 @@ inline constexpr std::string_view reexec_variable = "reexec";
 }  // namespace setting
 
 enum class Kind : char {
-  hello = 'H',       // two digits, 1 or 0: it can check for leaks; it can tell skips
-  selection = 'S',   // "1" if the long filter is in place, "0" if the flag was not found
-  event = 'E',       // the framework's own line, or a piece of it
-  skipped = 'K',     // before a test's end: "1" if it skipped itself, "0" if it failed
-  report = 'R',      // a file of reports from the current phase
-  stacks = 'T',      // a file of stacks from a crash or a hang
-  leak_check = 'L',  // a CheckKind, then the report's file if there is one
-  death_test = 'D',  // a file of a death test's stderr, a space, and the pattern that it expected
-  dying = 'X',       // only the probe's own last steps follow
-  parked = 'Z',      // they are done, and the process waits to be ended
-  retired = 'Q',     // the process ends early so that no report is swallowed as a repeat
+  hello = 'H',         // two digits, 1 or 0: it can check for leaks; it can tell skips. Then its process id
+  framework_runs = 'F',  // in this very process, and not in one that main has made
+  selection = 'S',     // "1" if the long filter is in place, "0" if the flag was not found
+  event = 'E',         // the framework's own line, or a piece of it
+  skipped = 'K',       // before a test's end: "1" if it skipped itself, "0" if it failed
+  report = 'R',        // a file of reports from the current phase
+  stacks = 'T',        // a file of stacks from a crash or a hang
+  leak_check = 'L',    // a CheckKind, 1 if it found leaks or else 0, then the report's file if there is one
+  death_test = 'D',    // a file of a death test's stderr, a space, and the pattern that it expected
+  dying = 'X',         // only the probe's own last steps follow
+  parked = 'Z',        // they are done, and the process waits to be ended
+  retired = 'Q',       // the process ends early so that no report is swallowed as a repeat
+  device_error = 'G',  // from a wait for the device: the code, a space, and the runtime's words
+  device_out_of_memory = 'M',  // the bytes that were asked for
+  device_objects = 'A',        // a CheckKind, then a file of what is still allocated if anything is
   own_segv_handler = 'V',
   leak_check_turned_off = 'O',
 };
@@ -59,6 +65,19 @@ enum class CheckKind : char {
   boundary = 'b',  // between two tests
   dying = 'd',     // what the dying code held looks leaked too
   final = 'f',     // after the last test, where LeakSanitizer would check
+};
+
+// A file of device objects has lines of two kinds, with tabs between the fields and decimal numbers:
+//   object KIND PHASE BYTES HANDLE ADDRESS...       the addresses are its stack
+//   frame ADDRESS MODULE OFFSET [LINE FILE FUNCTION]  repeats for inlined calls, and comes before its first
+//   use
+enum class DeviceObject : char {
+  memory = 'd',
+  managed = 'm',
+  pinned = 'p',
+  array = 'a',
+  stream = 's',
+  event = 'e'
 };
 
 inline constexpr std::size_t token_size = 16;
@@ -95,11 +114,13 @@ inline constexpr std::string_view check_leaks_and_die = "__lsan_do_leak_check";
 inline constexpr std::string_view leak_check_is_off = "__lsan_is_turned_off";
 inline constexpr std::string_view install_hooks = "__sanitizer_install_malloc_and_free_hooks";
 inline constexpr std::string_view print_stack = "__sanitizer_print_stack_trace";
+inline constexpr std::string_view symbolize = "__sanitizer_symbolize_pc";
 inline constexpr std::string_view set_report_path = "__sanitizer_set_report_path";
 inline constexpr std::string_view set_death_callback = "__sanitizer_set_death_callback";
 inline constexpr std::string_view test_is_skipped = "_ZN7testing4Test9IsSkippedEv";
-inline constexpr std::array all{check_leaks, check_leaks_and_die, leak_check_is_off,  install_hooks,
-                                print_stack, set_report_path,     set_death_callback, test_is_skipped};
+inline constexpr std::array all{check_leaks,     check_leaks_and_die, leak_check_is_off,
+                                install_hooks,   print_stack,         symbolize,
+                                set_report_path, set_death_callback,  test_is_skipped};
 }  // namespace function_name
 
 // Asks a thread for its stack.

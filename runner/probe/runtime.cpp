@@ -38,7 +38,7 @@ ElfW(Addr) executable_base() {
 // The runner reads the symbol table, which also knows what the executable does not export.
 template <typename Function>
 void find(Function*& function, std::string_view name) {
-  void* address = dlsym(RTLD_DEFAULT, name.data());
+  void* address = dlsym(RTLD_DEFAULT, (Text() << name).c_str());
   for_each_value(setting::function, [&](std::string_view entry) {
     if (address == nullptr && first(entry, entry.find('=')) == name) {
       address = reinterpret_cast<void*>(executable_base() + leading_hex(after(entry, name.size() + 1)));
@@ -91,6 +91,7 @@ void find_runtime(void (*on_death)()) {
   find(functions.leak_check_is_off, function_name::leak_check_is_off);
   find(functions.install_hooks, function_name::install_hooks);
   find(functions.print_stack, function_name::print_stack);
+  find(functions.symbolize, function_name::symbolize);
   find(functions.test_is_skipped, function_name::test_is_skipped);
   find(main_reporter.set_path, function_name::set_report_path);
   name_files(main_reporter, own_report_name);
@@ -118,6 +119,12 @@ void send_reports_to(const char* path) {
   Text own_path;
   own_path << path << (std::string_view(path) == "stderr" ? "" : ".ubsan");
   ubsan_reporter.set_path(own_path.c_str());
+}
+
+void reclaim_reports() {
+  for (const Reporter* reporter : {&ubsan_reporter, &main_reporter}) {
+    if (reporter->set_path != nullptr && !exists(reporter->file.c_str())) reporter->set_path(reporter->prefix.c_str());
+  }
 }
 
 Text set_reports_aside() { return set_aside(main_reporter); }

@@ -17,6 +17,7 @@ struct Runtime {
   int (*leak_check_is_off)() = nullptr;
   int (*install_hooks)(void (*)(const volatile void*, std::size_t), void (*)(const volatile void*)) = nullptr;
   void (*print_stack)() = nullptr;
+  void (*symbolize)(void* address, const char* format, char* out, std::size_t size) = nullptr;
   bool (*test_is_skipped)() = nullptr;
 };
 
@@ -25,6 +26,9 @@ void find_runtime(void (*on_death)());
 bool is_in_shared_runtime(const void* address);
 
 void send_reports_to(const char* path);
+
+// The program may have sent them somewhere else.
+void reclaim_reports();
 
 // Gives the reports written so far a name of their own, so that the next ones start a new file.
 // The name is empty if there are none.

@@ -25,7 +25,7 @@ bool load_settings() {
   if (entry == nullptr) return false;
   settings = map_file(*entry + settings_variable.size() + 1);
   if (setting_value(setting::version) != protocol_version ||
-      !is_running(setting_value(setting::target).data())) {
+      !is_running((Text() << setting_value(setting::target)).c_str())) {
     unmap(settings.data(), settings.size());
     settings = {};
     return false;

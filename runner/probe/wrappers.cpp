@@ -57,19 +57,17 @@ void on_handler(int signal, sighandler_t handler) {
 
   install_child_variables();
   find_runtime(on_sanitizer_death);
-  const bool has_leak_checks = !is_set(setting::check_leaks) || start_leak_checks();
+  const bool has_leak_checks = start_leak_checks();
   follow_forks();
   watch_endings();
   awake = true;
   Text hello;
-  hello << (has_leak_checks ? "1" : "0") << (runtime().test_is_skipped != nullptr ? "1" : "0");
+  hello << (has_leak_checks ? "1" : "0") << (runtime().test_is_skipped != nullptr ? "1" : "0")
+        << static_cast<std::uint64_t>(process_id());
   send(Kind::hello, hello.view());
 }
 
 }  // namespace
-}  // namespace sanrun::probe
-
-using namespace sanrun::probe;
 
 #pragma GCC visibility push(default)
 extern "C" {
@@ -93,9 +91,12 @@ ssize_t write(int fd, const void* bytes, size_t size) {
 }
 
 char* getenv(const char* name) noexcept {
-  if (awake && std::string_view(name) == "GTEST_SHARD_STATUS_FILE" && stream >= 0) {
+  if (awake && std::string_view(name) == "GTEST_SHARD_STATUS_FILE") {
     const void* frame = __builtin_frame_address(0);
-    look([&] { on_selection(frame); });
+    look([&] {
+      send(Kind::framework_runs);
+      if (stream >= 0) on_selection(frame);
+    });
   }
   return next::getenv()(name);
 }
@@ -131,18 +132,20 @@ int execv(const char* path, char* const arguments[]) noexcept {
 
 int sigaction(int number, const struct sigaction* action, struct sigaction* old) noexcept {
   if (action != nullptr) on_handler(number, action->sa_handler);
-  return next::sigaction()(number, action, old);
+  const int result = next::sigaction()(number, action, old);
+  if (result == 0 && old != nullptr) old->sa_handler = visible_handler(old->sa_handler);
+  return result;
 }
 
 sighandler_t signal(int number, sighandler_t handler) noexcept {
   on_handler(number, handler);
-  return next::signal()(number, handler);
+  return visible_handler(next::signal()(number, handler));
 }
 
 // A shared runtime checks for leaks as it is finalised, which is before libraries that do not need it are.
 void __cxa_finalize(void* library) {
   next::cxa_finalize()(library);
-  if (awake && checks_leaks() && is_in_shared_runtime(library)) on_exit_handlers_done();
+  if (awake && checks_leaks() && is_in_shared_runtime(library)) on_runtime_finalised();
 }
 
 void _exit(int code) {
@@ -153,3 +156,5 @@ void _exit(int code) {
 void _Exit(int code) noexcept { _exit(code); }
 }
 #pragma GCC visibility pop
+
+}  // namespace sanrun::probe

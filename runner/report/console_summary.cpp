@@ -58,7 +58,8 @@ class ConsoleSummary {
 
   void add_finding(const FindingResult& found, std::size_t number) {
     text_.blank_line();
-    text_.labelled(fmt::format("FINDING {}/{}", number, results_->findings.size()), Style::red,
+    text_.labelled(fmt::format("FINDING {}/{}", number, results_->findings.size()),
+                   found.finding.is_advisory ? Style::yellow : Style::red,
                    fmt::format("{} [{}]", describe(found.finding), found.finding.id));
     for (const std::string& place : describe_places(*results_, found, most_named)) {
       text_.line("  " + place, Style::bold);
@@ -118,6 +119,11 @@ class ConsoleSummary {
     if (!text_.str().empty()) text_.blank_line();
     name_tests("flaky:", [](const Verdict& verdict) { return verdict.flaky; });
     name_tests("not run:", [](const Verdict& verdict) { return verdict.status == Status::not_run; });
+    const auto explained = std::ranges::find_if(results_->tests, [](const TestResult& test) {
+      return test.status() == Status::not_run && !test.verdict().reason.empty();
+    });
+    if (explained != results_->tests.end())
+      text_.line(fmt::format("  {}: {}", explained->name(), explained->verdict().reason));
     std::vector<SuppressionResult> used = results_->suppressions;
     std::erase_if(used, [](const SuppressionResult& result) { return result.hits == 0; });
     add_some(used, "used rule", [&](const SuppressionResult& result) { add_suppression(result); });

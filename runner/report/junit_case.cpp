@@ -34,6 +34,8 @@ std::string where_it_ran(const Results& results, const Attempt& attempt) {
   std::string text = fmt::format("in process {}", attempt.process);
   if (attempt.followed) text += ", after " + test_label(results, *attempt.followed);
   const ProcessStarted* const process = results.process(attempt.process);
+  if (process != nullptr && !process->devices.empty())
+    text += fmt::format(", on GPU {}", fmt::join(process->devices, ", "));
   return process == nullptr || process->log.empty() ? text : fmt::format("{} ({})", text, process->log);
 }
 
@@ -155,7 +157,7 @@ JunitCase junit_case_of(const Results& results, const Reruns& reruns, TestIndex 
 std::vector<JunitCase> junit_cases_outside_tests(const Results& results, const Reruns& reruns) {
   std::vector<JunitCase> cases;
   for (const FindingResult& finding : results.findings) {
-    if (finding.tests.empty() || !finding.outside_tests.empty()) {
+    if (!finding.finding.is_advisory && (finding.tests.empty() || !finding.outside_tests.empty())) {
       cases.push_back(case_of_finding(results, reruns, finding));
     }
   }

@@ -43,6 +43,9 @@ Reruns::Reruns(const Results& results, const std::filesystem::path& folder)
     if (const ProcessStarted* process = replay_for(finding))
       last_replayed_[process->process] = process->tests.back();
   }
+  for (const ProblemResult& problem : results.problems) {
+    if (const ProcessStarted* process = replay_for(problem.problem)) last_replayed_[process->process] = process->tests.back();
+  }
   find_ambiguous_names();
 }
 
@@ -72,8 +75,20 @@ const ProcessStarted* Reruns::replay_for(const TestResult& test) const {
 }
 
 const ProcessStarted* Reruns::replay_for(const FindingResult& finding) const {
-  if (!finding.tests.empty() || finding.allocated_during.empty()) return nullptr;
-  const ProcessStarted* process = results_->process(finding.allocated_during.front().process);
+  if (!finding.tests.empty()) return nullptr;
+  if (!finding.allocated_during.empty()) return with_tests(finding.allocated_during.front().process);
+  const bool may_need_tests = !finding.outside_tests.empty() && finding.outside_tests.front().suite.empty() && !is_leak(finding.finding);
+  return may_need_tests ? with_tests(finding.outside_tests.front().process) : nullptr;
+}
+
+// What goes wrong at the end of a process may be any of its tests' doing.
+const ProcessStarted* Reruns::replay_for(const ProblemSeen& problem) const {
+  const bool is_replayed = problem.kind == ProblemSeen::Kind::failure && problem.suite.empty();
+  return is_replayed ? with_tests(problem.process.value_or(0)) : nullptr;
+}
+
+const ProcessStarted* Reruns::with_tests(ProcessNumber number) const {
+  const ProcessStarted* process = results_->process(number);
   return process != nullptr && !process->tests.empty() ? process : nullptr;
 }
 
@@ -94,7 +109,7 @@ std::string Reruns::of_finding(const FindingResult& finding) const {
     }));
   }
   if (const ProcessStarted* process = replay_for(finding)) {
-    return replay(finding.allocated_during.front().binary, process->process);
+    return replay(process->binary, process->process);
   }
   if (finding.outside_tests.empty()) return command(finding.binary, "--filter", "*");
   const FindingSighted& sighting = finding.outside_tests.front();
@@ -103,6 +118,7 @@ std::string Reruns::of_finding(const FindingResult& finding) const {
 
 std::optional<std::string> Reruns::of_problem(const ProblemSeen& problem) const {
   if (problem.kind != ProblemSeen::Kind::failure || !problem.binary) return std::nullopt;
+  if (const ProcessStarted* process = replay_for(problem)) return replay(*problem.binary, process->process);
   return outside_tests(*problem.binary, problem.suite, problem.process.value_or(0));
 }
 

@@ -29,6 +29,8 @@ class Reruns {
   void find_ambiguous_names();
   const ProcessStarted* replay_for(const TestResult& test) const;
   const ProcessStarted* replay_for(const FindingResult& finding) const;
+  const ProcessStarted* replay_for(const ProblemSeen& problem) const;
+  const ProcessStarted* with_tests(ProcessNumber number) const;
   std::string replay(BinaryIndex binary, ProcessNumber process) const;
   std::string outside_tests(BinaryIndex binary, const std::string& suite, ProcessNumber process) const;
   std::string command(BinaryIndex binary, const std::string& flag, const std::string& value) const;

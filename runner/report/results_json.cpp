@@ -59,19 +59,29 @@ class ResultsJson {
   // Plain passes differ in a few values only. Changing those is much faster than building each anew.
   void put_test(const TestResult& test, TestIndex index) {
     if (!test.passed_at_once()) return put(test_record(test, index));
-    if (plain_pass_.is_null()) plain_pass_ = test_record(test, index);
+    if (std::exchange(plain_pass_process_, test.process()) != test.process()) {
+      const auto [known, is_new] = plain_passes_.try_emplace(devices_of(test.process()));
+      if (is_new) known->second = test_record(test, index);
+      plain_pass_ = &known->second;
+    }
+    Json& record = *plain_pass_;
     const std::string& binary = results_->binaries[test.binary()].name;
-    plain_pass_["id"].get_ref<std::string&>() = test_id(binary, test.name());
-    plain_pass_["name"].get_ref<std::string&>() = test.name();
-    plain_pass_["binary"].get_ref<std::string&>() = binary;
-    plain_pass_["seconds"] = test.seconds();
-    Json& attempt = plain_pass_["attempts"][0];
+    record["id"].get_ref<std::string&>() = test_id(binary, test.name());
+    record["name"].get_ref<std::string&>() = test.name();
+    record["binary"].get_ref<std::string&>() = binary;
+    record["seconds"] = test.seconds();
+    Json& attempt = record["attempts"][0];
     attempt["process"] = test.process();
     attempt["seconds"] = test.seconds();
-    put(plain_pass_);
+    put(record);
   }
 
   std::string id_of(TestIndex test) const { return results_->id_of(results_->tests.at(test)); }
+
+  std::vector<std::uint32_t> devices_of(ProcessNumber number) const {
+    const ProcessStarted* const process = results_->process(number);
+    return process != nullptr ? process->devices : std::vector<std::uint32_t>();
+  }
 
   void add_log(Json& record, ProcessNumber number) const {
     const ProcessStarted* const process = results_->process(number);
@@ -107,6 +117,9 @@ class ResultsJson {
   Json attempt_record(const Attempt& attempt) const {
     Json record{
         {"process", attempt.process}, {"status", name_of(attempt.status)}, {"seconds", attempt.seconds}};
+    const std::vector<std::uint32_t> devices = devices_of(attempt.process);
+    if (!devices.empty()) record["device"] = devices.front();
+    if (devices.size() > 1) record["devices"] = devices;
     if (attempt.followed) record["followed"] = id_of(*attempt.followed);
     if (!attempt.findings.empty()) record["findings"] = attempt.findings;
     if (!attempt.message.empty()) record["message"] = attempt.message;
@@ -119,6 +132,7 @@ class ResultsJson {
     Json record{{"id", results_->id_of(test)},
                 {"name", test.name()},
                 {"binary", results_->binaries[test.binary()].name},
+                {"arch", results_->run.arch},
                 {"shard", results_->run.shard},
                 {"status", name_of(verdict.status)},
                 {"confirmed", verdict.confirmed},
@@ -138,6 +152,7 @@ class ResultsJson {
   Json finding_record(const FindingResult& finding) const {
     Json record = finding_json(finding.finding);
     record["binary"] = results_->binaries.at(finding.binary).name;
+    record["gates"] = !finding.finding.is_advisory;
     for (const char* list : {"tests", "allocated_during", "places", "suites"}) record[list] = Json::array();
     for (const TestIndex test : finding.tests) record["tests"].push_back(id_of(test));
     for (const FindingSighted& sighting : finding.allocated_during) {
@@ -179,7 +194,9 @@ class ResultsJson {
   const Results* results_;
   const Reruns* reruns_;
   AtomicFile file_;
-  Json plain_pass_;
+  std::map<std::vector<std::uint32_t>, Json> plain_passes_;  // by devices
+  Json* plain_pass_ = nullptr;
+  ProcessNumber plain_pass_process_ = 0;
   bool has_members_ = false;
 };
 

@@ -103,7 +103,10 @@ std::vector<std::string> describe_places(const Results& results, const FindingRe
     return fmt::format("{} ({})", describe_place(sighting), results.binaries.at(sighting.binary).name);
   };
   std::vector<std::string> phrases;
-  if (!finding.tests.empty()) phrases.push_back("in " + describe_tests(results, finding.tests, most_named));
+  const auto label_of_test = [&](TestIndex test) {
+    return test_label(results, test) + (results.tests.at(test).verdict().passes_alone ? " (passes alone)" : "");
+  };
+  if (!finding.tests.empty()) phrases.push_back("in " + first_few(finding.tests, most_named, label_of_test));
   if (!finding.allocated_during.empty()) {
     phrases.push_back(during(finding.finding) + " " +
                       first_few(finding.allocated_during, most_named, label_of_sighting));
@@ -150,7 +153,7 @@ std::string headline(const Results& results, const TestResult& test) {
   if (attempt != nullptr && !attempt->message.empty()) return opening_of(attempt->message);
   if (!verdict.reason.empty()) return verdict.reason;
   if (verdict.status != Status::not_run) return std::string(name_of(verdict.status));
-  return attempts.empty() ? "the test did not run" : "the test ran, but the run ended before its verdict";
+  return attempts.empty() ? "the run ended before this test's verdict" : "the test ran, but the run ended before its verdict";
 }
 
 std::string qualifier(const Verdict& verdict) {

@@ -35,6 +35,8 @@ class Schedule {
   std::vector<TestIndex> withdraw(BinaryIndex binary);
 
   std::optional<Batch> next(std::size_t idle_workers);
+  // Takes back what next() gave.
+  void put_back(Batch batch) { ready_.push_front(std::move(batch)); }
   void finished(BinaryIndex binary, std::size_t tests_run, double startup_seconds, double test_seconds);
 
   // Nothing of the binary is running or waiting.

@@ -1,8 +1,10 @@
 #include "text/shell.hpp"
 
 #include <algorithm>
+#include <boost/tokenizer.hpp>
 #include <cctype>
 
+#include "model/error.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -27,6 +29,18 @@ std::string shell_command(const std::vector<std::string>& words) {
   std::vector<std::string> quoted(words.size());
   std::ranges::transform(words, quoted.begin(), shell_word);
   return join(quoted, " ");
+}
+
+std::vector<std::string> split_shell_words(const std::string& command) {
+  using Separator = boost::escaped_list_separator<char>;
+  try {
+    const boost::tokenizer<Separator> pieces(command, Separator("\\", " \t", "\"'"));
+    std::vector<std::string> words(pieces.begin(), pieces.end());
+    std::erase(words, "");
+    return words;
+  } catch (const boost::escaped_list_error&) {
+    throw UsageError("cannot split '" + command + "' into words; write a backslash twice");
+  }
 }
 
 }  // namespace sanrun

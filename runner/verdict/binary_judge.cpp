@@ -69,8 +69,41 @@ void BinaryJudge::process_ended(const Batch& batch, ProcessOutcome outcome) {
   }
 }
 
+void BinaryJudge::process_voided(const Batch& batch, const ProcessOutcome& outcome,
+                                 const std::string& reason) {
+  const Written written = std::move(written_[outcome.process]);
+  written_.erase(outcome.process);
+  std::set<TestIndex> passed;
+  for_each_run(outcome, [&](const TestRun& run, const Position& position) {
+    if (position.index < written.checked && !written.held_back.contains(run.test) && !run.is_red())
+      passed.insert(run.test);
+    if (!run.is_red()) return;
+    ledger_.attempt(outcome.process, {.test = run.test, .seconds = run.seconds, .message = reason},
+                    std::nullopt);
+    for (const Finding& finding : run.findings) {
+      if (finding.tool != Tool::gpu && !is_leak(finding)) ledger_.found(finding);
+    }
+  });
+  Batch rest = batch;
+  std::erase_if(rest.tests, [&](TestIndex test) { return passed.contains(test); });
+  schedule_->add(std::move(rest));
+}
+
+void BinaryJudge::spare_last_test(const Batch& batch, ProcessOutcome& outcome, const std::string& reason) {
+  TestRun& run = outcome.runs.back();
+  for (const Finding& finding : std::exchange(run.findings, {})) ledger_.found(finding);
+  run.status = Status::not_run;
+  run.message = reason;
+  ledger_.attempt(outcome.process, run, std::nullopt);
+  ledger_.warn(fmt::format("{} ran again alone, because {}", ledger_.id_of(run.test), reason));
+  schedule_->add(
+      {.binary = batch.binary, .purpose = Purpose::again, .tests = {run.test}, .runs_alone = true});
+}
+
 void BinaryJudge::take_what_is_outside_tests(const Batch& batch, const ProcessOutcome& outcome) {
   for (const OutsideFinding& outside : outcome.outside_findings) ledger_.sighting(outcome.process, outside);
+  for (const auto& [test, finding] : outcome.advisories)
+    ledger_.sightings(outcome.process, {.test = test, .findings = {finding}});
   for (const Finding& finding : outcome.loose_findings) ledger_.found(finding);
   for (const ProblemSeen& problem : outcome.problems) ledger_.problem(problem);
   if (!is_first_verdict(batch.purpose)) return;

@@ -28,10 +28,16 @@ class BinaryJudge {
   // Writes down what is certain while the process still runs. `finished` of its runs have ended.
   void process_progressed(const Batch& batch, const ProcessOutcome& so_far, std::size_t finished);
   void process_ended(const Batch& batch, ProcessOutcome outcome);
+  // Its GPU has turned out to be sick, so what it had not yet proven runs again.
+  void process_voided(const Batch& batch, const ProcessOutcome& outcome, const std::string& reason);
+  // Before process_ended(): its last test was stopped by what another process may have done to the GPU.
+  void spare_last_test(const Batch& batch, ProcessOutcome& outcome, const std::string& reason);
   // Call when nothing of the binary runs or waits. It adds nothing once every test has its verdict.
   void plan_more();
   // Its listing has shown that its tests cannot be run.
   void rule_out(const ProblemSeen& problem, const std::vector<Finding>& findings);
+  // What has not run will not.
+  void abandon(const std::string& reason);
   // The run ends. Suspects that are left stay red.
   void stop();
 
@@ -52,7 +58,6 @@ class BinaryJudge {
   void pass(ProcessNumber process, const TestRun& run);
   void split(const std::vector<TestIndex>& tests);
   void run_again(const std::vector<TestIndex>& tests, const std::string& reason);
-  void abandon(const std::string& reason);
 
   Ledger ledger_;
   Schedule* schedule_;

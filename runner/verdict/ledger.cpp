@@ -75,7 +75,9 @@ void Ledger::sightings(ProcessNumber process, const TestRun& run) {
 }
 
 void Ledger::found(const Finding& finding) {
-  if (sightings_->emplace(finding.id, 0).second) sink_->record(FindingFound{binary_, finding});
+  if (!sightings_->emplace(finding.id, 0).second) return;
+  sink_->record(FindingFound{binary_, finding});
+  if (finding.is_advisory) warn("device leaks make nothing red; --device-leaks fail changes that");
 }
 
 void Ledger::sighting(ProcessNumber process, const OutsideFinding& outside) {

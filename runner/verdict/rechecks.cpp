@@ -191,7 +191,7 @@ void Rechecks::process_ended(const Batch& batch, const ProcessOutcome& outcome) 
     for (const Finding& finding : run.findings) earlier_findings.insert(finding.id);
   });
   // Behind a suspect that crashed, the others wait for the next round through no fault of their own.
-  if (outcome.stop != Stop::in_test || missed.size() == asked.size()) {
+  if ((outcome.stop != Stop::in_test && outcome.stop != Stop::retired) || missed.size() == asked.size()) {
     for (const TestIndex test : missed) suspects_.at(test).rerun_missed();
   }
   for (const TestIndex test : asked) settle(test);

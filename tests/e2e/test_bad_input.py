@@ -67,6 +67,7 @@ def test_shard_that_does_not_exist(refused):
 
 
 def test_bad_flags(refused):
+    refused(2, "twice", "--filter", "S.*", "--filter", "T.*", "./good")
     for flag, value in [
         ("--timeout", "soon"),
         ("--timeout", "-1"),

@@ -134,3 +134,24 @@ def test_rule_that_hides_everything(sanrun, one_scripted, tmp_path, rule):
     (tmp_path / "broad.supp").write_text(f"{rule}\n")
     run = sanrun.run("-j1", "--suppressions", "broad.supp", one_scripted(around("leak")))
     assert "broad.supp" in (run.stderr if run.code == 2 else run.warnings)
+
+
+@pytest.mark.parametrize("place", ["main", "test"])
+def test_program_that_sends_reports_elsewhere(sanrun, scripted, place):
+    redirect = "report_to stderr"
+    tests = {"S.First": redirect if place == "test" else "", "S.Leaks": "leak"}
+    run = sanrun.run("-j1", scripted(tests, main=redirect if place == "main" else ""))
+    assert run.verdicts == (1, {"S.Leaks": "failed"})
+
+
+@pytest.mark.parametrize("bug", ["leak", "signed_overflow"])
+def test_report_that_cannot_be_written(sanrun, scripted, bug):
+    run = sanrun.run("-j1", scripted({"S.A": f"forbid_writing_files; {bug}"}, sanitize="address,undefined"))
+    assert run.code == 3 and "report was lost" in run.console
+
+
+def test_test_that_empties_the_temporary_folder(sanrun, one_scripted, tmp_path):
+    (tmp_path / "tmp").mkdir()
+    binary = one_scripted({"S.Cleans": f"system rm -r {tmp_path}/tmp/*", "S.Leaks": "leak"})
+    run = sanrun.run("-j1", binary, env={"TMPDIR": tmp_path / "tmp"})
+    assert run.code in (1, 3) and "report was lost" in run.console and run.results

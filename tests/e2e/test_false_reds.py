@@ -123,3 +123,13 @@ def test_runtime_notice_is_not_a_finding(sanrun, scripted, mode):
     run = sanrun.run("-j1", *mode, binary, env={"ASAN_OPTIONS": "allocator_may_return_null=1"})
     assert run.verdicts == (0, {})
     assert run.findings == []
+
+
+def test_probe_hides_its_own_signal_handlers(sanrun, scripted):
+    assert sanrun.run("-j1", scripted(around("expect_default_handler"))).verdicts == (0, {})
+
+
+def test_main_that_starts_itself_afresh_runs_without_the_probe(sanrun, scripted):
+    run = sanrun.run("-j1", scripted(around("leak"), start_of_main="start_afresh"))
+    assert run.verdicts == (1, {"S.Subject": "failed"})
+    assert "the probe does not work" in run.warnings

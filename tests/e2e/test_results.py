@@ -104,3 +104,13 @@ def test_rerun_command_reproduces_a_finding(sanrun, scripted, tmp_path, name):
 def test_rerun_command_reproduces_a_failure_that_depends_on_order(sanrun, one_scripted, tmp_path):
     run = sanrun.run("-j1", one_scripted({"S.Poisons": "poison", "S.Other": "", "S.Victim": "fail_if_poisoned"}))
     assert rerun(run, "S.Victim", tmp_path) == {"S.Victim": []}
+
+
+def test_rerun_of_a_failure_after_the_last_test_takes_all_of_its_process(sanrun, one_scripted):
+    run = sanrun.run("-j1", one_scripted({"S.Innocent": "", "S.Cause": "at_exit abort"}))
+    [problem] = run.results["problems"]
+    for _ in range(2):
+        again = sanrun(*shlex.split(problem["rerun"])[1:])
+        assert again.code == 1
+        [problem] = json.loads((run.out.parent / again.stdout.split()[-1] / "results.json").read_text())["problems"]
+    assert json.loads((run.out / "results.json").read_text()) == run.results

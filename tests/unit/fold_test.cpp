@@ -94,7 +94,8 @@ TEST(Fold, WarnsOnceAndOfARunThatOnlySkipped) {
                               .end()
                               .results();
   EXPECT_EQ(results.warnings,
-            (std::vector<std::string>{"w", "every selected test skipped itself, so nothing was tested"}));
+            (std::vector<std::string>{
+                "w", "every selected test skipped itself or is disabled, so nothing was tested"}));
 }
 
 TEST(Fold, JoinsEqualProblemsAndKeepsTheWorseKind) {

@@ -9,6 +9,7 @@ from pathlib import Path
 SUITE_PLACES = ("suite_setup", "suite_teardown")
 PROGRAM_PLACES = (
     "before_main",
+    "start_of_main",
     "main",
     "listing",
     "before_tests",

@@ -1,0 +1,35 @@
+#include "engine/device_pool.hpp"
+
+#include <algorithm>
+
+namespace sanrun {
+
+std::size_t DevicePool::holders_of(const Device& device) const {
+  const auto found = holders_.find(key_of(device));
+  return found == holders_.end() ? 0 : found->second;
+}
+
+std::vector<Device> DevicePool::healthy(const std::vector<Device>& allowed) const {
+  std::vector<Device> devices = allowed;
+  std::erase_if(devices, [&](const Device& device) { return is_given_up(device); });
+  return devices;
+}
+
+std::vector<Device> DevicePool::choose(const std::vector<Device>& allowed, std::size_t count) const {
+  std::vector<Device> devices = healthy(allowed);
+  std::ranges::sort(devices, {},
+                    [&](const Device& device) { return std::pair(holders_of(device), device.index); });
+  devices.resize(std::min(devices.size(), count));
+  if (!devices.empty() && holders_of(devices.back()) >= jobs_per_device_) return {};
+  return devices;
+}
+
+void DevicePool::hold(const std::vector<Device>& devices) {
+  for (const Device& device : devices) ++holders_[key_of(device)];
+}
+
+void DevicePool::release(const std::vector<Device>& devices) {
+  for (const Device& device : devices) --holders_[key_of(device)];
+}
+
+}  // namespace sanrun
