@@ -8,6 +8,7 @@
 
 #include "cli/commands.hpp"
 #include "model/error.hpp"
+#include "os/errands.hpp"
 
 namespace sanrun {
 
@@ -75,6 +76,8 @@ int dispatch(const std::vector<std::string>& words) {
   spdlog::set_pattern("sanrun: %l: %v");
   try {
     return parse_and_execute(words);
+  } catch (const StoppedBySignal& stop) {
+    return exit_code::signal_base + stop.signal;
   } catch (const UsageError& error) {
     spdlog::error(error.what());
     return exit_code::usage;

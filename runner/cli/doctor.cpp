@@ -12,7 +12,6 @@
 #include "doctor/checkup.hpp"
 #include "model/error.hpp"
 #include "os/cpus.hpp"
-#include "os/errands.hpp"
 #include "os/terminal.hpp"
 #include "report/console_text.hpp"
 #include "text/strings.hpp"
@@ -97,15 +96,10 @@ class DoctorCommand : public Command {
     const std::vector<ShownSetting> selection = selection_settings(request.targets);
     Terminal terminal;
     std::vector<Check> checks;
-    CheckupResult result;
-    try {
-      result = run_checkup(request, [&](const Check& check) {
-        checks.push_back(check);
-        if (!as_json_) print_check(terminal, check);
-      });
-    } catch (const StoppedBySignal& stop) {
-      return exit_code::signal_base + stop.signal;
-    }
+    CheckupResult result = run_checkup(request, [&](const Check& check) {
+      checks.push_back(check);
+      if (!as_json_) print_check(terminal, check);
+    });
     result.settings.insert(result.settings.begin(), selection.begin(), selection.end());
     if (as_json_) {
       print_checkup_as_json(result, checks);

@@ -81,7 +81,7 @@ bool check_start(const CheckupRequest& request, Target& target, const TellCheck&
   const ScratchFolder scratch;
   std::vector<Target> listed;
   listed.push_back(std::move(target));
-  Workers workers(1, request.limits, scratch.path());
+  Workers workers(1, 1, request.limits, scratch.path());
   const Listing listing = list_tests(listed, workers, [](const Progress&) {}).by_target.front();
   target = std::move(listed.front());
   if (workers.stop_signal() != 0) throw StoppedBySignal(workers.stop_signal());

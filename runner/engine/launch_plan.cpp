@@ -109,21 +109,22 @@ std::string filter_for(const Target& target, const Batch& batch) {
 
 void wrap(const Target& target, const LaunchPlace& place, LaunchPlan& plan) {
   std::vector<std::string> words = target.gpu.wrapper;
+  const auto add_default = [&](const std::string& flag, const std::string& value) {
+    if (std::ranges::any_of(words, [&](const std::string& word) { return word.starts_with(flag); })) return;
+    words.insert(words.end(), {flag, value});
+  };
+  std::string preload = value_of(plan.environment, "LD_PRELOAD").value_or("");
   if (target.is_under_compute_sanitizer()) {
     plan.wrapper_log = place.folder / "wrapper.log";
-    // Tests provoke API errors on purpose.
-    if (std::ranges::none_of(
-            words, [](const std::string& word) { return word.starts_with("--report-api-errors"); })) {
-      words.insert(words.end(), {"--report-api-errors", "no"});
-    }
+    add_default("--report-api-errors", "no");  // tests provoke those on purpose
+    add_default("--require-cuda-init", "no");
     words.insert(words.end(), {"--target-processes", "all", "--log-file", plan.wrapper_log});
+    // Its own preload, which ASan does not survive, is not needed and is replaced.
+    if (preload.empty()) preload = target.environment.binary.shared_runtime;
   }
   // The wrapper itself must load neither the probe nor a sanitizer's runtime.
-  if (const auto preload = value_of(plan.environment, "LD_PRELOAD")) {
-    plan.environment.erase("LD_PRELOAD");
-    words.insert(words.end(),
-                 {"/bin/sh", "-c", R"(LD_PRELOAD="$0${LD_PRELOAD:+:$LD_PRELOAD}" exec "$@")", *preload});
-  }
+  plan.environment.erase("LD_PRELOAD");
+  if (!preload.empty()) words.insert(words.end(), {"/bin/sh", "-c", R"(LD_PRELOAD="$0" exec "$@")", preload});
   plan.words.insert(plan.words.begin(), words.begin(), words.end());
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/machine_checks.hpp"
 #include "model/error.hpp"
 #include "os/self.hpp"
 #include "probe/protocol.hpp"
@@ -107,6 +108,8 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
     require_googletest(target.environment.binary);
     remove_gtest_variables(target.environment.variables);
     target.warnings = target.environment.warnings;
+    for (std::string& warning : cheap_warnings(target.environment))
+      target.warnings.push_back(std::move(warning));
     if (request.wants_probe) attach_probe(target);
     warn_of_unfollowed_device_objects(target);
     targets.push_back(std::move(target));

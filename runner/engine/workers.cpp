@@ -93,8 +93,8 @@ bool Workers::attend(Worker& worker, bool& is_flooded) {
       request.batch.purpose == Purpose::list && std::filesystem::exists(framework_file_in(launch.folder()));
   if (request.devices.empty() || has_listed || is_stopping() || !casts_doubt_on_devices(worker.outcome))
     return true;
-  worker.checkup = std::make_unique<Checkup>(loop_, orphanage_, launch,
-                                             std::min(limits_.startup_seconds, longest_health_check));
+  worker.checkup = std::make_unique<DeviceCheckup>(loop_, orphanage_, launch,
+                                                   std::min(limits_.startup_seconds, longest_health_check));
   return false;
 }
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "engine/checkup.hpp"
+#include "engine/device_checkup.hpp"
 #include "engine/device_pool.hpp"
 #include "engine/launch.hpp"
 #include "os/descendants.hpp"
@@ -48,7 +48,7 @@ class Workers {
 
  private:
   struct Worker : Finished {
-    std::unique_ptr<Checkup> checkup;  // it keeps the worker and its devices after the launch has ended
+    std::unique_ptr<DeviceCheckup> checkup;  // it keeps the worker and its devices after the launch has ended
   };
 
   std::vector<Device> devices_for(const Target& target, const Batch& batch) const;

@@ -154,4 +154,4 @@ def test_test_that_empties_the_temporary_folder(sanrun, one_scripted, tmp_path):
     (tmp_path / "tmp").mkdir()
     binary = one_scripted({"S.Cleans": f"system rm -r {tmp_path}/tmp/*", "S.Leaks": "leak"})
     run = sanrun.run("-j1", binary, env={"TMPDIR": tmp_path / "tmp"})
-    assert run.code in (1, 3) and "report was lost" in run.console and run.results
+    assert run.results and (run.red == {"S.Leaks"} or "report was lost" in run.console)

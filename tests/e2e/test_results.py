@@ -1,6 +1,7 @@
 """The result folder, `sanrun report`, and the command that reruns a red test."""
 
 import json
+import shlex
 import shutil
 import subprocess
 

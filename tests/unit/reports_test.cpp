@@ -38,7 +38,8 @@ TEST_F(Reports, GiveEachPassingTestItsOwnValues) {
             .end());
   EXPECT_EQ(json["gate"], "passed");
   EXPECT_EQ(json["tests"][1], nlohmann::json::parse(R"({
-      "id": "gemm-test::P/B.b/0", "name": "P/B.b/0", "binary": "gemm-test", "shard": 1, "status": "passed",
+      "id": "gemm-test::P/B.b/0", "name": "P/B.b/0", "binary": "gemm-test", "arch": "", "shard": 1,
+      "status": "passed",
       "confirmed": false, "flaky": false, "passes_alone": false, "seconds": 0.5, "findings": [], "reason": "",
       "attempts": [{"process": 2, "status": "passed", "seconds": 0.5}]})"));
   EXPECT_EQ(xpath("//testcase[@classname='gemm-test.P/B'][@name='b/0']/@time"), "0.500");

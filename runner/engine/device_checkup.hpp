@@ -24,9 +24,9 @@ ProblemSeen no_device_left();
 bool casts_doubt_on_devices(const ProcessOutcome& outcome);
 bool has_gpu_hang(const TestRun& run);
 
-class Checkup {
+class DeviceCheckup {
  public:
-  Checkup(EventLoop& loop, Orphanage& orphanage, const Launch& launch, double limit_seconds);
+  DeviceCheckup(EventLoop& loop, Orphanage& orphanage, const Launch& launch, double limit_seconds);
 
   // Never waits. True once every device has been checked.
   bool attend(std::span<char> buffer);

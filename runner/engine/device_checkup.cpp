@@ -1,4 +1,4 @@
-#include "engine/checkup.hpp"
+#include "engine/device_checkup.hpp"
 
 #include <fmt/core.h>
 
@@ -7,6 +7,7 @@
 
 #include "host/device_health.hpp"
 #include "sanitizer/gpu_reports.hpp"
+#include "sanitizer/report_parser.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -34,7 +35,8 @@ bool casts_doubt_on_devices(const ProcessOutcome& outcome) {
          (!outcome.runs.empty() && is_unexplained(outcome.runs.back()));
 }
 
-Checkup::Checkup(EventLoop& loop, Orphanage& orphanage, const Launch& launch, double limit_seconds)
+DeviceCheckup::DeviceCheckup(EventLoop& loop, Orphanage& orphanage, const Launch& launch,
+                             double limit_seconds)
     : loop_(&loop),
       orphanage_(&orphanage),
       environment_(&launch.request().target->environment),
@@ -44,14 +46,14 @@ Checkup::Checkup(EventLoop& loop, Orphanage& orphanage, const Launch& launch, do
   start();
 }
 
-void Checkup::start() {
+void DeviceCheckup::start() {
   const HealthCheck check = health_check(*environment_, waiting_.back());
   child_ = std::make_unique<Child>(*loop_, check.words, check.variables, pipe_.open_for_child().get());
   orphanage_->add_child(child_->id());
   clock_ = {};
 }
 
-bool Checkup::attend(std::span<char> buffer) {
+bool DeviceCheckup::attend(std::span<char> buffer) {
   const std::optional<Ending> ending = child_->ending();
   if (!ending && clock_.seconds() < limit_seconds_) return false;
   signal_group(child_->id(), SIGKILL);
@@ -60,7 +62,8 @@ bool Checkup::attend(std::span<char> buffer) {
 
   const Exited* const exited = ending ? std::get_if<Exited>(&*ending) : nullptr;
   const bool has_passed =
-      exited != nullptr && (exited->code == health_exit::healthy || exited->code == health_exit::no_runtime);
+      exited != nullptr && (exited->code == health_exit::healthy || exited->code == health_exit::no_runtime ||
+                            parse_reports(output).startup_failure);
   if (has_passed || ++failures_ == 2) {
     if (!has_passed) {
       sick_.push_back(
