@@ -234,7 +234,7 @@ def test_what_is_not_a_log_is_refused(sanrun, tmp_path, words, message):
     assert message in outcome.stderr
 
 
-CUDA_LOGS = FIXTURES.parent / "cuda" / "logs"
+CUDA_LOGS = FIXTURES.parent / "gpu" / "logs"
 ROCM_LOG = b"""\
 [ RUN      ] Gemm.Split
 Queue error - HSA_STATUS_ERROR_MEMORY_FAULT

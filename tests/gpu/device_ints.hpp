@@ -1,27 +1,28 @@
-// An array on the device that frees itself, and fails the test when a CUDA call does.
+// An array on the device that frees itself, and fails the test when a call to the runtime does.
 #pragma once
 
-#include <cuda_runtime_api.h>
 #include <gtest/gtest.h>
 
 #include <cstddef>
 #include <vector>
 
+#include "gpu_runtime.hpp"
+
 class DeviceInts {
  public:
   explicit DeviceInts(int count) : count_(static_cast<std::size_t>(count)) {
-    EXPECT_EQ(cudaMalloc(&memory_, bytes()), cudaSuccess);
-    EXPECT_EQ(cudaMemset(memory_, 0, bytes()), cudaSuccess);
+    EXPECT_EQ(GPU(Malloc)(&memory_, bytes()), GPU(Success));
+    EXPECT_EQ(GPU(Memset)(memory_, 0, bytes()), GPU(Success));
   }
   DeviceInts(const DeviceInts&) = delete;
   DeviceInts& operator=(const DeviceInts&) = delete;
-  ~DeviceInts() { EXPECT_EQ(cudaFree(memory_), cudaSuccess); }
+  ~DeviceInts() { EXPECT_EQ(GPU(Free)(memory_), GPU(Success)); }
 
   int* data() const { return static_cast<int*>(memory_); }
 
   std::vector<int> to_host() const {
     std::vector<int> values(count_);
-    EXPECT_EQ(cudaMemcpy(values.data(), memory_, bytes(), cudaMemcpyDeviceToHost), cudaSuccess);
+    EXPECT_EQ(GPU(Memcpy)(values.data(), memory_, bytes(), GPU(MemcpyDeviceToHost)), GPU(Success));
     return values;
   }
 

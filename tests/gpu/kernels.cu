@@ -1,3 +1,4 @@
+#include "gpu_runtime.hpp"
 #include "kernels.hpp"
 
 constexpr int threads_per_block = 128;

@@ -1,4 +1,4 @@
-// Kernel launches for the CUDA tests. None waits for the device.
+// Kernel launches for the GPU tests. None waits for the device.
 #pragma once
 
 // values[i] = i * step, for each i below count.

@@ -1,4 +1,4 @@
-// A write just past an array stays within the allocator's page, so only compute-sanitizer sees it.
+// A write just past an array stays within the allocator's page, so only a checked kernel sees it.
 #include "device_ints.hpp"
 #include "kernels.hpp"
 

@@ -25,9 +25,9 @@ void stage_on_host(const std::vector<int>& values) {
 
 void use_workspace(int count) {
   void* workspace = nullptr;
-  ASSERT_EQ(cudaMalloc(&workspace, count * sizeof(int)), cudaSuccess);
+  ASSERT_EQ(GPU(Malloc)(&workspace, count * sizeof(int)), GPU(Success));
   launch_ramp(static_cast<int*>(workspace), count, 1);
-  EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+  EXPECT_EQ(GPU(DeviceSynchronize)(), GPU(Success));
 }
 
 TEST_P(Planted, HostLeak) {
@@ -40,7 +40,7 @@ TEST_P(Planted, DeviceLeak) { use_workspace(1024); }
 
 TEST_P(Planted, WildKernel) {
   launch_wild_write();
-  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+  EXPECT_EQ(GPU(GetLastError)(), GPU(Success));
 }
 INSTANTIATE_TEST_SUITE_P(Bugs, Planted, testing::Values(0));
 
