@@ -114,9 +114,10 @@ class DoctorCommand : public Command {
     if (binaries_.empty() && !trailing.empty())
       throw UsageError("the words after -- are for a binary; name one before it");
     CheckupRequest request{
-        .targets = {.binaries = {binaries_.begin(), binaries_.end()}, .environment = environment_.request()},
+        .targets = {.entries = entries_for(binaries_, trailing), .environment = environment_.request()},
         .gpus = gpus_};
-    request.targets.arguments = sort_gtest_arguments(trailing, user_variables(request.targets.environment));
+    request.targets.filter =
+        sort_gtest_arguments(trailing, user_variables(request.targets.environment)).filter;
     for (const std::string& list : require_) {
       for (const std::string_view item : split(list, ',')) {
         (parse_choice(item, "--require", {"gpu", "asan"}) == "gpu" ? request.requires_gpu
@@ -135,7 +136,7 @@ class DoctorCommand : public Command {
   std::vector<ShownSetting> selection_settings(const TargetRequest& request) const {
     const Environment variables = user_variables(request.environment);
     const Setting<Shard> shard = choose_shard({}, variables);
-    const Setting<std::string> filter = choose_filter({}, request.arguments.filter, variables);
+    const Setting<std::string> filter = choose_filter({}, request.filter, variables);
     const auto or_default = [](const std::string& origin) { return origin.empty() ? "default" : origin; };
     return {{"shard", fmt::format("{}/{}", shard.value.index, shard.value.count), or_default(shard.origin)},
             {"filter", filter.value.empty() ? "none" : filter.value, or_default(filter.origin)},

@@ -56,17 +56,13 @@ Survey::Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_
     : replay_file_(flags.replay) {
   if (flags.binaries.empty())
     throw UsageError("no test binary given; name at least one, as in: sanrun run ./gemm-test");
-  TargetRequest request{.binaries = {flags.binaries.begin(), flags.binaries.end()},
+  TargetRequest request{.entries = entries_for(flags.binaries, binary_arguments),
+                        .folder_for_suppressions = scratch.path() / "suppressions",
                         .environment = flags.environment.request(),
                         .wants_probe = !flags.no_probe};
   const Environment variables = user_variables(request.environment);
   request.gpu = flags.gpu.settings(variables);
   jobs_per_device = flags.gpu.jobs_per_device();
-  request.arguments = sort_gtest_arguments(binary_arguments, variables);
-  for (const std::string& argument : request.arguments.dropped) {
-    warnings.push_back(
-        fmt::format("{} was not passed on: sanrun itself orders, repeats and reports the tests", argument));
-  }
 
   // A replay names its tests, and a shell that still has a job's variables must not thin them out.
   const Environment selecting_variables = flags.replay ? Environment() : variables;
@@ -74,20 +70,21 @@ Survey::Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_
   if (flags.filters.size() > 1)
     throw UsageError("--filter is given twice; join the patterns with ':', as in 'A.*:B.*'");
   const auto filter = flags.filters.empty() ? std::nullopt : std::optional(flags.filters.front());
-  filter_ = choose_filter(filter, request.arguments.filter, selecting_variables);
-  request.arguments.filter = filter_.value.empty() ? std::nullopt : std::optional(filter_.value);
+  filter_ =
+      choose_filter(filter, sort_gtest_arguments(binary_arguments, variables).filter, selecting_variables);
+  request.filter = filter_.value.empty() ? std::nullopt : std::optional(filter_.value);
   selection_ = {
       .filter = NameFilter(filter_.value), .shard = shard.value.index, .shard_count = shard.value.count};
   if (flags.replay) {
     selection_.names = names_in(*flags.replay);
     // Some binaries leave tests out unless they are given a filter.
-    request.arguments.filter = request.arguments.filter.value_or("*");
+    request.filter = request.filter.value_or("*");
   }
   jobs = flags.jobs ? parse_count(*flags.jobs, "-j", 1, most_jobs) : usable_cpus();
   if (flags.startup_timeout)
     limits.startup_seconds = parse_seconds(*flags.startup_timeout, "--startup-timeout");
 
-  suppressions = prepare_suppressions(request.environment, scratch.path() / "suppressions");
+  suppressions = prepare_suppressions(request.environment, request.folder_for_suppressions);
   warnings.insert(warnings.end(), suppressions.warnings.begin(), suppressions.warnings.end());
   targets = prepare_targets(request, suppressions);
   give_devices(targets, flags.gpu.device_request(requires_gpu));
@@ -137,6 +134,7 @@ Listings Survey::list(Workers& workers, const std::function<void(const Progress&
     if (listing.tests.empty() && !listing.problem && filter_.value.empty() && !workers.is_stopping()) {
       target.warnings.push_back(target.name + " has no tests");
     }
+    keep_tests_of_entry(listing.tests, target.entry);
     tests_in_all_shards += select_tests(listing.tests, target.name, selection_);
     target.tests = TestList(std::move(listing.tests), first);
     first = target.tests.end();

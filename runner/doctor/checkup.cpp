@@ -16,7 +16,8 @@ namespace {
 std::vector<Target> usable_targets(const TargetRequest& request, const Suppressions& suppressions,
                                    std::vector<Check>& refusals) {
   TargetRequest usable = request;
-  std::erase_if(usable.binaries, [&](const std::filesystem::path& binary) {
+  std::erase_if(usable.entries, [&](const Entry& entry) {
+    const std::filesystem::path& binary = entry.program;
     try {
       prepare_environment(binary, request.environment, suppressions);
       return false;
@@ -38,7 +39,7 @@ CheckupResult run_checkup(CheckupRequest request, const TellCheck& tell) {
   std::vector<Target> targets = usable_targets(request.targets, suppressions, refusals);
   const std::vector<GpuVendorState> vendors = survey_gpus(request, targets);
   CheckupResult result{.settings = settings_of(asked, targets)};
-  if (request.targets.binaries.empty()) {
+  if (request.targets.entries.empty()) {
     if (const auto tree = find_rocm_tree(asked)) request.targets.environment.rocm = tree->path;
   }
 
@@ -56,7 +57,7 @@ CheckupResult run_checkup(CheckupRequest request, const TellCheck& tell) {
     result.devices.insert(result.devices.end(), vendor.survey.devices.begin(), vendor.survey.devices.end());
   }
   for (Target& target : targets) check_binary(request, target, result.devices, usable, tell);
-  if (request.targets.binaries.empty()) check_system_runtime(request, suppressions, tell);
+  if (request.targets.entries.empty()) check_system_runtime(request, suppressions, tell);
   return result;
 }
 

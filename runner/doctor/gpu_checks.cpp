@@ -128,7 +128,7 @@ std::vector<Device> check_gpus(const CheckupRequest& request, const std::vector<
     }
     tell(device_files_check(state, variables));
     if (state.vendor == GpuVendor::amd) check_archs(state.survey.devices, variables, tell);
-    const bool matters = state.is_needed || requires_gpu || request.targets.binaries.empty();
+    const bool matters = state.is_needed || requires_gpu || request.targets.entries.empty();
     for (Device& device : check_health(request, state.survey.devices, targets,
                                        matters ? CheckLevel::error : CheckLevel::warning, tell)) {
       usable.push_back(std::move(device));

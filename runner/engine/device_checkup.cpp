@@ -32,7 +32,7 @@ bool casts_doubt_on_devices(const ProcessOutcome& outcome) {
   const auto is_unexplained = [&](const TestRun& run) { return has_failed(run) && run.findings.empty(); };
   return std::holds_alternative<TimedOut>(outcome.ending) || outcome.stop == Stop::in_start_up ||
          !outcome.blockages.empty() || std::ranges::any_of(outcome.runs, has_gpu_hang) ||
-         (!outcome.runs.empty() && is_unexplained(outcome.runs.back()));
+         std::ranges::any_of(outcome.runs, is_unexplained);
 }
 
 DeviceCheckup::DeviceCheckup(EventLoop& loop, Orphanage& orphanage, const Launch& launch,

@@ -43,6 +43,14 @@ void Execution::add_target(BinaryIndex index) {
                       .is_checked_only_at_exit = !target.uses_probe(),
                       .keeps_together = settings_.keeps_together};
   if (!target.uses_probe()) work.largest_batch = names_in_one_argument(target.tests.all());
+  if (const auto why = target.why_device_leaks_are_unseen(); why && target.gpu.leaks == DeviceLeaks::fail) {
+    sink_->record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
+                              .binary = index,
+                              .title = *why,
+                              .remedy = "Mend that, or leave out --device-leaks fail."});
+  } else if (why) {
+    sink_->record(WarningRaised{*why});
+  }
   std::map<std::size_t, std::vector<TestIndex>> by_devices_needed;
   for (TestIndex test = target.tests.first(); test < target.tests.end(); ++test) {
     if (target.tests[test].disabled && !target.arguments.runs_disabled_tests) {
@@ -83,6 +91,10 @@ void Execution::fill_workers() {
     if (!workers_->has_device_left((*targets_)[binary])) {
       schedule_.put_back(*std::exchange(next_, std::nullopt));
       judges_[binary].rule_out(no_device_left(), {});
+    } else if (!workers_->has_devices_for((*targets_)[binary], *next_)) {
+      schedule_.finished(binary, 0, 0, 0);
+      judges_[binary].cannot_run(*std::exchange(next_, std::nullopt), "too few healthy GPUs are left for it");
+      if (schedule_.is_quiet(binary)) judges_[binary].plan_more();
     } else if (workers_->can_start((*targets_)[binary], *next_)) {
       start(*std::exchange(next_, std::nullopt));
     } else {

@@ -13,6 +13,7 @@
 namespace sanrun {
 namespace {
 
+constexpr double default_test_seconds = 900;
 constexpr double seconds_to_answer = 1;
 constexpr double seconds_for_last_steps = 30;  // stacks and a leak check, symbolizer included
 constexpr double seconds_for_last_steps_at_interrupt = 2;
@@ -77,13 +78,14 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
                  .warns_of_repeats = !batch.retire_after_report,
                  .devices = {.vendor = target.environment.binary.gpu_vendor.value_or(GpuVendor::amd),
                              .leaks = target.device_leaks(),
-                             .suppressions = target.suppressions,
+                             .suppressions = &target.suppressions->rules,
                              .name_frame = FrameNames(),
                              .wrapper_log = plan.wrapper_log}});
   spdlog::debug("process {} ({}, {}): {}", request_.process, name_of(batch.purpose),
                 count_of(batch.tests.size(), "test"), head_and_tail(shell_command(plan.words), 1000));
   clock_ = {};
-  child_ = std::make_unique<Child>(loop, plan.words, plan.environment, pipe_->open_for_child().get());
+  child_ = std::make_unique<Child>(loop, plan.words, plan.environment, pipe_->open_for_child().get(),
+                                   target.entry.working_directory);
 }
 
 Launch::~Launch() {
@@ -128,7 +130,10 @@ void Launch::enforce_limits() {
   const Timeline& timeline = follower_->timeline();
   const Phase::Kind kind = timeline.last_phase().kind;
   const bool is_test = kind == Phase::Kind::test || kind == Phase::Kind::other_test;
-  const double limit = is_test ? limits_.test_seconds : limits_.startup_seconds;
+  const double limit =
+      is_test
+          ? limits_.test_seconds.value_or(request_.target->entry.test_seconds.value_or(default_test_seconds))
+          : limits_.startup_seconds;
   if (seconds() - timeline.phase_began() > limit) begin_stopping(TimedOut{limit});
 }
 

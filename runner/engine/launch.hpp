@@ -20,8 +20,8 @@
 namespace sanrun {
 
 struct TimeLimits {
-  double test_seconds = 900;
-  double startup_seconds = 900;  // for each stretch outside a test
+  std::optional<double> test_seconds;  // beats an entry's own
+  double startup_seconds = 900;        // for each stretch outside a test
   std::optional<double> run_seconds;
 };
 

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 
+#include "engine/framework_detection.hpp"
+#include "host/entry_environment.hpp"
 #include "host/machine_checks.hpp"
 #include "model/error.hpp"
+#include "os/paths.hpp"
 #include "os/self.hpp"
 #include "probe/protocol.hpp"
 
@@ -34,31 +37,9 @@ std::string unique_name(const fs::path& path, const std::vector<fs::path>& all) 
   }
 }
 
-void require_googletest(const BinaryInfo& binary) {
-  const auto has_signature = [](const fs::path& file) { return contains_text(file, gtest_signature); };
-  // A library that is missing may be GoogleTest, and the loader will say so.
-  if (has_signature(binary.path) || std::ranges::any_of(binary.libraries, has_signature) ||
-      !binary.missing_libraries.empty()) {
-    return;
-  }
-  throw UsageError(
-      fmt::format("{} is not a GoogleTest binary; give the test executable itself", binary.path.string()));
-}
-
 std::string_view probe_name_for(const BinaryInfo& binary) {
   if (binary.gpu_vendor == GpuVendor::nvidia) return "libsanrun-probe-cuda.so";
   return binary.has_shared_gpu_runtime ? "libsanrun-probe-hip.so" : "libsanrun-probe.so";
-}
-
-void warn_of_unfollowed_device_objects(Target& target) {
-  const BinaryInfo& binary = target.environment.binary;
-  if (!binary.gpu_vendor || target.gpu.leaks == DeviceLeaks::off || target.device_leaks() != DeviceLeaks::off)
-    return;
-  std::string_view why = "its GPU runtime is not one of its shared libraries";
-  if (binary.has_static_gpu_runtime) why = "its CUDA runtime is linked statically; link with -cudart shared";
-  if (!target.uses_probe()) why = "that takes the probe";
-  target.warnings.push_back(
-      fmt::format("device leaks in {} are not found: {}", target.path().filename().string(), why));
 }
 
 void attach_probe(Target& target) {
@@ -73,6 +54,42 @@ void attach_probe(Target& target) {
     if (const auto address = function_address(target.path(), function)) {
       target.function_addresses.push_back(fmt::format("{}={:x}", function, *address));
     }
+  }
+}
+
+void sort_out_arguments(Target& target, const std::optional<std::string>& users_filter) {
+  Environment& variables = target.environment.variables;
+  if (target.framework != Framework::gtest) {
+    target.arguments.passed_on = target.entry.arguments;
+    return;
+  }
+  target.arguments = sort_gtest_arguments(target.entry.arguments, variables);
+  std::vector<std::string>& filters = target.entry.filters;
+  const bool sets_filter =
+      std::ranges::count(target.entry.variables, "GTEST_FILTER", &VariableChange::name) > 0;
+  if (!target.arguments.filter && sets_filter) target.arguments.filter = value_of(variables, "GTEST_FILTER");
+  if (target.arguments.filter) filters.insert(filters.begin(), *target.arguments.filter);
+  // The binary takes one filter, and sanrun applies them all to its listing.
+  target.arguments.filter =
+      filters.empty() || users_filter.value_or("*") != "*" ? users_filter : filters.front();
+  for (const std::string& argument : target.arguments.dropped) {
+    target.warnings.push_back(fmt::format(
+        "{} was not passed on: sanrun itself orders, repeats and reports the tests",
+        argument.substr(0, target.entry.is_one_ctest_test ? argument.find('=') : argument.size())));
+  }
+  remove_gtest_variables(variables);
+}
+
+void name_targets(std::vector<Target>& targets) {
+  std::vector<fs::path> paths;
+  for (const Target& target : targets) {
+    if (target.entry.name.empty()) paths.push_back(target.path().lexically_normal());
+  }
+  std::map<std::string, std::size_t> uses;
+  for (Target& target : targets) {
+    const std::string name =
+        target.entry.name.empty() ? unique_name(target.path().lexically_normal(), paths) : target.entry.name;
+    for (target.name = name; ++uses[target.name] > 1;) target.name = fmt::format("{}#{}", name, uses[name]++);
   }
 }
 
@@ -94,28 +111,45 @@ std::size_t Target::devices_needed_by(std::span<const TestIndex> batch) const {
   return most;
 }
 
-std::vector<Target> prepare_targets(const TargetRequest& request, const Suppressions& suppressions) {
-  std::vector<fs::path> paths;
-  std::vector<Target> targets;
-  for (const fs::path& given : request.binaries) {
-    Target target{.arguments = request.arguments,
-                  .environment = prepare_environment(given, request.environment, suppressions),
-                  .gpu = request.gpu,
-                  .suppressions = &suppressions.rules};
-    const fs::path path = target.path().lexically_normal();
-    if (std::ranges::find(paths, path) != paths.end()) continue;
-    paths.push_back(path);
-    require_googletest(target.environment.binary);
-    remove_gtest_variables(target.environment.variables);
-    target.warnings = target.environment.warnings;
-    for (std::string& warning : cheap_warnings(target.environment))
-      target.warnings.push_back(std::move(warning));
-    if (request.wants_probe) attach_probe(target);
-    warn_of_unfollowed_device_objects(target);
-    targets.push_back(std::move(target));
+std::optional<std::string> Target::why_device_leaks_are_unseen() const {
+  const BinaryInfo& binary = environment.binary;
+  if (!binary.gpu_vendor || gpu.leaks == DeviceLeaks::off || device_leaks() != DeviceLeaks::off)
+    return std::nullopt;
+  std::string_view why = "its GPU runtime is not one of its shared libraries";
+  if (binary.has_static_gpu_runtime) why = "its CUDA runtime is linked statically; link with -cudart shared";
+  if (!uses_probe()) why = "that takes the probe, as does the wait for the GPU at each test's end";
+  return fmt::format("device leaks in {} are not found: {}", path().filename().string(), why);
+}
+
+std::vector<Entry> entries_for(const std::vector<std::string>& binaries,
+                               const std::vector<std::string>& arguments) {
+  std::vector<Entry> entries;
+  std::set<fs::path> seen;
+  for (const std::string& binary : binaries) {
+    if (seen.insert(absolute_path(binary)).second)
+      entries.push_back({.program = binary, .arguments = arguments});
   }
-  for (std::size_t index = 0; index < targets.size(); ++index)
-    targets[index].name = unique_name(paths[index], paths);
+  return entries;
+}
+
+std::vector<Target> prepare_targets(const TargetRequest& request, const Suppressions& suppressions) {
+  EntryEnvironments environments(request.environment, suppressions, request.folder_for_suppressions);
+  std::vector<Target> targets;
+  targets.reserve(request.entries.size());
+  for (const Entry& entry : request.entries) {
+    Target& target =
+        targets.emplace_back(Target{.entry = entry, .framework = Framework::plain, .gpu = request.gpu});
+    if (entry.program.empty()) continue;
+    const auto& [environment, rules] = environments.of(entry);
+    target.environment = environment;
+    target.suppressions = rules;
+    target.framework = entry.framework ? *entry.framework : detect_framework(environment.binary);
+    target.warnings = environment.warnings;
+    for (std::string& warning : cheap_warnings(environment)) target.warnings.push_back(std::move(warning));
+    sort_out_arguments(target, request.filter);
+    if (request.wants_probe) attach_probe(target);
+  }
+  name_targets(targets);
   return targets;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,12 +11,15 @@
 #include "frameworks/gtest_flags.hpp"
 #include "host/suppression_setup.hpp"
 #include "host/test_environment.hpp"
+#include "model/entry.hpp"
 #include "model/test_list.hpp"
 #include "text/name_filter.hpp"
 
 namespace sanrun {
 
 struct DeviceNeed {
+  static constexpr std::size_t all = SIZE_MAX;
+
   NameFilter tests;
   std::size_t count = 1;
 };
@@ -29,13 +33,15 @@ struct GpuSettings {
 
 struct Target {
   std::string name;  // unique in the run, and the same on every machine
+  Entry entry;       // its filters include a --gtest_filter among its arguments
+  Framework framework = Framework::gtest;
   GtestArguments arguments;
   TestEnvironment environment;
   std::vector<std::string> warnings;
 
   GpuSettings gpu;
   std::vector<Device> devices;  // that it may use; none for a binary that is not given any
-  const std::vector<SuppressionRule>* suppressions = nullptr;
+  std::shared_ptr<const Suppressions> suppressions;
 
   // Where the probe is used.
   std::optional<TestEnvironment> probed_environment;
@@ -55,17 +61,23 @@ struct Target {
   DeviceLeaks device_leaks() const {
     return uses_probe() && environment.binary.has_shared_gpu_runtime ? gpu.leaks : DeviceLeaks::off;
   }
+  // Why its device objects cannot be followed, if they should be.
+  std::optional<std::string> why_device_leaks_are_unseen() const;
   bool is_under_compute_sanitizer() const;
   std::size_t devices_needed_by(std::span<const TestIndex> batch) const;
 };
 
 struct TargetRequest {
-  std::vector<std::filesystem::path> binaries;
-  GtestArguments arguments;
+  std::vector<Entry> entries;
+  std::optional<std::string> filter;  // the user's
+  std::filesystem::path folder_for_suppressions;
   EnvironmentRequest environment;
   GpuSettings gpu;
   bool wants_probe = true;
 };
+
+std::vector<Entry> entries_for(const std::vector<std::string>& binaries,
+                               const std::vector<std::string>& arguments);
 
 // Starts nothing. Throws UsageError or MachineError for a binary that cannot be run.
 std::vector<Target> prepare_targets(const TargetRequest& request, const Suppressions& suppressions);

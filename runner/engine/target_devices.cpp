@@ -59,6 +59,11 @@ void give_devices(std::vector<Target>& targets, const DeviceRequest& request) {
     }
     target.devices = choose_devices(survey.devices, request.list.value_or("all"));
     keep_devices_that_fit(target);
+    for (const DeviceNeed& need : target.gpu.needs) {
+      if (need.count == DeviceNeed::all || need.count <= target.devices.size()) continue;
+      target.warnings.push_back(
+          fmt::format("tests that need {} GPUs get only {}", need.count, target.devices.size()));
+    }
   }
 }
 

@@ -36,6 +36,11 @@ bool Workers::has_device_left(const Target& target) const {
   return target.devices.empty() || !pool_.healthy(target.devices).empty();
 }
 
+bool Workers::has_devices_for(const Target& target, const Batch& batch) const {
+  return pool_.healthy(target.devices).size() >=
+         std::min(target.devices.size(), target.devices_needed_by(batch.tests));
+}
+
 std::vector<Device> Workers::devices_for(const Target& target, const Batch& batch) const {
   return pool_.choose(target.devices, target.devices_needed_by(batch.tests));
 }

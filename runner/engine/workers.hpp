@@ -30,6 +30,7 @@ class Workers {
   bool are_busy() const { return idle() < workers_.size(); }
   ProcessNumber next_process() const { return launched_ + 1; }
   bool has_device_left(const Target& target) const;
+  bool has_devices_for(const Target& target, const Batch& batch) const;
   bool can_start(const Target& target, const Batch& batch) const;
   ProcessStarted start(const Target& target, Batch batch, std::filesystem::path log);
 

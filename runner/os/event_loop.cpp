@@ -32,6 +32,7 @@ using boost::system::error_code;
 
 struct IsolatedStart {
   std::vector<const char*> variables;
+  const char* folder = "";
   pid_t parent = ::getpid();
 
   template <typename Launcher>
@@ -46,6 +47,10 @@ struct IsolatedStart {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (::getppid() != parent) ::_exit(1);
     std::signal(SIGPIPE, SIG_DFL);
+    if (*folder != '\0' && ::chdir(folder) != 0) {
+      std::perror(folder);
+      ::_exit(127);
+    }
     return {};
   }
 
@@ -113,11 +118,11 @@ struct Child::State {
 };
 
 Child::Child(EventLoop& loop, const std::vector<std::string>& words, const Environment& environment,
-             int output)
+             int output, const std::filesystem::path& folder)
     : state_(std::make_unique<State>()) {
   std::vector<std::string> variables;
   for (const auto& [name, value] : environment) variables.push_back((name + "=").append(value));
-  IsolatedStart start;
+  IsolatedStart start{.folder = folder.c_str()};
   for (const std::string& variable : variables) start.variables.push_back(variable.c_str());
   start.variables.push_back(nullptr);
 

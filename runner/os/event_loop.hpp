@@ -38,7 +38,8 @@ class EventLoop {
 class Child {
  public:
   // Its stdout and stderr are `output`. Throws std::system_error if it cannot start.
-  Child(EventLoop& loop, const std::vector<std::string>& words, const Environment& environment, int output);
+  Child(EventLoop& loop, const std::vector<std::string>& words, const Environment& environment, int output,
+        const std::filesystem::path& folder = {});
   ~Child();
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;

@@ -34,6 +34,12 @@ void check_at_boundary() {
   check_leaks(CheckKind::boundary);
 }
 
+[[noreturn]] void end_in_failed_set_up() {
+  hand_over_reports(Kind::report);
+  check_at_boundary();
+  exit_now(1);
+}
+
 // The check waits until here because the messages about a test's end are allocated in that test.
 void before_test() {
   if (should_retire) {
@@ -67,7 +73,11 @@ void on_event(std::string_view line) {
   }
   flush_output();
   // No later test can work in a context that a fault has poisoned.
-  if (!wait_for_devices() && in_a_test) should_retire = true;
+  if (!wait_for_devices()) {
+    should_retire = true;
+    if (line.starts_with("event=TestStart&") || line.starts_with("event=TestCaseStart"))
+      end_in_failed_set_up();
+  }
   if (hand_over_reports(Kind::report) && in_a_test && is_set(setting::retire_after_report))
     should_retire = true;
 

@@ -108,7 +108,9 @@ void watch_endings() {
   std::at_quick_exit(on_immediate_exit);
 }
 
-sighandler_t visible_handler(sighandler_t installed) { return installed == on_fatal_signal ? SIG_DFL : installed; }
+sighandler_t visible_handler(sighandler_t installed) {
+  return installed == on_fatal_signal ? SIG_DFL : installed;
+}
 
 void on_sanitizer_death() {
   if (!in_test_process()) {

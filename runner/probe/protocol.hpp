@@ -42,19 +42,19 @@ inline constexpr std::string_view reexec_variable = "reexec";
 }  // namespace setting
 
 enum class Kind : char {
-  hello = 'H',         // two digits, 1 or 0: it can check for leaks; it can tell skips. Then its process id
+  hello = 'H',           // two digits, 1 or 0: it can check for leaks; it can tell skips. Then its process id
   framework_runs = 'F',  // in this very process, and not in one that main has made
-  selection = 'S',     // "1" if the long filter is in place, "0" if the flag was not found
-  event = 'E',         // the framework's own line, or a piece of it
-  skipped = 'K',       // before a test's end: "1" if it skipped itself, "0" if it failed
-  report = 'R',        // a file of reports from the current phase
-  stacks = 'T',        // a file of stacks from a crash or a hang
-  leak_check = 'L',    // a CheckKind, 1 if it found leaks or else 0, then the report's file if there is one
-  death_test = 'D',    // a file of a death test's stderr, a space, and the pattern that it expected
-  dying = 'X',         // only the probe's own last steps follow
-  parked = 'Z',        // they are done, and the process waits to be ended
-  retired = 'Q',       // the process ends early so that no report is swallowed as a repeat
-  device_error = 'G',  // from a wait for the device: the code, a space, and the runtime's words
+  selection = 'S',       // "1" if the long filter is in place, "0" if the flag was not found
+  event = 'E',           // the framework's own line, or a piece of it
+  skipped = 'K',         // before a test's end: "1" if it skipped itself, "0" if it failed
+  report = 'R',          // a file of reports from the current phase
+  stacks = 'T',          // a file of stacks from a crash or a hang
+  leak_check = 'L',      // a CheckKind, 1 if it found leaks or else 0, then the report's file if there is one
+  death_test = 'D',      // a file of a death test's stderr, a space, and the pattern that it expected
+  dying = 'X',           // only the probe's own last steps follow
+  parked = 'Z',          // they are done, and the process waits to be ended
+  retired = 'Q',         // the process ends early so that no report is swallowed as a repeat
+  device_error = 'G',    // from a wait for the device: the code, a space, and the runtime's words
   device_out_of_memory = 'M',  // the bytes that were asked for
   device_objects = 'A',        // a CheckKind, then a file of what is still allocated if anything is
   own_segv_handler = 'V',

@@ -123,7 +123,8 @@ void send_reports_to(const char* path) {
 
 void reclaim_reports() {
   for (const Reporter* reporter : {&ubsan_reporter, &main_reporter}) {
-    if (reporter->set_path != nullptr && !exists(reporter->file.c_str())) reporter->set_path(reporter->prefix.c_str());
+    if (reporter->set_path != nullptr && !exists(reporter->file.c_str()))
+      reporter->set_path(reporter->prefix.c_str());
   }
 }
 

@@ -44,7 +44,8 @@ Reruns::Reruns(const Results& results, const std::filesystem::path& folder)
       last_replayed_[process->process] = process->tests.back();
   }
   for (const ProblemResult& problem : results.problems) {
-    if (const ProcessStarted* process = replay_for(problem.problem)) last_replayed_[process->process] = process->tests.back();
+    if (const ProcessStarted* process = replay_for(problem.problem))
+      last_replayed_[process->process] = process->tests.back();
   }
   find_ambiguous_names();
 }
@@ -77,7 +78,8 @@ const ProcessStarted* Reruns::replay_for(const TestResult& test) const {
 const ProcessStarted* Reruns::replay_for(const FindingResult& finding) const {
   if (!finding.tests.empty()) return nullptr;
   if (!finding.allocated_during.empty()) return with_tests(finding.allocated_during.front().process);
-  const bool may_need_tests = !finding.outside_tests.empty() && finding.outside_tests.front().suite.empty() && !is_leak(finding.finding);
+  const bool may_need_tests = !finding.outside_tests.empty() && finding.outside_tests.front().suite.empty() &&
+                              !is_leak(finding.finding);
   return may_need_tests ? with_tests(finding.outside_tests.front().process) : nullptr;
 }
 

@@ -104,7 +104,8 @@ std::vector<std::string> describe_places(const Results& results, const FindingRe
   };
   std::vector<std::string> phrases;
   const auto label_of_test = [&](TestIndex test) {
-    return test_label(results, test) + (results.tests.at(test).verdict().passes_alone ? " (passes alone)" : "");
+    return test_label(results, test) +
+           (results.tests.at(test).verdict().passes_alone ? " (passes alone)" : "");
   };
   if (!finding.tests.empty()) phrases.push_back("in " + first_few(finding.tests, most_named, label_of_test));
   if (!finding.allocated_during.empty()) {
@@ -153,7 +154,8 @@ std::string headline(const Results& results, const TestResult& test) {
   if (attempt != nullptr && !attempt->message.empty()) return opening_of(attempt->message);
   if (!verdict.reason.empty()) return verdict.reason;
   if (verdict.status != Status::not_run) return std::string(name_of(verdict.status));
-  return attempts.empty() ? "the run ended before this test's verdict" : "the test ran, but the run ended before its verdict";
+  return attempts.empty() ? "the run ended before this test's verdict"
+                          : "the test ran, but the run ended before its verdict";
 }
 
 std::string qualifier(const Verdict& verdict) {

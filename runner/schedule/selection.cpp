@@ -10,6 +10,15 @@ std::uint32_t shard_of(std::string_view test_id, std::uint32_t shard_count) {
   return static_cast<std::uint32_t>(stable_hash(test_id) % shard_count) + 1;
 }
 
+void keep_tests_of_entry(std::vector<TestCase>& tests, const Entry& entry) {
+  for (const std::string& text : entry.filters) {
+    const NameFilter filter(text);
+    std::erase_if(tests, [&](const TestCase& test) { return !filter.selects(test.name); });
+  }
+  if (entry.only_tests)
+    std::erase_if(tests, [&](const TestCase& test) { return !entry.only_tests->contains(test.name); });
+}
+
 std::size_t select_tests(std::vector<TestCase>& tests, std::string_view binary_name,
                          const Selection& selection) {
   std::unordered_set<std::string_view> selected;

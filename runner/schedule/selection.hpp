@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/entry.hpp"
 #include "model/test.hpp"
 #include "text/name_filter.hpp"
 
@@ -24,6 +25,9 @@ struct Selection {
 // A test's shard depends on its id alone, so shards are disjoint, complete and the same on every machine,
 // and adding a test moves no other.
 std::uint32_t shard_of(std::string_view test_id, std::uint32_t shard_count);
+
+// Leaves those that the entry asks for.
+void keep_tests_of_entry(std::vector<TestCase>& tests, const Entry& entry);
 
 // Leaves this shard's tests, each name once. Returns how many all shards have.
 std::size_t select_tests(std::vector<TestCase>& tests, std::string_view binary_name,

@@ -256,6 +256,14 @@ void BinaryJudge::abandon(const std::string& reason) {
   ledger_.not_run(tests, reason);
 }
 
+void BinaryJudge::cannot_run(const Batch& batch, const std::string& reason) {
+  if (is_first_verdict(batch.purpose)) {
+    ledger_.not_run(batch.tests, reason);
+  } else {
+    rechecks_.give_up();
+  }
+}
+
 void BinaryJudge::rule_out(const ProblemSeen& problem, const std::vector<Finding>& findings) {
   for (const Finding& finding : findings) {
     ledger_.sighting(problem.process.value_or(0), {finding, "", "while it listed its tests"});

@@ -36,6 +36,7 @@ class BinaryJudge {
   void plan_more();
   // Its listing has shown that its tests cannot be run.
   void rule_out(const ProblemSeen& problem, const std::vector<Finding>& findings);
+  void cannot_run(const Batch& batch, const std::string& reason);
   // What has not run will not.
   void abandon(const std::string& reason);
   // The run ends. Suspects that are left stay red.

@@ -148,3 +148,15 @@ def test_wrappers_have_the_signatures_of_the_real_headers(tmp_path):
             checks.append(f'static_assert(sizeof({a}) == sizeof({b}) && {" && ".join(same)}, "{name}");')
     (tmp_path / "same.cpp").write_text("\n".join(checks))
     subprocess.run(["g++", "-std=c++20", "-w", "-fsyntax-only", f"-I{ROOT}/runner", "same.cpp"], cwd=tmp_path, check=True)
+
+
+def test_fault_in_a_set_up_blames_no_test(on_gpu, one_scripted):
+    binary = one_scripted({"S.A": "gpu_use", "T.B": "gpu_use"}, suite_setup={"S": "gpu_wild_kernel"}, **WITH_HIP)
+    run = on_gpu(binary, STANDIN_HIP_FAULT="quiet")
+    assert run.verdicts == (1, {"S.A": "not-run"}) and [found["suites"] for found in run.findings] == [["S"]]
+
+
+def test_device_leaks_that_must_gate_but_cannot_be_seen_give_no_verdict(on_gpu, one_scripted):
+    binary = one_scripted(around("gpu_leak"), start_of_main="start_afresh", **WITH_HIP)
+    assert "device leaks in fixture are not found" in on_gpu(binary).warnings
+    assert on_gpu(*FAIL_ON_LEAKS, binary).code == 3

@@ -93,3 +93,9 @@ def test_with_no_healthy_gpu_there_is_no_verdict(sanrun, one_scripted, tmp_path)
     binary = one_scripted(dict.fromkeys(numbered(6), "gpu_use"), **WITH_HIP)
     run = sanrun.run(binary, env=gpu_machine(tmp_path, 2) | {"STANDIN_HIP_FAILS": "0,1"})
     assert run.verdicts == (3, dict.fromkeys(numbered(6), "not-run")) and "no GPU is left" in run.console
+
+
+def test_test_that_needs_a_gpu_that_has_fallen_sick_is_not_blamed(sanrun, one_scripted, tmp_path):
+    binary = one_scripted({"S.Both": "gpu_select 1; gpu_use", "S.Idle": ""}, **WITH_HIP)
+    run = sanrun.run("--gpus-per-test", "2", binary, env=gpu_machine(tmp_path, 2) | {"STANDIN_HIP_FAILS": "1"})
+    assert run.code == 3 and run.red == set() and run.statuses["S.Both"] == "not-run"

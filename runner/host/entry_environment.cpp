@@ -1,0 +1,105 @@
+#include "host/entry_environment.hpp"
+
+#include <optional>
+
+#include "os/paths.hpp"
+#include "sanitizer/options.hpp"
+
+namespace sanrun {
+namespace {
+
+class InFolder {
+ public:
+  explicit InFolder(const std::filesystem::path& folder) {
+    if (is_folder(folder)) std::filesystem::current_path(folder);
+  }
+  InFolder(const InFolder&) = delete;
+  InFolder& operator=(const InFolder&) = delete;
+  ~InFolder() {
+    std::error_code ignored;
+    std::filesystem::current_path(before_, ignored);
+  }
+
+ private:
+  std::filesystem::path before_ = std::filesystem::current_path();
+};
+
+// The same request, with no path that depends on sanrun's own folder.
+EnvironmentRequest anchored(EnvironmentRequest request) {
+  request.rocm = rocm_tree(request);
+  for (std::string& name : request.suppressions) {
+    if (!is_shipped_set(name)) name = absolute_path(name);
+  }
+  for (auto& [name, value] : portable_overrides({.inherited = request.inherited}))
+    request.inherited[name] = std::move(value);
+  request.overrides =
+      portable_overrides({.inherited = {{"PATH", value_of(request.inherited, "PATH").value_or("")}},
+                          .overrides = request.overrides});
+  return request;
+}
+
+std::string joined(const std::string& first, const std::string& separator, const std::string& second) {
+  return first.empty() || second.empty() ? first + second : first + separator + second;
+}
+
+}  // namespace
+
+Environment changed_by(Environment variables, const std::vector<VariableChange>& changes) {
+  Environment base = variables;
+  for (const VariableChange& change : changes) {
+    const std::string old = value_of(variables, change.name).value_or("");
+    switch (change.operation) {
+      case VariableChange::Operation::set:
+        variables[change.name] =
+            is_options_variable(change.name) ? joined(old, ":", change.value) : change.value;
+        break;
+      case VariableChange::Operation::append:
+        variables[change.name] = joined(old, change.separator, change.value);
+        break;
+      case VariableChange::Operation::prepend:
+        variables[change.name] = joined(change.value, change.separator, old);
+        break;
+      case VariableChange::Operation::unset:
+      case VariableChange::Operation::reset:
+        variables.erase(change.name);
+        break;
+    }
+    if (change.operation == VariableChange::Operation::reset && base.contains(change.name))
+      variables[change.name] = base[change.name];
+    if (change.is_base) base = variables;
+  }
+  return variables;
+}
+
+EntryEnvironments::EntryEnvironments(EnvironmentRequest request, const Suppressions& suppressions,
+                                     std::filesystem::path folder_for_merged_files)
+    : request_(std::move(request)),
+      suppressions_(std::make_shared<Suppressions>(suppressions)),
+      folder_(std::move(folder_for_merged_files)) {}
+
+EntryEnvironments::Prepared EntryEnvironments::prepare(const Entry& entry) const {
+  if (entry.variables.empty())
+    return {prepare_environment(entry.program, request_, *suppressions_), suppressions_};
+  require_executable(entry.program);
+  const std::filesystem::path program = absolute_path(entry.program);
+  EnvironmentRequest request = anchored(request_);
+  request.inherited = changed_by(std::move(request.inherited), entry.variables);
+
+  const InFolder in_its_folder(entry.working_directory);
+  const auto suppressions = std::make_shared<Suppressions>(prepare_suppressions(request, folder_));
+  TestEnvironment environment = prepare_environment(program, request, *suppressions);
+  for (const VariableChange& change : entry.variables) {
+    if (const auto set = environment.variables.find(change.name); set != environment.variables.end())
+      environment.changed.insert(*set);
+  }
+  return {std::move(environment), suppressions};
+}
+
+const EntryEnvironments::Prepared& EntryEnvironments::of(const Entry& entry) {
+  const auto key =
+      std::tuple(entry.program, entry.variables.empty() ? "" : entry.working_directory, entry.variables);
+  const auto known = prepared_.find(key);
+  return known != prepared_.end() ? known->second : prepared_.emplace(key, prepare(entry)).first->second;
+}
+
+}  // namespace sanrun
