@@ -33,7 +33,9 @@ sanrun_module(engine USES model text os binary sanitizer gpu host frameworks sch
 
 sanrun_module(doctor USES model text gpu os binary sanitizer host engine)
 
-sanrun_module(cli USES model text os config sanitizer host schedule journal report engine doctor
+sanrun_module(ctest USES model text os binary schedule engine LIBRARIES nlohmann_json::nlohmann_json)
+
+sanrun_module(cli USES ctest model text os config sanitizer host schedule journal report engine doctor
               LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}")
 

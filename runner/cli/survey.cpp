@@ -127,17 +127,21 @@ Listings Survey::list(Workers& workers, const std::function<void(const Progress&
       std::ranges::none_of(listings.by_target, [](const Listing& one) { return one.problem.has_value(); });
   if (is_whole) require_replayed_tests(listings);
 
-  TestIndex first = 0;
+  std::vector<ListedEntry> listed;
   for (std::size_t index = 0; index < targets.size(); ++index) {
     Target& target = targets[index];
     Listing& listing = listings.by_target[index];
     if (listing.tests.empty() && !listing.problem && filter_.value.empty() && !workers.is_stopping()) {
       target.warnings.push_back(target.name + " has no tests");
     }
-    keep_tests_of_entry(listing.tests, target.entry);
-    tests_in_all_shards += select_tests(listing.tests, target.name, selection_);
-    target.tests = TestList(std::move(listing.tests), first);
-    first = target.tests.end();
+    listed.push_back(
+        {&target.entry, target.name, &listing.tests, stays_whole(target.entry, target.runnable_in_listing)});
+  }
+  tests_in_all_shards = select_tests(listed, selection_);
+  TestIndex first = 0;
+  for (std::size_t index = 0; index < targets.size(); ++index) {
+    targets[index].tests = TestList(std::move(listings.by_target[index].tests), first);
+    first = targets[index].tests.end();
   }
   if (is_whole && tests_in_all_shards == 0) throw UsageError(why_nothing_is_selected());
   return listings;

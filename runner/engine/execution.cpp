@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "schedule/selection.hpp"
 
 namespace sanrun {
 namespace {
@@ -31,6 +32,7 @@ Execution::Execution(std::vector<Target>& targets, Workers& workers, EventSink& 
       sink_(&sink),
       settings_(settings),
       schedule_(settings.jobs, settings.isolates_tests),
+      admission_(targets),
       confirm_budget_(settings.policy.confirm),
       retire_budget_(settings.policy.confirm),
       has_run_(targets.empty() ? 0 : targets.back().tests.end()) {
@@ -39,9 +41,12 @@ Execution::Execution(std::vector<Target>& targets, Workers& workers, EventSink& 
 
 void Execution::add_target(BinaryIndex index) {
   const Target& target = (*targets_)[index];
-  Schedule::Work work{.startup_seconds = target.startup_seconds,
-                      .is_checked_only_at_exit = !target.uses_probe(),
-                      .keeps_together = settings_.keeps_together};
+  Schedule::Work work{
+      .startup_seconds = target.startup_seconds,
+      .is_checked_only_at_exit = !target.uses_probe(),
+      .keeps_together = settings_.keeps_together || stays_whole(target.entry, target.runnable_in_listing) ||
+                        !target.entry.constraints.locks.empty() || target.entry.constraints.is_serial,
+      .cost = target.entry.cost};
   if (!target.uses_probe()) work.largest_batch = names_in_one_argument(target.tests.all());
   if (const auto why = target.why_device_leaks_are_unseen(); why && target.gpu.leaks == DeviceLeaks::fail) {
     sink_->record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
@@ -51,21 +56,43 @@ void Execution::add_target(BinaryIndex index) {
   } else if (why) {
     sink_->record(WarningRaised{*why});
   }
+  schedule_.add_binary(std::move(work));
+  judges_.emplace_back(Ledger(*sink_, index, target.name, target.tests, sightings_), schedule_,
+                       settings_.policy, confirm_budget_, target.start_up_fills_leak_table);
+}
+
+void Execution::admit(BinaryIndex index) {
+  const Target& target = (*targets_)[index];
   std::map<std::size_t, std::vector<TestIndex>> by_devices_needed;
   for (TestIndex test = target.tests.first(); test < target.tests.end(); ++test) {
-    if (target.tests[test].disabled && !target.arguments.runs_disabled_tests) {
+    if ((target.tests[test].disabled && !target.arguments.runs_disabled_tests) ||
+        target.entry.disabled_tests.contains(target.tests[test].name)) {
       sink_->record(VerdictReached{test, {.status = Status::skipped, .reason = "it is disabled"}});
       ++done_;
     } else {
       by_devices_needed[settings_.keeps_together ? 1 : target.devices_needed_by({&test, 1})].push_back(test);
     }
   }
-  if (!by_devices_needed.empty())
-    work.tests = std::move(by_devices_needed.extract(by_devices_needed.begin()).mapped());
-  schedule_.add_binary(std::move(work));
-  for (auto& [count, tests] : by_devices_needed) schedule_.add({.binary = index, .tests = std::move(tests)});
-  judges_.emplace_back(Ledger(*sink_, index, target.name, target.tests, sightings_), schedule_,
-                       settings_.policy, confirm_budget_, target.start_up_fills_leak_table);
+  if (!by_devices_needed.empty()) {
+    schedule_.add_tests(index, std::move(by_devices_needed.extract(by_devices_needed.begin()).mapped()));
+    for (auto& [count, tests] : by_devices_needed)
+      schedule_.add({.binary = index, .tests = std::move(tests)});
+    auto obstacle = admission_.obstacle_to(index);
+    if (!workers_->could_ever_get_resources(target))
+      obstacle = "it needs more resources than the specification has";
+    if (const auto& reason = judges_[index].abandoned_for()) {
+      judges_[index].abandon(std::string(*reason));
+    } else if (obstacle) {
+      judges_[index].rule_out({.title = *obstacle}, {});
+    }
+  }
+  go_on_with(index);
+}
+
+void Execution::go_on_with(BinaryIndex index) {
+  if (!schedule_.is_quiet(index) || workers_->is_stopping()) return;
+  judges_[index].plan_more();
+  if (schedule_.is_quiet(index)) admission_.has_ended(index, judges_[index].has_failure());
 }
 
 void Execution::rule_out(BinaryIndex binary, const ProblemSeen& problem,
@@ -83,20 +110,35 @@ void Execution::start(Batch batch) {
   sink_->record(std::move(started));
 }
 
+bool Execution::dispatch(Batch& batch) {
+  const BinaryIndex index = batch.binary;
+  const Target& target = (*targets_)[index];
+  BinaryJudge& judge = judges_[index];
+  if (!workers_->has_device_left(target) && !judge.abandoned_for()) judge.rule_out(no_device_left(), {});
+  if (judge.abandoned_for() || !workers_->has_devices_for(target, batch)) {
+    schedule_.finished(index, 0, 0, 0);
+    judge.cannot_run(batch, judge.abandoned_for().value_or("too few healthy GPUs are left for it"));
+    go_on_with(index);
+    return true;
+  }
+  if (!workers_->can_start(target, batch)) return false;
+  start(std::move(batch));
+  return true;
+}
+
+// Only a batch that waits for a lock is overtaken. One that needs several workers or GPUs would starve.
 void Execution::fill_workers() {
-  while (workers_->idle() > 0 && !workers_->is_stopping()) {
-    if (!next_) next_ = schedule_.next(workers_->idle());
-    if (!next_) return;
-    const BinaryIndex binary = next_->binary;
-    if (!workers_->has_device_left((*targets_)[binary])) {
-      schedule_.put_back(*std::exchange(next_, std::nullopt));
-      judges_[binary].rule_out(no_device_left(), {});
-    } else if (!workers_->has_devices_for((*targets_)[binary], *next_)) {
-      schedule_.finished(binary, 0, 0, 0);
-      judges_[binary].cannot_run(*std::exchange(next_, std::nullopt), "too few healthy GPUs are left for it");
-      if (schedule_.is_quiet(binary)) judges_[binary].plan_more();
-    } else if (workers_->can_start((*targets_)[binary], *next_)) {
-      start(*std::exchange(next_, std::nullopt));
+  for (auto batch = waiting_.begin(); workers_->idle() > 0 && !workers_->is_stopping();) {
+    while (const auto index = admission_.next()) admit(*index);
+    if (batch == waiting_.end()) {
+      std::optional<Batch> next = schedule_.next(workers_->idle());
+      if (!next) return;
+      batch = waiting_.insert(batch, std::move(*next));
+    }
+    if (dispatch(*batch)) {
+      batch = waiting_.erase(batch);
+    } else if (workers_->is_locked_out((*targets_)[batch->binary])) {
+      ++batch;
     } else {
       return;
     }
@@ -135,7 +177,7 @@ void Execution::take(Workers::Finished finished) {
     schedule_.limit_batches(batch.binary, names_in_one_argument(target.tests.all()));
   }
   judge.process_ended(batch, std::move(outcome));
-  if (schedule_.is_quiet(batch.binary) && !workers_->is_stopping()) judge.plan_more();
+  go_on_with(batch.binary);
 }
 
 void Execution::report_progress() {

@@ -3,10 +3,12 @@
 
 #include <deque>
 #include <filesystem>
+#include <list>
 #include <map>
 #include <string>
 #include <vector>
 
+#include "engine/admission.hpp"
 #include "engine/target.hpp"
 #include "engine/workers.hpp"
 #include "schedule/schedule.hpp"
@@ -36,6 +38,10 @@ class Execution {
 
  private:
   void add_target(BinaryIndex index);
+  void admit(BinaryIndex index);
+  void go_on_with(BinaryIndex index);
+  // False if it must wait.
+  bool dispatch(Batch& batch);
   void fill_workers();
   void start(Batch batch);
   void take(Workers::Finished finished);
@@ -47,7 +53,8 @@ class Execution {
   EventSink* sink_;
   ExecutionSettings settings_;
   Schedule schedule_;
-  std::optional<Batch> next_;  // waits for a GPU, or to be alone; nothing overtakes it
+  Admission admission_;
+  std::list<Batch> waiting_;  // taken from the schedule, but kept from starting
   Budget confirm_budget_;
   Budget retire_budget_;
   std::map<std::string, std::size_t> sightings_;

@@ -58,7 +58,8 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
     listener_ = std::make_unique<LoopbackListener>(loop);
     place_.stream_port = listener_->port();
   }
-  const LaunchPlan plan = plan_launch(target, batch, place_);
+  LaunchPlan plan = plan_launch(target, batch, place_);
+  for (const auto& [name, value] : request_.variables) plan.environment[name] = value;
   if (target.uses_probe()) write_file(plan.probe_settings_file, plan.probe_settings);
   follower_ = std::make_unique<Follower>(
       FollowPlan{.process = request_.process,

@@ -41,6 +41,7 @@ struct LaunchRequest {
   ProcessNumber process = 0;
   std::filesystem::path log;  // empty: kept only as long as the launch
   std::vector<Device> devices;
+  Environment variables;  // for this process only
 };
 
 class Launch {

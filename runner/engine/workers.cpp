@@ -42,20 +42,50 @@ bool Workers::has_devices_for(const Target& target, const Batch& batch) const {
 }
 
 std::vector<Device> Workers::devices_for(const Target& target, const Batch& batch) const {
-  return pool_.choose(target.devices, target.devices_needed_by(batch.tests));
+  const auto is_for_gpu = [](const Constraints::ResourceGroup& group) {
+    return std::ranges::any_of(group, [](const auto& slots) {
+      return slots.first.starts_with("gpu") || slots.first.starts_with("gfx");
+    });
+  };
+  const auto groups =
+      static_cast<std::size_t>(std::ranges::count_if(target.entry.constraints.resource_groups, is_for_gpu));
+  return pool_.choose(target.devices, std::max(groups, target.devices_needed_by(batch.tests)));
+}
+
+std::size_t Workers::slots_for(const Target& target, const Batch& batch) const {
+  const Constraints& constraints = target.entry.constraints;
+  if (batch.purpose == Purpose::list) return 1;
+  return batch.runs_alone || constraints.is_serial ? workers_.size()
+                                                   : std::min(constraints.processors, workers_.size());
+}
+
+bool Workers::is_locked_out(const Target& target) const {
+  const Constraints& wanted = target.entry.constraints;
+  const auto holds_a_lock = [&](const Worker& worker) {
+    return worker.launch &&
+           std::ranges::find_first_of(
+               wanted.locks, worker.launch->request().target->entry.constraints.locks) != wanted.locks.end();
+  };
+  return std::ranges::any_of(workers_, holds_a_lock) ||
+         (could_ever_get_resources(target) && !resources_.choose(wanted.resource_groups));
 }
 
 bool Workers::can_start(const Target& target, const Batch& batch) const {
-  const auto excludes_it = [&](const Worker& worker) {
-    return worker.launch && (batch.runs_alone || worker.launch->request().batch.runs_alone);
-  };
-  return idle() > 0 && !is_stopping() && std::ranges::none_of(workers_, excludes_it) &&
+  std::size_t slots = slots_for(target, batch);
+  for (const Worker& worker : workers_) {
+    if (worker.launch) slots += slots_for(*worker.launch->request().target, worker.launch->request().batch);
+  }
+  return slots <= workers_.size() && !is_stopping() && !is_locked_out(target) &&
          (target.devices.empty() || !devices_for(target, batch).empty());
 }
 
 ProcessStarted Workers::start(const Target& target, Batch batch, std::filesystem::path log) {
   const auto free = std::ranges::find_if(workers_, [](const Worker& worker) { return !worker.launch; });
-  const std::vector<Device> devices = devices_for(target, batch);
+  free->resources = resources_.choose(target.entry.constraints.resource_groups).value_or(ResourceShares());
+  resources_.hold(free->resources);
+  // A test that is told its resources picks its GPUs by their ids, which pinning would change.
+  const std::vector<Device> devices =
+      free->resources.empty() ? devices_for(target, batch) : std::vector<Device>();
   ProcessStarted started{.process = ++launched_,
                          .binary = batch.binary,
                          .purpose = std::string(name_of(batch.purpose)),
@@ -70,9 +100,10 @@ ProcessStarted Workers::start(const Target& target, Batch batch, std::filesystem
       other.shared_a_device = free->shared_a_device = true;
     }
   }
-  free->launch = std::make_unique<Launch>(
-      loop_, LaunchRequest{&target, std::move(batch), launched_, std::move(log), devices},
-      scratch_ / std::to_string(launched_), limits_);
+  free->launch = std::make_unique<Launch>(loop_,
+                                          LaunchRequest{&target, std::move(batch), launched_, std::move(log),
+                                                        devices, resources_.variables_for(free->resources)},
+                                          scratch_ / std::to_string(launched_), limits_);
   pool_.hold(devices);
   orphanage_.add_child(free->launch->id());
   return started;
@@ -112,6 +143,7 @@ std::vector<Workers::Finished> Workers::wait() {
     is_out_of_time_ = limits_.run_seconds && seconds() > time_to_stop(*limits_.run_seconds);
     for (Worker& worker : workers_) {
       if (!worker.launch || !attend(worker, is_flooded)) continue;
+      resources_.release(worker.resources);
       pool_.release(worker.launch->request().devices);
       finished.push_back(std::move(static_cast<Finished&>(worker)));
       worker = {};

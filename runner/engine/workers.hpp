@@ -11,6 +11,7 @@
 #include "engine/launch.hpp"
 #include "os/descendants.hpp"
 #include "os/event_loop.hpp"
+#include "schedule/resources.hpp"
 
 namespace sanrun {
 
@@ -26,12 +27,19 @@ class Workers {
 
   Workers(std::size_t count, std::size_t jobs_per_device, TimeLimits limits, std::filesystem::path scratch);
 
+  void offer(std::vector<Resource> resources) { resources_ = ResourcePool(std::move(resources)); }
+
   std::size_t idle() const;
   bool are_busy() const { return idle() < workers_.size(); }
   ProcessNumber next_process() const { return launched_ + 1; }
   bool has_device_left(const Target& target) const;
   bool has_devices_for(const Target& target, const Batch& batch) const;
+  bool could_ever_get_resources(const Target& target) const {
+    return resources_.could_ever_grant(target.entry.constraints.resource_groups);
+  }
   bool can_start(const Target& target, const Batch& batch) const;
+  // A running process holds one of its locks, or resources that it needs.
+  bool is_locked_out(const Target& target) const;
   ProcessStarted start(const Target& target, Batch batch, std::filesystem::path log);
 
   // Returns when a process has ended, or after about a tenth of a second.
@@ -49,10 +57,12 @@ class Workers {
 
  private:
   struct Worker : Finished {
+    ResourceShares resources;
     std::unique_ptr<DeviceCheckup> checkup;  // it keeps the worker and its devices after the launch has ended
   };
 
   std::vector<Device> devices_for(const Target& target, const Batch& batch) const;
+  std::size_t slots_for(const Target& target, const Batch& batch) const;
   // True once the worker is done.
   bool attend(Worker& worker, bool& is_flooded);
 
@@ -62,6 +72,7 @@ class Workers {
   EventLoop loop_;
   Orphanage orphanage_;
   DevicePool pool_;
+  ResourcePool resources_;
   std::vector<Worker> workers_;
   std::vector<char> buffer_;
   ProcessNumber launched_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 namespace sanrun {
@@ -93,7 +94,9 @@ void Schedule::plan_wave() {
     work.emplace_back(binaries_[index].seconds_for(binaries_[index].tests.size()), index);
     total += work.back().first;
   }
-  std::ranges::sort(work, {}, [](const auto& entry) { return std::pair(-entry.first, entry.second); });
+  std::ranges::sort(work, {}, [&](const auto& entry) {
+    return std::tuple(-binaries_[entry.second].cost, -entry.first, entry.second);
+  });
   for (const auto& [seconds, index] : work) {
     const auto share =
         static_cast<std::size_t>(std::ceil((seconds / total * static_cast<double>(jobs_)) - 1e-9));

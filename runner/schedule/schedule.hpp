@@ -22,12 +22,17 @@ class Schedule {
     std::size_t largest_batch = unlimited;
     bool is_checked_only_at_exit = false;  // a crash then loses the whole batch, so batches are short
     bool keeps_together = false;
+    double cost = 0;  // a higher one starts sooner
   };
 
   Schedule(std::size_t jobs, bool isolates_tests) : jobs_(jobs), isolates_tests_(isolates_tests) {}
 
   // Binaries are numbered in the order of these calls.
   void add_binary(Work work);
+  // For a binary that was added without them.
+  void add_tests(BinaryIndex binary, std::vector<TestIndex> tests) {
+    binaries_[binary].tests = std::move(tests);
+  }
   void limit_batches(BinaryIndex binary, std::size_t largest_batch);
   // Goes before the waves.
   void add(Batch batch);
@@ -35,8 +40,6 @@ class Schedule {
   std::vector<TestIndex> withdraw(BinaryIndex binary);
 
   std::optional<Batch> next(std::size_t idle_workers);
-  // Takes back what next() gave.
-  void put_back(Batch batch) { ready_.push_front(std::move(batch)); }
   void finished(BinaryIndex binary, std::size_t tests_run, double startup_seconds, double test_seconds);
 
   // Nothing of the binary is running or waiting.

@@ -1,40 +1,90 @@
 #include "schedule/selection.hpp"
 
+#include <algorithm>
 #include <unordered_set>
 
+#include "schedule/fixtures.hpp"
 #include "text/hash.hpp"
 
 namespace sanrun {
+namespace {
+
+template <typename Keeps>
+void keep_tests(std::vector<TestCase>& tests, Keeps keeps) {
+  std::vector<bool> is_kept;
+  is_kept.reserve(tests.size());
+  for (const TestCase& test : tests) is_kept.push_back(keeps(test));
+  std::size_t kept = 0;
+  for (std::size_t index = 0; index < tests.size(); ++index) {
+    if (is_kept[index]) std::swap(tests[kept++], tests[index]);
+  }
+  tests.resize(kept);
+}
+
+void keep_tests_of_entry(std::vector<TestCase>& tests, const Entry& entry) {
+  if (entry.only_tests) {
+    // One that CTest has and the listing lacks is asked for all the same, and cannot pass unless it runs.
+    std::set<std::string> unlisted = *entry.only_tests;
+    keep_tests(tests, [&](const TestCase& test) { return unlisted.erase(test.name) != 0; });
+    for (const std::string& name : unlisted) tests.push_back({.name = name});
+  }
+  for (const std::string& text : entry.filters) {
+    const NameFilter filter(text);
+    keep_tests(tests, [&](const TestCase& test) { return filter.selects(test.name); });
+  }
+  std::unordered_set<std::string_view> seen(tests.size());
+  keep_tests(tests, [&](const TestCase& test) { return seen.insert(test.name).second; });
+}
+
+void keep_wanted_tests(const std::vector<ListedEntry>& listed, const EntryList& entries,
+                       const Selection& selection) {
+  const auto is_wanted = [&](const TestCase& test) {
+    return selection.filter.selects(test.name) && (!selection.names || selection.names->contains(test.name));
+  };
+  std::vector<bool> is_wanted_itself;
+  for (const ListedEntry& one : listed) {
+    keep_tests_of_entry(*one.tests, *one.entry);
+    is_wanted_itself.push_back(std::ranges::any_of(*one.tests, is_wanted));
+  }
+  std::vector<bool> is_needed = is_wanted_itself;
+  select_fixtures(entries, is_needed);
+  for (std::size_t index = 0; index < listed.size(); ++index) {
+    if (is_wanted_itself[index] || !is_needed[index]) keep_tests(*listed[index].tests, is_wanted);
+  }
+}
+
+}  // namespace
 
 std::uint32_t shard_of(std::string_view test_id, std::uint32_t shard_count) {
   return static_cast<std::uint32_t>(stable_hash(test_id) % shard_count) + 1;
 }
 
-void keep_tests_of_entry(std::vector<TestCase>& tests, const Entry& entry) {
-  for (const std::string& text : entry.filters) {
-    const NameFilter filter(text);
-    std::erase_if(tests, [&](const TestCase& test) { return !filter.selects(test.name); });
-  }
-  if (entry.only_tests)
-    std::erase_if(tests, [&](const TestCase& test) { return !entry.only_tests->contains(test.name); });
+bool stays_whole(const Entry& entry, std::size_t listed_tests) {
+  constexpr std::size_t most_tests = 100;
+  return entry.is_one_ctest_test && listed_tests <= most_tests;
 }
 
-std::size_t select_tests(std::vector<TestCase>& tests, std::string_view binary_name,
-                         const Selection& selection) {
-  std::unordered_set<std::string_view> selected;
-  std::vector<bool> is_taken;
-  for (const TestCase& test : tests) {
-    const bool is_wanted =
-        selection.filter.selects(test.name) && (!selection.names || selection.names->contains(test.name));
-    is_taken.push_back(is_wanted && selected.insert(test.name).second &&
-                       shard_of(test_id(binary_name, test.name), selection.shard_count) == selection.shard);
+std::size_t select_tests(const std::vector<ListedEntry>& listed, const Selection& selection) {
+  EntryList entries;
+  for (const ListedEntry& one : listed) entries.push_back(one.entry);
+  keep_wanted_tests(listed, entries, selection);
+
+  const std::vector<std::size_t> families = families_of(entries);
+  std::vector<std::size_t> family_sizes(listed.size());
+  for (const std::size_t family : families) ++family_sizes[family];
+  std::size_t in_all_shards = 0;
+  for (std::size_t index = 0; index < listed.size(); ++index) {
+    const ListedEntry& one = listed[index];
+    in_all_shards += one.tests->size();
+    if (selection.shard_count == 1) continue;
+    if (!one.is_whole && family_sizes[families[index]] == 1) {
+      keep_tests(*one.tests, [&](const TestCase& test) {
+        return shard_of(test_id(one.name, test.name), selection.shard_count) == selection.shard;
+      });
+    } else if (shard_of(listed[families[index]].name, selection.shard_count) != selection.shard) {
+      one.tests->clear();
+    }
   }
-  const std::size_t in_all_shards = selected.size();
-  std::size_t kept = 0;
-  for (std::size_t index = 0; index < tests.size(); ++index) {
-    if (is_taken[index]) std::swap(tests[kept++], tests[index]);
-  }
-  tests.resize(kept);
   return in_all_shards;
 }
 

@@ -26,11 +26,18 @@ struct Selection {
 // and adding a test moves no other.
 std::uint32_t shard_of(std::string_view test_id, std::uint32_t shard_count);
 
-// Leaves those that the entry asks for.
-void keep_tests_of_entry(std::vector<TestCase>& tests, const Entry& entry);
+// CTest runs an entry as one process, and a small one may count on that. It stays in one batch and shard.
+bool stays_whole(const Entry& entry, std::size_t listed_tests);
 
-// Leaves this shard's tests, each name once. Returns how many all shards have.
-std::size_t select_tests(std::vector<TestCase>& tests, std::string_view binary_name,
-                         const Selection& selection);
+struct ListedEntry {
+  const Entry* entry = nullptr;
+  std::string_view name;
+  std::vector<TestCase>* tests = nullptr;
+  bool is_whole = false;
+};
+
+// Leaves this shard's tests, each name once, with the fixtures that they need. Entries that depend on each
+// other share a shard. Returns how many tests all shards have.
+std::size_t select_tests(const std::vector<ListedEntry>& listed, const Selection& selection);
 
 }  // namespace sanrun

@@ -39,6 +39,8 @@ class BinaryJudge {
   void cannot_run(const Batch& batch, const std::string& reason);
   // What has not run will not.
   void abandon(const std::string& reason);
+  bool has_failure() const { return ledger_.has_failure(); }
+  const std::optional<std::string>& abandoned_for() const { return abandoned_for_; }
   // The run ends. Suspects that are left stay red.
   void stop();
 

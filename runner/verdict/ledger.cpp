@@ -99,6 +99,7 @@ void Ledger::death_report(TestIndex test, const DeathReport& report) {
 }
 
 void Ledger::verdict(TestIndex test, Verdict verdict) {
+  has_failure_ = has_failure_ || is_red(verdict.status) || verdict.status == Status::not_run;
   if (is_red(verdict.status)) red_verdicts_[test] = verdict;
   sink_->record(VerdictReached{test, std::move(verdict)});
 }
@@ -111,6 +112,7 @@ void Ledger::not_run(const std::vector<TestIndex>& tests, const std::string& rea
 
 void Ledger::problem(ProblemSeen problem) {
   problem.binary = binary_;
+  has_failure_ = true;
   sink_->record(std::move(problem));
 }
 

@@ -38,6 +38,8 @@ class Ledger {
   void problem(ProblemSeen problem);
   void warn(std::string text);
 
+  // A test is red or did not run, or something went wrong outside the tests.
+  bool has_failure() const { return has_failure_; }
   // The red verdict that a test has been given, if any.
   const Verdict* red_verdict(TestIndex test) const;
 
@@ -48,6 +50,7 @@ class Ledger {
   const TestList* tests_;
   std::map<std::string, std::size_t>* sightings_;  // by finding id, through the whole run
   std::map<TestIndex, Verdict> red_verdicts_;
+  bool has_failure_ = false;
 };
 
 }  // namespace sanrun

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 
+#include "schedule/resources.hpp"
 #include "schedule/selection.hpp"
 
 namespace sanrun {
@@ -156,11 +157,24 @@ std::vector<TestCase> numbered_cases(std::size_t count) {
   return tests;
 }
 
+std::size_t select_of_one_binary(std::vector<TestCase>& tests, const Selection& selection) {
+  const Entry entry;
+  return select_tests({{&entry, "bin", &tests}}, selection);
+}
+
+TEST(Resources, FitWhereTheFirstChoiceDoesNot) {
+  const ResourcePool pool({{"gpus", "a", 4}, {"gpus", "b", 3}});
+  const auto shares = pool.choose({{{"gpus", 3}}, {{"gpus", 2}}, {{"gpus", 2}}});
+  ASSERT_TRUE(shares);
+  EXPECT_EQ(pool.variables_for(*shares).at("CTEST_RESOURCE_GROUP_0_GPUS"), "id:b,slots:3");
+  EXPECT_FALSE(pool.could_ever_grant({{{"gpus", 5}}}));
+}
+
 TEST(Shards, PartitionTheTestsEvenly) {
   std::set<std::string> seen;
   for (std::uint32_t shard = 1; shard <= 4; ++shard) {
     std::vector<TestCase> tests = numbered_cases(2000);
-    EXPECT_EQ(select_tests(tests, "bin", {.shard = shard, .shard_count = 4}), 2000U);
+    EXPECT_EQ(select_of_one_binary(tests, {.shard = shard, .shard_count = 4}), 2000U);
     EXPECT_NEAR(static_cast<double>(tests.size()), 500, 75);
     for (const TestCase& test : tests) EXPECT_TRUE(seen.insert(test.name).second) << test.name;
   }
@@ -173,8 +187,8 @@ TEST(Shards, AddingATestMovesNoOther) {
     std::vector<TestCase> after = before;
     const TestCase added{.name = "New.Test"};
     after.insert(after.begin(), added);
-    select_tests(before, "bin", {.shard = shard, .shard_count = 3});
-    select_tests(after, "bin", {.shard = shard, .shard_count = 3});
+    select_of_one_binary(before, {.shard = shard, .shard_count = 3});
+    select_of_one_binary(after, {.shard = shard, .shard_count = 3});
     std::erase(after, added);
     EXPECT_EQ(after, before);
   }
@@ -186,7 +200,7 @@ TEST(Shards, RestOnAFixedHash) { EXPECT_EQ(shard_of("abc", 0x10000), 0x0999U + 1
 TEST(Selection, TakesEachWantedNameOnceInTheBinarysOrder) {
   std::vector<TestCase> tests{{"A.z"}, {"B.a"}, {"A.b"}, {"A.z"}, {"A.c"}};
   const std::set<std::string, std::less<>> names{"A.b", "A.z", "B.a"};
-  EXPECT_EQ(select_tests(tests, "bin", {.filter = NameFilter("A.*"), .names = names}), 2U);
+  EXPECT_EQ(select_of_one_binary(tests, {.filter = NameFilter("A.*"), .names = names}), 2U);
   EXPECT_EQ(tests, (std::vector<TestCase>{{"A.z"}, {"A.b"}}));
 }
 

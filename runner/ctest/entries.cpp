@@ -1,0 +1,119 @@
+#include "ctest/entries.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "binary/binary_info.hpp"
+#include "ctest/folding.hpp"
+#include "engine/framework_detection.hpp"
+#include "model/error.hpp"
+#include "os/errands.hpp"
+#include "os/files.hpp"
+#include "os/paths.hpp"
+#include "schedule/fixtures.hpp"
+#include "text/regex.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr double seconds_for_ctest = 900;  // it may start binaries to discover their tests
+constexpr std::size_t largest_ctest_listing = std::size_t{2} << 30U;
+
+std::string ask_ctest(const CtestRequest& request) {
+  const std::string folder = request.folder;
+  if (!is_file(request.folder / "CTestTestfile.cmake") && !is_file(request.folder / "DartTestfile.txt")) {
+    throw UsageError(fmt::format(
+        "--ctest {}: there is no CTestTestfile.cmake; name the folder in which you run ctest", folder));
+  }
+  const auto ctest = find_program("ctest", request.variables);
+  if (!ctest) throw MachineError("--ctest needs the program ctest; install CMake, or put it on PATH");
+
+  const ScratchFolder scratch;
+  const std::filesystem::path file = scratch.path() / "tests.json";
+  Errand errand{{"/bin/sh", "-c", R"(cd "$1" && shift && exec "$@" >"$0")", file, absolute_path(folder),
+                 *ctest, "--show-only=json-v1"},
+                request.variables};
+  if (!request.config.empty()) errand.words.insert(errand.words.end(), {"-C", request.config});
+  const ErrandResult result = run_errands({errand}, seconds_for_ctest).front();
+  if (const auto* exited = std::get_if<Exited>(&result.ending); exited == nullptr || exited->code != 0) {
+    throw MachineError(fmt::format("ctest {} as it listed the tests in {}:\n{}", describe(result.ending),
+                                   folder, head_and_tail(trim(result.output), 1500)));
+  }
+  std::string listing = read_file(file, largest_ctest_listing + 1);
+  if (listing.size() > largest_ctest_listing)
+    throw UsageError(fmt::format("CTest's list of {} is over the limit of 2 GiB", folder));
+  return listing;
+}
+
+std::vector<Regex> compiled(const std::vector<std::string>& patterns) {
+  std::vector<Regex> regexes;
+  for (const std::string& pattern : patterns) {
+    try {
+      regexes.emplace_back(pattern);
+    } catch (const std::runtime_error& error) {
+      throw UsageError(fmt::format("'{}' is not a regular expression: {}", pattern, error.what()));
+    }
+  }
+  return regexes;
+}
+
+std::vector<bool> select_ctest_tests(const std::vector<CtestTest>& tests, const CtestRequest& request) {
+  const std::vector<Regex> labels = compiled(request.labels);
+  const std::vector<Regex> excluded_labels = compiled(request.excluded_labels);
+  const std::vector<Regex> names = compiled(request.names);
+  const std::vector<Regex> excluded_names = compiled(request.excluded_names);
+  std::vector<bool> selected;
+  EntryList entries;
+  for (const CtestTest& test : tests) {
+    const auto matches_name = [&](const Regex& regex) { return regex.found_in(test.entry.name); };
+    const auto matches_label = [&](const Regex& regex) {
+      return std::ranges::any_of(test.labels,
+                                 [&](const std::string& label) { return regex.found_in(label); });
+    };
+    selected.push_back(std::ranges::all_of(labels, matches_label) &&
+                       std::ranges::none_of(excluded_labels, matches_label) &&
+                       (names.empty() || std::ranges::any_of(names, matches_name)) &&
+                       std::ranges::none_of(excluded_names, matches_name));
+    entries.push_back(&test.entry);
+  }
+  select_fixtures(entries, selected);
+  return selected;
+}
+
+std::string why_no_ctest_test(const std::vector<CtestTest>& tests, const CtestRequest& request) {
+  const std::string folder = request.folder;
+  if (tests.empty())
+    return fmt::format("CTest has no tests in {}; a multi-configuration build needs --config", folder);
+  std::set<std::string> labels;
+  for (const CtestTest& test : tests) labels.insert(test.labels.begin(), test.labels.end());
+  return fmt::format(
+      "the labels and names that were asked for select none of CTest's {} in {}; its labels are: {}",
+      count_of(tests.size(), "test"), folder,
+      labels.empty() ? "none" : head_and_tail(join({labels.begin(), labels.end()}, ", "), 1000));
+}
+
+}  // namespace
+
+std::vector<Entry> ctest_entries(const CtestRequest& request) {
+  std::vector<CtestTest> tests = parse_ctest_listing(ask_ctest(request), request.folder);
+  const std::vector<bool> selected = select_ctest_tests(tests, request);
+  if (std::ranges::count(selected, true) == 0) throw UsageError(why_no_ctest_test(tests, request));
+
+  for (CtestTest& test : tests) {
+    if (!is_executable_file(test.entry.program)) test.entry.program.clear();
+  }
+  std::map<std::filesystem::path, bool> known;
+  return fold_ctest_tests(std::move(tests), selected, [&](const std::filesystem::path& program) {
+    const auto [entry, is_new] = known.try_emplace(program, false);
+    if (is_new && !program.empty()) {
+      entry->second = detect_framework(read_binary(
+                          program, folders_in(request.variables, "LD_LIBRARY_PATH"))) == Framework::gtest;
+    }
+    return entry->second;
+  });
+}
+
+}  // namespace sanrun

@@ -1,0 +1,27 @@
+// Asks CTest for a build folder's tests, and gives them as entries.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "model/entry.hpp"
+#include "model/environment.hpp"
+
+namespace sanrun {
+
+// Each list holds regular expressions in Perl's syntax.
+struct CtestRequest {
+  std::filesystem::path folder;
+  std::string config;
+  std::vector<std::string> labels;           // a test needs a match for each, as with ctest -L
+  std::vector<std::string> excluded_labels;  // and for none of these
+  std::vector<std::string> names;            // one must match, if any is given
+  std::vector<std::string> excluded_names;
+  Environment variables;  // for ctest itself
+};
+
+// With the fixtures that the selected tests need. Throws UsageError, also if nothing is selected.
+std::vector<Entry> ctest_entries(const CtestRequest& request);
+
+}  // namespace sanrun
