@@ -124,6 +124,11 @@ void check_binary(const CheckupRequest& request, Target& target, const std::vect
           "mend a GPU first"});
     return;
   }
+  if (target.is_plain()) {
+    tell({.topic = "start",
+          .text = target.name + " has no known framework: it is one test, and was not started"});
+    return;
+  }
   if (check_start(request, target, tell)) check_canary(request, target, tell);
 }
 

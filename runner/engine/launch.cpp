@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <csignal>
+#include <cstring>
 #include <random>
 
 #include "engine/frame_names.hpp"
@@ -35,6 +36,14 @@ bool is_deadly_signal_loop(std::string_view output) {
              "AddressSanitizer:DEADLYSIGNAL\nAddressSanitizer:DEADLYSIGNAL\nAddressSanitizer:DEADLYSIGNAL\n");
 }
 
+std::optional<int> signal_named(std::string_view name) {
+  consume(name, "SIG");
+  for (int number = 1; number < SIGRTMIN; ++number) {
+    if (const char* known = sigabbrev_np(number); known != nullptr && known == name) return number;
+  }
+  return std::nullopt;
+}
+
 bool is_symbolizer(std::string_view name) {
   return name.starts_with("llvm-symbolizer") || name == "addr2line";
 }
@@ -54,7 +63,7 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
   const Batch& batch = request_.batch;
   std::filesystem::create_directories(folder);
   pipe_ = std::make_unique<OutputPipe>(place_.channel);
-  if (!target.uses_probe() && batch.purpose != Purpose::list) {
+  if (!target.uses_probe() && !target.is_plain() && batch.purpose != Purpose::list) {
     listener_ = std::make_unique<LoopbackListener>(loop);
     place_.stream_port = listener_->port();
   }
@@ -70,6 +79,8 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
                  .log = request_.log.empty() ? folder / "log" : request_.log,
                  .framework_results = plan.framework_file,
                  .token = place_.token,
+                 .ending = target.is_plain() ? &target.entry.ending : nullptr,
+                 .skip_output = target.entry.skip_output,
                  .uses_probe = target.uses_probe(),
                  .has_sanitizer = target.environment.has_sanitizer,
                  .has_minimal_ubsan = target.environment.binary.has_minimal_ubsan,
@@ -85,8 +96,17 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
   spdlog::debug("process {} ({}, {}): {}", request_.process, name_of(batch.purpose),
                 count_of(batch.tests.size(), "test"), head_and_tail(shell_command(plan.words), 1000));
   clock_ = {};
-  child_ = std::make_unique<Child>(loop, plan.words, plan.environment, pipe_->open_for_child().get(),
-                                   target.entry.working_directory);
+  const Descriptor output = pipe_->open_for_child();
+  try {
+    child_ = std::make_unique<Child>(loop, plan.words, plan.environment, output.get(),
+                                     target.entry.working_directory);
+  } catch (const std::system_error& error) {
+    if (!target.is_plain()) throw;
+    why_not_started_ = fmt::format(
+        "{}; check its working directory, and that its #! line names a program and does not end in CRLF",
+        error.what());
+    has_ended_ = true;
+  }
 }
 
 Launch::~Launch() {
@@ -105,6 +125,7 @@ std::size_t Launch::read_output(std::span<char> buffer) {
 }
 
 bool Launch::attend(std::span<char> buffer) {
+  if (!child_) return false;
   // Asked first, so that all it wrote is in the pipe when that is read.
   const bool has_exited = child_->ending().has_value();
   const std::size_t bytes_read = read_output(buffer);
@@ -126,6 +147,11 @@ void Launch::enforce_limits() {
   if (const auto dying_since = follower_->probe().dying_since) {
     // A crash inside the allocator leaves the last leak check waiting for its lock.
     if (seconds() - *dying_since > seconds_for_last_steps) step_to(Rung::killed);
+    return;
+  }
+  if (const auto matched_at = follower_->timeout_matched_at()) {
+    const double limit = request_.target->entry.ending.seconds_after_match;
+    if (limit > 0 && seconds() - *matched_at > limit) begin_stopping(TimedOut{limit});
     return;
   }
   const Timeline& timeline = follower_->timeline();
@@ -152,6 +178,12 @@ void Launch::interrupt(bool at_once) {
 void Launch::begin_stopping(std::optional<Ending> cause) {
   stopped_for_ = cause;
   follower_->timeline().freeze();
+  const auto own_signal = signal_named(request_.target->entry.ending.timeout_signal);
+  if (own_signal && cause && std::holds_alternative<TimedOut>(*cause)) {
+    signal_process(follower_->probe().works ? follower_->probe().process_id : id(), *own_signal);
+    step_to(Rung::signalled);
+    return;
+  }
   step_to(follower_->probe().works ? Rung::asked_for_stack : Rung::terminated);
 }
 
@@ -166,7 +198,7 @@ void Launch::step_to(Rung rung) {
     std::erase(threads, tests);
     threads.resize(std::min(threads.size(), most_threads_asked));
     for (const int thread : threads) signal_thread(tests, thread, probe::stack_signal());
-  } else {
+  } else if (rung != Rung::signalled) {
     signal_group(id(), rung == Rung::terminated ? SIGTERM : SIGKILL);
   }
 }
@@ -175,6 +207,9 @@ void Launch::climb_ladder() {
   const double waited = seconds() - on_rung_since_;
   const ProbeState& probe = follower_->probe();
   switch (rung_) {
+    case Rung::signalled:
+      if (waited > request_.target->entry.ending.grace_seconds) step_to(Rung::killed);
+      break;
     case Rung::asked_for_stack:
       if (probe.dying_since || waited > seconds_to_answer) step_to(Rung::asked_all_threads);
       break;
@@ -209,6 +244,16 @@ void Launch::end_leftovers(const Orphanage& orphanage) {
 }
 
 ProcessOutcome Launch::finish(const Orphanage& orphanage) {
+  if (!child_) {
+    constexpr int command_not_found = 127;
+    return {.process = request_.process,
+            .ending = Exited{command_not_found},
+            .stop = Stop::after_last_test,
+            .runs = {{.test = request_.batch.tests.front(),
+                      .status = Status::failed,
+                      .leak_check = LeakCheck::done,
+                      .message = why_not_started_}}};
+  }
   end_leftovers(orphanage);
   return follower_->finish(stopped_for_.value_or(child_->ending().value_or(Signalled{SIGKILL})), id(),
                            seconds());
@@ -219,6 +264,7 @@ Progress::Running Launch::activity() const {
   const Target& target = *request_.target;
   const Phase phase = timeline.last_phase();
   const double since = seconds() - timeline.phase_began();
+  if (target.is_plain()) return {target.name, since};
   if (phase.kind == Phase::Kind::test) {
     return {test_id(target.name, target.tests[timeline.outcome().runs[phase.index].test].name), since};
   }

@@ -59,7 +59,7 @@ class Launch {
   // Once it has: ends what it left behind.
   ProcessOutcome finish(const Orphanage& orphanage);
 
-  int id() const { return child_->id(); }
+  int id() const { return child_ ? child_->id() : 0; }
   const LaunchRequest& request() const { return request_; }
   const std::filesystem::path& folder() const { return place_.folder; }
   Follower& follower() { return *follower_; }
@@ -67,7 +67,14 @@ class Launch {
   Progress::Running activity() const;
 
  private:
-  enum class Rung : std::uint8_t { running, asked_for_stack, asked_all_threads, terminated, killed };
+  enum class Rung : std::uint8_t {
+    running,
+    signalled,
+    asked_for_stack,
+    asked_all_threads,
+    terminated,
+    killed
+  };
 
   std::size_t read_output(std::span<char> buffer);
   void enforce_limits();
@@ -82,7 +89,8 @@ class Launch {
   std::unique_ptr<OutputPipe> pipe_;
   std::unique_ptr<LoopbackListener> listener_;
   std::unique_ptr<Follower> follower_;
-  std::unique_ptr<Child> child_;
+  std::unique_ptr<Child> child_;  // none for a plain program that could not be started
+  std::string why_not_started_;
   Stopwatch clock_;
   Rung rung_ = Rung::running;
   double on_rung_since_ = 0;

@@ -75,9 +75,10 @@ ProbeSettings settings_for(const Target& target, const Batch& batch, const Launc
   settings.add(key::token, place.token);
   settings.add(key::folder, place.folder.native());
   settings.add_if(target.environment.checks_leaks, key::check_leaks);
+  settings.add_if(target.is_plain(), key::one_test);
   settings.add_if(batch.check_every_test, key::check_every_test);
   settings.add_if(batch.retire_after_report, key::retire_after_report);
-  settings.add_if(target.gpu.waits, key::wait_for_devices);
+  settings.add_if(target.gpu.waits && target.environment.binary.gpu_vendor, key::wait_for_devices);
   settings.add_if(target.device_leaks() != DeviceLeaks::off, key::follow_device_objects);
   for (const std::string& address : target.function_addresses) settings.add(key::function, address);
   add_settings_for_children(settings, target, place);
@@ -86,6 +87,10 @@ ProbeSettings settings_for(const Target& target, const Batch& batch, const Launc
 
 Environment environment_for(const Target& target, const Batch& batch, const LaunchPlace& place) {
   const std::string own_reports = place.folder / probe::own_report_name;
+  if (target.is_plain()) {
+    // No listing has shown that the probe works here, so the runtime makes its own leak check.
+    return reporting_to(target.probed_environment.value_or(target.environment).variables, own_reports);
+  }
   if (target.probed_environment) {
     Environment environment =
         listing_objects(reporting_to(target.probed_environment->variables, own_reports));
@@ -105,6 +110,36 @@ std::string filter_for(const Target& target, const Batch& batch) {
   names.reserve(batch.tests.size());
   for (const TestIndex test : batch.tests) names.emplace_back(target.tests[test].name);
   return gtest_filter_for(names, target.tests.all());
+}
+
+void add_framework_words(const Target& target, const Batch& batch, const LaunchPlace& place, LaunchPlan& plan,
+                         ProbeSettings& settings) {
+  if (batch.purpose == Purpose::list || batch.tests.size() == target.runnable_in_listing) {
+    if (target.arguments.filter) plan.words.push_back("--gtest_filter=" + *target.arguments.filter);
+  } else {
+    std::string filter = filter_for(target, batch);
+    plan.has_stand_in_filter =
+        target.uses_probe() && target.probe_installs_filters && is_costly(filter, batch.tests.size());
+    if (plan.has_stand_in_filter) {
+      // Too long for a short string's own buffer, and no test's name.
+      const std::string stand_in = "the_tests_of_this_batch.as_selected_by_the_sanrun_probe";
+      settings.add(probe::setting::filter_stand_in, stand_in);
+      settings.add(probe::setting::filter, filter);
+      filter = stand_in;
+    }
+    plan.words.push_back("--gtest_filter=" + filter);
+  }
+  if (batch.purpose == Purpose::list) {
+    plan.words.emplace_back("--gtest_list_tests");
+  } else {
+    plan.words.push_back(place.stream_port
+                             ? fmt::format("--gtest_stream_result_to=127.0.0.1:{}", *place.stream_port)
+                             : std::string(probe::stream_flag));
+  }
+  if (batch.purpose == Purpose::list || !target.uses_probe() || !target.probe_tells_skips) {
+    plan.framework_file = framework_file_in(place.folder);
+    plan.words.push_back("--gtest_output=xml:" + plan.framework_file.string());
+  }
 }
 
 void wrap(const Target& target, const LaunchPlace& place, LaunchPlan& plan) {
@@ -140,31 +175,11 @@ LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPla
   plan.environment[std::string(probe::place_variable)] = place.mark + std::string(probe::phase_digits, '0');
   ProbeSettings settings = target.uses_probe() ? settings_for(target, batch, place) : ProbeSettings();
 
-  if (batch.purpose == Purpose::list || batch.tests.size() == target.runnable_in_listing) {
-    if (target.arguments.filter) plan.words.push_back("--gtest_filter=" + *target.arguments.filter);
+  if (target.is_plain()) {
+    remove_gtest_shard_variables(plan.environment);
   } else {
-    std::string filter = filter_for(target, batch);
-    plan.has_stand_in_filter =
-        target.uses_probe() && target.probe_installs_filters && is_costly(filter, batch.tests.size());
-    if (plan.has_stand_in_filter) {
-      // Too long for a short string's own buffer, and no test's name.
-      const std::string stand_in = "the_tests_of_this_batch.as_selected_by_the_sanrun_probe";
-      settings.add(probe::setting::filter_stand_in, stand_in);
-      settings.add(probe::setting::filter, filter);
-      filter = stand_in;
-    }
-    plan.words.push_back("--gtest_filter=" + filter);
-  }
-  if (batch.purpose == Purpose::list) {
-    plan.words.emplace_back("--gtest_list_tests");
-  } else {
-    plan.words.push_back(place.stream_port
-                             ? fmt::format("--gtest_stream_result_to=127.0.0.1:{}", *place.stream_port)
-                             : std::string(probe::stream_flag));
-  }
-  if (batch.purpose == Purpose::list || !target.uses_probe() || !target.probe_tells_skips) {
-    plan.framework_file = framework_file_in(place.folder);
-    plan.words.push_back("--gtest_output=xml:" + plan.framework_file.string());
+    remove_gtest_variables(plan.environment);
+    add_framework_words(target, batch, place, plan, settings);
   }
   if (target.uses_probe()) {
     plan.probe_settings = settings.take();

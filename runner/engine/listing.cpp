@@ -13,9 +13,8 @@ namespace {
 
 constexpr std::size_t longest_detail = 1500;
 
-bool exited_cleanly(const ProcessOutcome& outcome) {
-  const auto* exited = std::get_if<Exited>(&outcome.ending);
-  return exited != nullptr && exited->code == 0;
+bool has_ended_by_itself(const ProcessOutcome& outcome) {
+  return std::holds_alternative<Exited>(outcome.ending) || std::holds_alternative<Signalled>(outcome.ending);
 }
 
 // With the file in hand the list is good, whatever happened at exit: the run will show that.
@@ -24,7 +23,7 @@ std::optional<std::vector<TestCase>> tests_listed_by(Launch& launch, const Proce
   if (std::filesystem::is_regular_file(file)) {
     return read_gtest_xml_listing(read_file(file, std::filesystem::file_size(file)));
   }
-  if (!exited_cleanly(outcome)) return std::nullopt;
+  if (!is_clean_exit(outcome.ending)) return std::nullopt;
   std::vector<TestCase> tests = read_gtest_text_listing(launch.follower().whole_output());
   if (tests.empty()) return std::nullopt;
   return tests;
@@ -66,13 +65,69 @@ Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome) {
   return listing;
 }
 
+Listing listing_of_plain_program(Target& target) {
+  target.runnable_in_listing = 1;
+  return {.tests = {{.name = target.name}}};
+}
+
+// Without the probe, only the printed listing shows that it was made twice.
+bool ran_framework_once(const Target& target, Launch& launch, const Listing& listing) {
+  if (target.uses_probe()) return launch.follower().probe().framework_runs == 1;
+  const std::vector<TestCase> printed = read_gtest_text_listing(launch.follower().whole_output());
+  return std::ranges::count(printed, listing.tests.front().name, &TestCase::name) <= 1;
+}
+
+bool cannot_be_opened(const Target& target, Launch& launch, const ProcessOutcome& outcome,
+                      const Listing& listing) {
+  const auto has_remedy = [](const ProblemSeen& problem) { return !problem.remedy.empty(); };
+  if (!has_ended_by_itself(outcome) || std::ranges::any_of(outcome.problems, has_remedy)) return false;
+  const bool ended_well = is_clean_exit(outcome.ending) || !outcome.outside_findings.empty();
+  return !ended_well || listing.tests.empty() || !ran_framework_once(target, launch, listing);
+}
+
+void add_warnings_of_listed(Target& target) {
+  for (const std::string& argument : target.arguments.dropped) {
+    target.warnings.push_back(fmt::format(
+        "{} was not passed on: sanrun itself orders, repeats and reports the tests",
+        argument.substr(0, target.entry.is_one_ctest_test ? argument.find('=') : argument.size())));
+  }
+  if (!target.probe_failed_to_load) return;
+  target.warnings.push_back(fmt::format(
+      "the probe does not work in {}, so sanrun splits its batches, which is slower", target.name));
+}
+
+// Nothing if it must be listed again, without the probe.
+std::optional<Listing> take_listing(Target& target, Launch& launch, ProcessOutcome& outcome) {
+  const ProbeState& probe = launch.follower().probe();
+  const bool has_left_the_probe =
+      probe.framework_runs == 0 && std::filesystem::exists(framework_file_in(launch.folder()));
+  if (target.uses_probe() && (!probe.works || has_left_the_probe) && has_ended_by_itself(outcome)) {
+    target.probed_environment.reset();
+    target.probe_failed_to_load = true;
+    return std::nullopt;
+  }
+  Listing listing = listing_of(target, launch, outcome);
+  if (target.entry.is_one_ctest_test && cannot_be_opened(target, launch, outcome, listing)) {
+    target.make_plain();
+    return listing_of_plain_program(target);
+  }
+  if (!listing.problem) add_warnings_of_listed(target);
+  return listing;
+}
+
 }  // namespace
 
 Listings list_tests(std::vector<Target>& targets, Workers& workers,
                     const std::function<void(const Progress&)>& tick) {
   Listings listings{.by_target = std::vector<Listing>(targets.size())};
   std::deque<BinaryIndex> waiting;
-  for (BinaryIndex index = 0; index < targets.size(); ++index) waiting.push_back(index);
+  for (BinaryIndex index = 0; index < targets.size(); ++index) {
+    if (targets[index].is_plain()) {
+      listings.by_target[index] = listing_of_plain_program(targets[index]);
+    } else {
+      waiting.push_back(index);
+    }
+  }
 
   while (workers.are_busy() || (!waiting.empty() && !workers.is_stopping())) {
     for (; !waiting.empty(); waiting.pop_front()) {
@@ -89,25 +144,10 @@ Listings list_tests(std::vector<Target>& targets, Workers& workers,
       Target& target = targets[index];
       listings.launches.emplace_back(workers.record_of(outcome));
       for (const SickDevice& device : sick) target.warnings.push_back(device.describe());
-      if (!sick.empty()) {
+      if (auto listing = sick.empty() ? take_listing(target, *launch, outcome) : std::nullopt) {
+        listings.by_target[index] = std::move(*listing);
+      } else {
         waiting.push_back(index);
-        continue;
-      }
-      const bool ended_by_itself =
-          std::holds_alternative<Exited>(outcome.ending) || std::holds_alternative<Signalled>(outcome.ending);
-      const ProbeState& probe = launch->follower().probe();
-      const bool has_left_the_probe =
-          !probe.saw_framework_run && std::filesystem::exists(framework_file_in(launch->folder()));
-      if (target.uses_probe() && (!probe.works || has_left_the_probe) && ended_by_itself) {
-        target.probed_environment.reset();
-        target.probe_failed_to_load = true;
-        waiting.push_back(index);
-        continue;
-      }
-      listings.by_target[index] = listing_of(target, *launch, outcome);
-      if (target.probe_failed_to_load && !listings.by_target[index].problem) {
-        target.warnings.push_back(fmt::format(
-            "the probe does not work in {}, so sanrun splits its batches, which is slower", target.name));
       }
     }
     tick(workers.progress());

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/framework_detection.hpp"
 #include "host/entry_environment.hpp"
 #include "host/machine_checks.hpp"
 #include "model/error.hpp"
+#include "os/files.hpp"
 #include "os/paths.hpp"
 #include "os/self.hpp"
 #include "probe/protocol.hpp"
@@ -42,8 +44,26 @@ std::string_view probe_name_for(const BinaryInfo& binary) {
   return binary.has_shared_gpu_runtime ? "libsanrun-probe-hip.so" : "libsanrun-probe.so";
 }
 
+void require_program(const BinaryInfo& binary) {
+  if (binary.is_elf || read_file(binary.path, 2) == "#!") return;
+  throw UsageError(fmt::format("{}: not a program; name an ELF binary, or a script that begins with #!",
+                               binary.path.string()));
+}
+
+Framework framework_of(const Entry& entry, const BinaryInfo& binary) {
+  const Framework framework = entry.framework ? *entry.framework : detect_framework(binary);
+  if (!entry.is_one_ctest_test) return framework;
+  const EndingRules& rules = entry.ending;
+  const bool is_judged_as_a_whole =
+      rules.will_fail || !rules.pass_patterns.empty() || !rules.fail_patterns.empty();
+  const bool can_be_opened = framework == Framework::gtest || entry.arguments.empty();
+  return can_be_opened && !is_judged_as_a_whole ? framework : Framework::plain;
+}
+
 void attach_probe(Target& target) {
-  const fs::path probe = installation_root() / "lib/sanrun" / probe_name_for(target.environment.binary);
+  const BinaryInfo& binary = target.environment.binary;
+  if (target.is_plain() && !target.environment.has_sanitizer && !binary.gpu_vendor) return;
+  const fs::path probe = installation_root() / "lib/sanrun" / probe_name_for(binary);
   if (!fs::is_regular_file(probe)) {
     target.warnings.push_back(
         fmt::format("the probe {} is missing, so sanrun splits batches, which is slower", probe.string()));
@@ -58,7 +78,7 @@ void attach_probe(Target& target) {
 }
 
 void sort_out_arguments(Target& target, const std::optional<std::string>& users_filter) {
-  Environment& variables = target.environment.variables;
+  const Environment& variables = target.environment.variables;
   if (target.framework != Framework::gtest) {
     target.arguments.passed_on = target.entry.arguments;
     return;
@@ -68,16 +88,11 @@ void sort_out_arguments(Target& target, const std::optional<std::string>& users_
   const bool sets_filter =
       std::ranges::count(target.entry.variables, "GTEST_FILTER", &VariableChange::name) > 0;
   if (!target.arguments.filter && sets_filter) target.arguments.filter = value_of(variables, "GTEST_FILTER");
+  target.has_own_filter = target.arguments.filter.has_value();
   if (target.arguments.filter) filters.insert(filters.begin(), *target.arguments.filter);
   // The binary takes one filter, and sanrun applies them all to its listing.
   target.arguments.filter =
       filters.empty() || users_filter.value_or("*") != "*" ? users_filter : filters.front();
-  for (const std::string& argument : target.arguments.dropped) {
-    target.warnings.push_back(fmt::format(
-        "{} was not passed on: sanrun itself orders, repeats and reports the tests",
-        argument.substr(0, target.entry.is_one_ctest_test ? argument.find('=') : argument.size())));
-  }
-  remove_gtest_variables(variables);
 }
 
 void name_targets(std::vector<Target>& targets) {
@@ -94,6 +109,12 @@ void name_targets(std::vector<Target>& targets) {
 }
 
 }  // namespace
+
+void Target::make_plain() {
+  framework = Framework::plain;
+  arguments = {.passed_on = entry.arguments};
+  if (std::exchange(has_own_filter, false)) entry.filters.erase(entry.filters.begin());
+}
 
 bool Target::is_under_compute_sanitizer() const {
   return !gpu.wrapper.empty() && fs::path(gpu.wrapper.front()).filename() == "compute-sanitizer";
@@ -143,7 +164,8 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
     const auto& [environment, rules] = environments.of(entry);
     target.environment = environment;
     target.suppressions = rules;
-    target.framework = entry.framework ? *entry.framework : detect_framework(environment.binary);
+    require_program(environment.binary);
+    target.framework = framework_of(entry, environment.binary);
     target.warnings = environment.warnings;
     for (std::string& warning : cheap_warnings(environment)) target.warnings.push_back(std::move(warning));
     sort_out_arguments(target, request.filter);

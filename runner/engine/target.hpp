@@ -36,6 +36,7 @@ struct Target {
   Entry entry;       // its filters include a --gtest_filter among its arguments
   Framework framework = Framework::gtest;
   GtestArguments arguments;
+  bool has_own_filter = false;  // the first of the entry's filters is from its arguments or variables
   TestEnvironment environment;
   std::vector<std::string> warnings;
 
@@ -57,6 +58,9 @@ struct Target {
   bool start_up_fills_leak_table = false;
 
   const std::filesystem::path& path() const { return environment.binary.path; }
+  bool is_plain() const { return framework == Framework::plain; }
+  // For a CTest entry that cannot be opened into tests.
+  void make_plain();
   bool uses_probe() const { return probed_environment.has_value(); }
   DeviceLeaks device_leaks() const {
     return uses_probe() && environment.binary.has_shared_gpu_runtime ? gpu.leaks : DeviceLeaks::off;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "follow/conclusion.hpp"
+#include "follow/plain_program.hpp"
 #include "frameworks/gtest_listing.hpp"
 #include "text/strings.hpp"
 
@@ -34,14 +35,23 @@ std::string_view printed_section(std::string_view& output, std::string_view name
 
 Follower::Follower(FollowPlan plan)
     : plan_(std::move(plan)),
-      log_(plan_.log, plan_.uses_probe && !plan_.tests.empty() ? kept_per_test : kept_in_one_piece),
+      log_(plan_.log, (plan_.uses_probe || plan_.ending != nullptr) && !plan_.tests.empty()
+                          ? kept_per_test
+                          : kept_in_one_piece),
       timeline_(
           plan_.process, [this](std::string_view name) { return find_in_batch(name); }, log_),
       reports_(plan_.folder, timeline_, *plan_.all_tests),
       devices_(plan_.devices, timeline_, reports_, *plan_.all_tests),
       splitter_(
           plan_.token, [this](std::string_view bytes) { take_printed(bytes); },
-          [this](probe::Kind kind, std::string_view payload) { take_message(kind, payload); }) {}
+          [this](probe::Kind kind, std::string_view payload) { take_message(kind, payload); }),
+      skip_lines_(plan_.skip_output) {
+  if (plan_.ending == nullptr) return;
+  timeline_.begin_as_test(plan_.tests.front());
+  reports_.expect_one_test();
+  for (const std::string& complaint : ending_.emplace(*plan_.ending).complaints())
+    warn(fmt::format("{}: {}", plan_.binary_name, complaint));
+}
 
 std::string Follower::id_of(TestIndex test) const {
   return test_id(plan_.binary_name, (*plan_.all_tests)[test].name);
@@ -68,6 +78,9 @@ void Follower::take_output(std::string_view bytes, double now) {
 
 void Follower::take_printed(std::string_view bytes) {
   log_.write(bytes);
+  if (ending_) ending_->take_output(bytes, now_);
+  if ((plan_.uses_probe || ending_) && timeline_.last_phase().kind == Phase::Kind::test)
+    skip_lines_.feed(bytes);
   // That runtime writes each report at once, so no read cuts one.
   if (plan_.has_minimal_ubsan && contains(bytes, "ubsan: "))
     reports_.take_printed_reports(bytes, plan_.uses_probe);
@@ -84,7 +97,10 @@ void Follower::take_event_bytes(std::string_view bytes) {
   while (contains(rest, "\n")) {
     const std::string_view line = take_until(rest, '\n');
     const FrameworkEvent event = stream_.read(line);
+    const Phase before = timeline_.last_phase();
     timeline_.take(event, probe::opens_phase(line), now_);
+    if (before.kind == Phase::Kind::test && std::holds_alternative<TestEnded>(event))
+      skip_if_it_said_so(timeline_.outcome().runs[before.index]);
     const std::size_t finished = timeline_.finished_runs();
     if (plan_.uses_probe && !plan_.checks_leaks && plan_.devices.leaks == DeviceLeaks::off &&
         std::holds_alternative<TestEnded>(event) && finished > 0) {
@@ -102,7 +118,7 @@ void Follower::take_message(probe::Kind kind, std::string_view payload) {
       probe_.process_id = parse_integer<int>(payload.substr(2)).value_or(0);
       break;
     case probe::Kind::framework_runs:
-      probe_.saw_framework_run = true;
+      ++probe_.framework_runs;
       break;
     case probe::Kind::selection:
       probe_.installed_filter = payload == "1";
@@ -182,12 +198,33 @@ void Follower::finish_without_probe(int process_id) {
   for (std::size_t run = 0; is_checked && run < timeline_.finished_runs(); ++run) {
     outcome.runs[run].leak_check = LeakCheck::done;
   }
+  find_printed_skips(output);
   std::string_view rest = output;
   for (TestRun& run : outcome.runs) {
     if (!run.is_red() && run.status != Status::not_run) continue;
     const std::string_view section = printed_section(rest, (*plan_.all_tests)[run.test].name);
     run.output = head_and_tail(section.empty() && outcome.runs.size() == 1 ? output : section,
                                longest_printed_section);
+  }
+}
+
+void Follower::skip_if_it_said_so(TestRun& run) {
+  std::optional<std::string> line = skip_lines_.take();
+  if (!line || run.status != Status::passed || run.is_red()) return;
+  run.status = Status::skipped;
+  run.message = std::move(*line);
+}
+
+void Follower::find_printed_skips(std::string_view output) {
+  skip_lines_.feed(output);
+  if (!skip_lines_.take()) return;
+  ProcessOutcome& outcome = timeline_.outcome();
+  std::string_view rest = output;
+  for (TestRun& run : outcome.runs) {
+    const std::string_view section = printed_section(rest, (*plan_.all_tests)[run.test].name);
+    if (section.empty() && outcome.runs.size() > 1) outcome.has_loose_skip = true;
+    skip_lines_.feed(section.empty() && outcome.runs.size() == 1 ? output : section);
+    skip_if_it_said_so(run);
   }
 }
 
@@ -218,11 +255,22 @@ void Follower::warn_of_hidden_repeats() {
       (*plan_.all_tests)[first[1].test].name, (*plan_.all_tests)[runs.back().test].name));
 }
 
-ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {
-  splitter_.finish();
-  timeline_.close(now);
+void Follower::finish_plain_program(EndingWatch& ending) {
+  TestRun& run = timeline_.outcome().runs.front();
+  timeline_.load_output(0);
+  reports_.take_files_of_one_test(whole_output());
+  // Printed text counts only beside another sign that something went wrong.
+  const bool ended_badly = !is_clean_exit(timeline_.outcome().ending);
+  if (ended_badly && !probe_.works) reports_.take_reports_in_output(whole_output());
+  if (!ended_badly && !run.is_red()) run.output.clear();
+  devices_.pin_faults();
+  conclude_plain_program(timeline_, reports_, ending, plan_.has_sanitizer && probe_.works);
+  skip_if_it_said_so(run);
+  if (run.is_red()) timeline_.load_output(0);
+}
+
+void Follower::finish_tests(int process_id) {
   ProcessOutcome& outcome = timeline_.outcome();
-  outcome.ending = ending;
   if (plan_.uses_probe) {
     reports_.take_remaining_files(probe_.works ? probe_.process_id : process_id,
                                   probe_.dying_since.has_value());
@@ -245,6 +293,18 @@ ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {
     return tests;
   };
   conclude(timeline_, reports_, {plan_.has_sanitizer, probe_.has_retired, tests_in_suite});
+}
+
+ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {
+  splitter_.finish();
+  timeline_.close(now);
+  ProcessOutcome& outcome = timeline_.outcome();
+  outcome.ending = ending;
+  if (ending_) {
+    finish_plain_program(*ending_);
+  } else {
+    finish_tests(process_id);
+  }
   devices_.name_lack_of_memory();
   outcome.suppression_hits = reports_.suppression_hits();
   outcome.selection_failed =

@@ -8,6 +8,8 @@
 #include <string_view>
 
 #include "follow/device_pinner.hpp"
+#include "follow/ending_watch.hpp"
+#include "follow/line_watch.hpp"
 #include "follow/message_splitter.hpp"
 #include "follow/output_log.hpp"
 #include "follow/report_pinner.hpp"
@@ -26,6 +28,8 @@ struct FollowPlan {
   std::filesystem::path log;
   std::filesystem::path framework_results;  // if it was asked to write any
   std::string token;
+  const EndingRules* ending = nullptr;  // for a plain program, and no other
+  std::span<const std::string> skip_output;
   bool uses_probe = false;
   bool has_sanitizer = false;
   bool has_minimal_ubsan = false;
@@ -41,7 +45,7 @@ struct ProbeState {
   bool works = false;
   bool tells_skips = false;
   int process_id = 0;  // differs from the launch's under --wrap
-  bool saw_framework_run = false;
+  int framework_runs = 0;
   bool installed_filter = false;
   std::optional<double> dying_since;
   bool is_parked = false;
@@ -65,6 +69,10 @@ class Follower {
   Timeline& timeline() { return timeline_; }
   const Timeline& timeline() const { return timeline_; }
   const ProbeState& probe() const { return probe_; }
+  // When a plain program's output first matched a pattern that sets a new time limit.
+  std::optional<double> timeout_matched_at() const {
+    return ending_ ? ending_->timeout_matched_at() : std::nullopt;
+  }
   void flush_log() { log_.flush(); }
   std::string whole_output();
 
@@ -74,6 +82,10 @@ class Follower {
   void take_message(probe::Kind kind, std::string_view payload);
   void take_event_bytes(std::string_view bytes);
   void finish_without_probe(int process_id);
+  void finish_tests(int process_id);
+  void finish_plain_program(EndingWatch& ending);
+  void skip_if_it_said_so(TestRun& run);
+  void find_printed_skips(std::string_view output);
   void settle_skips();
   void warn_of_hidden_repeats();
   void warn(std::string text);
@@ -87,6 +99,8 @@ class Follower {
   MessageSplitter splitter_;
   GtestStream stream_;
   ProbeState probe_;
+  std::optional<EndingWatch> ending_;
+  LineWatch skip_lines_;
   std::string event_bytes_;
   std::size_t next_expected_ = 0;
   double now_ = 0;

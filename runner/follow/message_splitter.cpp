@@ -21,7 +21,8 @@ std::string_view MessageSplitter::split(std::string_view bytes) {
     on_message_(static_cast<probe::Kind>(bytes[probe::token_size]), bytes.substr(probe::header_size, size));
     bytes.remove_prefix(probe::header_size + size);
   }
-  const std::size_t certain = bytes.size() - std::min(bytes.size(), token_.size() - 1);
+  std::size_t certain = bytes.size() - std::min(bytes.size(), token_.size() - 1);
+  while (!token_.starts_with(bytes.substr(certain))) ++certain;
   on_output_(bytes.substr(0, certain));
   return bytes.substr(certain);
 }

@@ -115,7 +115,11 @@ void ReportPinner::take_report(std::string_view file) {
   const Phase phase = timeline_->phase(timeline_->current_phase_number());
   for (Report& report : log.reports) {
     // A check that the test makes itself also shows earlier tests' leaks. The last check says whose they are.
-    if (!is_leak(report.finding)) pin(std::move(report.finding), phase);
+    if (is_one_test_) {
+      pin_once(std::move(report.finding));
+    } else if (!is_leak(report.finding)) {
+      pin(std::move(report.finding), phase);
+    }
   }
 }
 
@@ -260,6 +264,34 @@ void ReportPinner::take_remaining_files(int process_id, bool was_dying) {
         pin(std::move(report.finding), timeline_->last_phase());
       }
     }
+  }
+}
+
+// A forked child also reports the leaks that it inherited.
+void ReportPinner::pin_once(Finding finding) {
+  pin(std::move(finding), {Phase::Kind::test, 0});
+  std::vector<Finding>& findings = timeline_->outcome().runs.front().findings;
+  if (std::ranges::find(findings, findings.back().id, &Finding::id) != findings.end() - 1)
+    findings.pop_back();
+}
+
+void ReportPinner::take_files_of_one_test(std::string_view output) {
+  if (!std::filesystem::exists(folder_)) note_lost_report();
+  for (Finding& finding : unplaced_printed_) pin_once(std::move(finding));
+  for (const std::string& file : report_files_in(folder_)) {
+    ParsedLog log = parse(file);
+    note_tool_state(log);
+    timeline_->outcome().leak_limit_reached |= log.leak_limit_reached;
+    for (Finding& finding : findings_behind(log.stray_summaries, output)) pin_once(std::move(finding));
+    for (Report& report : log.reports) pin_once(std::move(report.finding));
+  }
+}
+
+void ReportPinner::take_reports_in_output(std::string_view output) {
+  ParsedLog log = parse_reports(output);
+  if (!leak_check_failure_) leak_check_failure_ = log.leak_check_failure;
+  for (Report& report : log.reports) {
+    if (report.finding.tool != Tool::gpu) pin_once(std::move(report.finding));
   }
 }
 

@@ -37,6 +37,13 @@ class ReportPinner {
   // The same without the probe, where nothing says when a report came.
   void take_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output);
 
+  // The same for a process that is one test, which owns its children's reports too.
+  void take_files_of_one_test(std::string_view output);
+  // From here on every leak is the one test's.
+  void expect_one_test() { is_one_test_ = true; }
+  // A script may have sent a program's reports back to stderr.
+  void take_reports_in_output(std::string_view output);
+
   void pin(Finding finding, Phase phase);
   // For a report that came at no known time.
   void pin_unplaced(Finding finding, bool is_last);
@@ -56,6 +63,7 @@ class ReportPinner {
   void note_tool_state(const ParsedLog& log);
   void pin_leaks(const ParsedLog& log, std::string_view file, bool only_on_tests);
   void suspect_leaks(const ParsedLog& log, std::string_view file, probe::CheckKind kind);
+  void pin_once(Finding finding);
   void take_child_file(const std::string& file, std::size_t phase_number);
 
   std::filesystem::path folder_;
@@ -67,6 +75,7 @@ class ReportPinner {
   std::optional<ToolFailure> tool_failure_;
   std::optional<ToolFailure> leak_check_failure_;
   bool leak_check_ran_ = false;
+  bool is_one_test_ = false;
   std::map<std::string, SuppressionHit> hits_;
 };
 

@@ -26,6 +26,12 @@ void append_remark(std::string& remarks, const Remark& remark) {
 Timeline::Timeline(ProcessNumber process, Lookup lookup, OutputLog& log)
     : lookup_(std::move(lookup)), log_(&log), outcome_{.process = process} {}
 
+void Timeline::begin_as_test(TestIndex test) {
+  outcome_.runs.push_back({.test = test});
+  spans_.emplace_back();
+  phases_.front() = {PhaseKind::test, 0};
+}
+
 void Timeline::take(const FrameworkEvent& event, bool opens_phase, double now) {
   if (frozen_at_) {
     if (opens_phase) phases_.push_back({PhaseKind::other_test});

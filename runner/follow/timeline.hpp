@@ -47,6 +47,8 @@ class Timeline {
 
   Timeline(ProcessNumber process, Lookup lookup, OutputLog& log);
 
+  // The process is one test, from its launch to its end.
+  void begin_as_test(TestIndex test);
   void take(const FrameworkEvent& event, bool opens_phase, double now);
   // For the test that ends next.
   void tell_skipped(bool skipped) { next_end_is_skip_ = skipped; }

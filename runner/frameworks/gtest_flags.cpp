@@ -49,6 +49,11 @@ void remove_gtest_variables(Environment& environment) {
   });
 }
 
+void remove_gtest_shard_variables(Environment& environment) {
+  for (const char* name : {"GTEST_SHARD_INDEX", "GTEST_TOTAL_SHARDS", "GTEST_SHARD_STATUS_FILE"})
+    environment.erase(name);
+}
+
 std::string gtest_filter_for(const std::vector<std::string_view>& names, const std::vector<TestCase>& all) {
   std::string filter;
   for (const std::string_view name : names)

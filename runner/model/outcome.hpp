@@ -26,6 +26,11 @@ using Ending = std::variant<Exited, Signalled, TimedOut, Interrupted>;
 // Words that follow "the process": "exited with code 1".
 std::string describe(const Ending& ending);
 
+inline bool is_clean_exit(const Ending& ending) {
+  const auto* exited = std::get_if<Exited>(&ending);
+  return exited != nullptr && exited->code == 0;
+}
+
 enum class LeakCheck : std::uint8_t {
   pending,
   done,       // its leaks, if any, are among the findings
@@ -97,6 +102,7 @@ struct ProcessOutcome {
   // Without the probe, findings that any of the tests may have caused.
   std::vector<Finding> loose_findings;
   std::vector<Finding> loose_child_findings;
+  bool has_loose_skip = false;  // a text that marks a skip, which any of the tests may have printed
 
   std::optional<std::string> skipped_everything;  // what the global set-up said as it did
   bool cannot_check_leaks = false;

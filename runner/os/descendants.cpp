@@ -39,6 +39,8 @@ std::vector<int> children_of_self() {
 
 void signal_group(int leader, int signal) { ::kill(-leader, signal); }
 
+void signal_process(int process, int signal) { ::kill(process, signal); }
+
 void signal_thread(int process, int thread, int signal) { ::tgkill(process, thread, signal); }
 
 std::vector<int> threads_of(int process) {

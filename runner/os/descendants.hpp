@@ -10,6 +10,7 @@
 namespace sanrun {
 
 void signal_group(int leader, int signal);
+void signal_process(int process, int signal);
 void signal_thread(int process, int thread, int signal);
 std::vector<int> threads_of(int process);
 

@@ -112,6 +112,10 @@ sighandler_t visible_handler(sighandler_t installed) {
   return installed == on_fatal_signal ? SIG_DFL : installed;
 }
 
+void on_orderly_exit() {
+  if (is_set(setting::one_test)) wait_for_devices();
+}
+
 void on_sanitizer_death() {
   if (!in_test_process()) {
     tag_leaks_of_forked_child();
@@ -132,8 +136,11 @@ void on_runtime_finalised() {
 void on_immediate_exit() {
   static std::atomic<bool> has_reported{false};
   check_at_exit();
-  if (in_test_process() && has_ended_in_order && !has_reported.exchange(true))
-    report_device_objects(CheckKind::final);
+  if (!in_test_process() || !has_ended_in_order || has_reported.exchange(true)) return;
+  report_device_objects(CheckKind::final);
+  // This does nothing if the runtime has made its check.
+  if (is_set(setting::one_test) && is_set(setting::check_leaks) && runtime().check_leaks_and_die != nullptr)
+    runtime().check_leaks_and_die();
 }
 
 }  // namespace sanrun::probe

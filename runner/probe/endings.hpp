@@ -11,6 +11,8 @@ void watch_endings();
 // The handler that a test would see without the probe.
 sighandler_t visible_handler(sighandler_t installed);
 
+// main has returned or exit() is called, and no exit handler has run yet.
+void on_orderly_exit();
 void on_sanitizer_death();
 // exit() has come to the place of the runtime's own leak check.
 void on_runtime_finalised();

@@ -92,7 +92,7 @@ bool is_on_tests_stack(const void* frame) {
 
 bool start_leak_checks() {
   every_test = is_set(setting::check_every_test);
-  const bool is_wanted = is_set(setting::check_leaks);
+  const bool is_wanted = is_set(setting::check_leaks) && !is_set(setting::one_test);
   checks_host = is_wanted && runtime().check_leaks != nullptr && start_tagging();
   enabled = start_following_devices() || checks_host;
   return checks_host == is_wanted;

@@ -26,11 +26,16 @@ class Next {
   std::atomic<void*> found_{nullptr};
 };
 
+using Main = int(int, char**, char**);
+
 namespace next {
 inline constinit Next<int(int, const sockaddr*, socklen_t)> connect{"connect"};
 inline constinit Next<void(void*)> cxa_finalize{"__cxa_finalize"};
 inline constinit Next<int(const char*, char* const*)> execv{"execv"};
+inline constinit Next<void(int)> exit{"exit"};
 inline constinit Next<char*(const char*)> getenv{"getenv"};
+inline constinit Next<int(Main*, int, char**, void*, void*, void*, void*)> libc_start_main{
+    "__libc_start_main"};
 inline constinit Next<int(char*)> mkstemp{"mkstemp"};
 inline constinit Next<int(int*)> pipe{"pipe"};
 inline constinit Next<int(regex_t*, const char*, int)> regcomp{"regcomp"};

@@ -31,6 +31,8 @@ inline constexpr std::string_view filter_stand_in = "filter-stand-in";
 inline constexpr std::string_view filter = "filter";      // the last record
 inline constexpr std::string_view function = "function";  // repeats: NAME=hex address in the executable
 inline constexpr std::string_view check_leaks = "check-leaks";
+// The process is one test, and its runtime makes the leak check.
+inline constexpr std::string_view one_test = "one-test";
 inline constexpr std::string_view check_every_test = "check-every-test";
 inline constexpr std::string_view retire_after_report = "retire-after-report";
 inline constexpr std::string_view wait_for_devices = "wait-for-devices";

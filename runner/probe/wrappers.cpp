@@ -22,6 +22,7 @@ namespace sanrun::probe {
 namespace {
 
 bool awake = false;  // also in forked children
+Main* real_main = nullptr;
 std::atomic<int> stream{-1};
 std::atomic<bool> has_named_segv_handler{false};
 
@@ -47,10 +48,17 @@ void on_handler(int signal, sighandler_t handler) {
   });
 }
 
+int main_then_wait(int count, char** words, char** variables) {
+  const int code = real_main(count, words, variables);
+  look(on_orderly_exit);
+  return code;
+}
+
 [[gnu::constructor]] void wake() {
   // These may next be called where the loader cannot run: in a signal handler, or on a tiny stack.
   next::write();
   next::execv();
+  next::exit();
   next::sigaction();
   next::signal();
   if (!load_settings() || !open_channel()) return;
@@ -146,6 +154,20 @@ sighandler_t signal(int number, sighandler_t handler) noexcept {
 void __cxa_finalize(void* library) {
   next::cxa_finalize()(library);
   if (awake && checks_leaks() && is_in_shared_runtime(library)) on_runtime_finalised();
+}
+
+int __libc_start_main(Main* main, int count, char** words, void* init, void* fini, void* loader_fini,
+                      void* stack_end) {
+  real_main = main;
+  const bool waits = awake && is_set(setting::one_test) && is_set(setting::wait_for_devices);
+  return next::libc_start_main()(waits ? main_then_wait : main, count, words, init, fini, loader_fini,
+                                 stack_end);
+}
+
+void exit(int code) noexcept {
+  look(on_orderly_exit);
+  next::exit()(code);
+  __builtin_unreachable();
 }
 
 void _exit(int code) {

@@ -127,7 +127,7 @@ bool BinaryJudge::needs_split(const ProcessOutcome& outcome) {
     return false;
   }
   return outcome.runs.size() > 1 && (outcome.leak_limit_reached || !outcome.loose_findings.empty() ||
-                                     !outcome.loose_child_findings.empty());
+                                     !outcome.loose_child_findings.empty() || outcome.has_loose_skip);
 }
 
 void BinaryJudge::take_first_verdicts(const Batch& batch, const ProcessOutcome& outcome,

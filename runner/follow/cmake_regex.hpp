@@ -1,0 +1,49 @@
+// Searches output of any length for a regular expression in CMake's syntax, and keeps none of that output.
+// CMake knows only ^ $ . [] * + ? | and (). A backslash takes the next character as it is, a dot matches a
+// line's end too, and the anchors mean the ends of the whole text.
+#pragma once
+
+#include <bitset>
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+namespace sanrun {
+
+class CmakeRegex {
+ public:
+  // Throws std::invalid_argument for a pattern that CMake rejects.
+  explicit CmakeRegex(std::string_view pattern);
+
+  // The text may be cut anywhere.
+  void feed(std::string_view text);
+  void finish() { pass_anchor(text_end); }
+  bool is_found() const { return is_found_; }
+
+ private:
+  static constexpr std::size_t text_begin = 256;
+  static constexpr std::size_t text_end = 257;
+  using Symbols = std::bitset<text_end + 1>;
+  using Places = std::vector<std::size_t>;
+
+  // One character, set or anchor of the pattern.
+  struct Place {
+    Symbols symbols;
+    Places next;
+    bool is_last = false;
+    bool is_reached = false;
+  };
+  class Parser;
+
+  void step(std::size_t symbol);
+  void pass_anchor(std::size_t anchor);
+
+  std::vector<Place> places_;
+  Places first_;
+  Symbols first_symbols_;
+  Places reached_;
+  Places previous_;
+  bool is_found_ = false;
+};
+
+}  // namespace sanrun
