@@ -18,7 +18,7 @@ sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
 sanrun_module(report USES model text os sanitizer journal LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml)
 
-sanrun_module(config USES model text)
+sanrun_module(config USES model text os)
 
 sanrun_module(frameworks USES model text LIBRARIES pugixml::pugixml)
 
@@ -35,7 +35,10 @@ sanrun_module(doctor USES model text gpu os binary sanitizer host engine)
 
 sanrun_module(ctest USES model text os binary schedule engine LIBRARIES nlohmann_json::nlohmann_json)
 
-sanrun_module(cli USES ctest model text os config sanitizer host schedule journal report engine doctor
+sanrun_module(suite USES model text gpu os config sanitizer host ctest
+              LIBRARIES tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
+
+sanrun_module(cli USES suite ctest model text os config sanitizer host schedule journal report engine doctor
               LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}")
 
@@ -47,9 +50,9 @@ add_subdirectory(probe)
 add_dependencies(sanrun sanrun-probe)
 add_subdirectory(checkers)
 
-# The shipped suppression sets lie beside bin/, as they do when installed.
-file(GLOB suppression_sets CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/suppressions/*.supp")
-foreach(suppression_set IN LISTS suppression_sets)
-  cmake_path(GET suppression_set FILENAME name)
-  configure_file("${suppression_set}" "${PROJECT_BINARY_DIR}/share/sanrun/suppressions/${name}" COPYONLY)
+# The shipped suppression sets and suites lie beside bin/, as they do when installed.
+file(GLOB shipped_files RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS
+     "${PROJECT_SOURCE_DIR}/suppressions/*.supp" "${PROJECT_SOURCE_DIR}/shards/*.toml")
+foreach(name IN LISTS shipped_files)
+  configure_file("${PROJECT_SOURCE_DIR}/${name}" "${PROJECT_BINARY_DIR}/share/sanrun/${name}" COPYONLY)
 endforeach()

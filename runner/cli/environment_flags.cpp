@@ -7,6 +7,7 @@
 #include "os/paths.hpp"
 #include "os/self.hpp"
 #include "sanitizer/options.hpp"
+#include "suite/plan.hpp"
 #include "text/regex.hpp"
 #include "text/strings.hpp"
 
@@ -18,6 +19,11 @@ void EnvironmentFlags::declare(Flags& flags) {
   flags.repeated("--env", "NAME=VALUE", assignments,
                  "Set a variable for the tests; sanitizer options merge key by key");
   flags.value("--rocm", "DIR", rocm, "The ROCm tree (default: from THEROCK_BIN_DIR or ROCM_PATH)");
+}
+
+void EnvironmentFlags::adopt(const Plan& plan) {
+  plan.give("suppressions", suppressions);
+  if (!rocm_tree(request())) plan.give("rocm", rocm);
 }
 
 EnvironmentRequest EnvironmentFlags::request() const {
@@ -46,6 +52,29 @@ std::vector<std::string> EnvironmentFlags::as_words() const {
   for (const auto& [name, value] : portable_overrides(asked)) {
     words.insert(words.end(), {"--env", fmt::format("{}={}", name, value)});
   }
+  return words;
+}
+
+std::vector<std::string> EnvironmentFlags::around(const std::vector<std::string>& command,
+                                                  std::set<std::string> variables) const {
+  const Environment inherited = inherited_environment();
+  Environment kept = portable_overrides({.inherited = inherited});
+  for (const char* name : {"THEROCK_BIN_DIR", "ROCM_PATH"}) {
+    if (inherited.contains(name)) variables.insert(name);
+  }
+  std::vector<std::string> words{"env", "-C", std::filesystem::current_path()};
+  for (const std::string& name : variables) {
+    if (const auto value = inherited.find(name); value != inherited.end()) {
+      kept.insert_or_assign(name, value->second);
+    } else {
+      words.insert(words.end(), {"-u", name});
+    }
+  }
+  for (const auto& [name, value] : kept) words.push_back(fmt::format("{}={}", name, value));
+  words.insert(words.end(), command.begin(), command.end());
+  if (rocm) words.insert(words.end(), {"--rocm", *rocm});
+  for (const std::string& name : suppressions) words.insert(words.end(), {"--suppressions", name});
+  for (const std::string& assignment : assignments) words.insert(words.end(), {"--env", assignment});
   return words;
 }
 

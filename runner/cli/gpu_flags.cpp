@@ -11,14 +11,10 @@
 namespace sanrun {
 namespace {
 
-constexpr std::size_t most_gpus = 1024;
-
 DeviceNeed need_in(std::string_view text) {
   const std::size_t sign = text.rfind('=');
-  const std::string_view count = sign == std::string_view::npos ? text : text.substr(sign + 1);
   return {NameFilter(sign == std::string_view::npos ? "" : text.substr(0, sign)),
-          lower_case(trim(count)) == "all" ? DeviceNeed::all
-                                           : parse_count(count, "--gpus-per-test", 1, most_gpus)};
+          parse_gpu_count(text, "--gpus-per-test").value_or(DeviceNeed::all)};
 }
 
 std::vector<std::string> wrapper_in(const std::string& command, const Environment& variables) {

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <iostream>
 #include <memory>
@@ -6,6 +7,8 @@
 
 #include "cli/survey.hpp"
 #include "model/error.hpp"
+#include "report/wording.hpp"
+#include "text/printable.hpp"
 
 namespace sanrun {
 namespace {
@@ -42,23 +45,34 @@ class ListCommand : public Command {
   }
 
   int execute(const std::vector<std::string>& trailing) override {
-    Survey survey(flags_, trailing);
+    const Plan plan = flags_.plan(trailing);
+    for (const std::string& warning : plan.warnings) spdlog::warn(printable_line(warning));
+    if (!plan.skip_reason.empty()) {
+      spdlog::warn(printable_line(describe_skip(plan.suite, plan.arch.name, plan.skip_reason)));
+      return print({});
+    }
+    flags_.adopt(plan);
+    Survey survey(flags_, plan, trailing);
     Workers workers(survey.jobs, survey.jobs_per_device, survey.limits, survey.scratch.path());
     const Listings listings = survey.list(workers, [](const Progress&) {});
     if (workers.stop_signal() != 0) return exit_code::signal_base + workers.stop_signal();
     for (const Listing& listing : listings.by_target) {
       if (listing.problem) throw MachineError(message_for(*listing.problem, listing.findings));
     }
+    return print(survey.targets);
+  }
+
+ private:
+  int print(const std::vector<Target>& targets) const {
     if (as_json_) {
-      print_tests_as_json(survey.targets);
+      print_tests_as_json(targets);
     } else {
-      print_names(survey.targets);
+      print_names(targets);
     }
     if (!std::cout.flush()) throw MachineError("cannot write the list to stdout");
     return exit_code::passed;
   }
 
- private:
   SurveyFlags flags_;
   bool as_json_ = false;
 };

@@ -7,7 +7,6 @@
 namespace sanrun {
 namespace {
 
-constexpr std::size_t most_retries = 1000;
 constexpr std::size_t most_confirmations = 1'000'000;
 
 }  // namespace
@@ -29,6 +28,15 @@ void RunFlags::declare(Flags& flags) {
                  "Exit 3 without a GPU, without ASan's checks, or if every test skips itself");
   flags.toggle("--allow-skipped", allow_skipped, "Accept a global set-up that skips every test");
   survey.gpu.declare_for_running(flags);
+}
+
+RunFlags RunFlags::with_settings_of(const Plan& plan) const {
+  RunFlags all = *this;
+  all.survey.adopt(plan);
+  plan.give("out", all.out);
+  plan.give("retries", all.retries);
+  plan.give("require", all.require);
+  return all;
 }
 
 ExecutionSettings RunFlags::settings(std::size_t jobs) const {
@@ -60,20 +68,23 @@ bool RunFlags::is_required(std::string_view what) const {
   return is_named;
 }
 
-std::vector<std::string> RunFlags::rerun_words(const Survey& done) const {
+std::vector<std::string> RunFlags::rerun_words(const Plan& plan, const Survey& done) const {
   const bool is_rerun = std::filesystem::path(out.value_or("")).filename() == "sanrun-rerun";
   std::vector<std::string> words{own_command(), "run", "--out", is_rerun ? "sanrun-rerun-2" : "sanrun-rerun"};
   const auto add = [&](const char* flag, const std::optional<std::string>& value) {
     if (value) words.insert(words.end(), {flag, *value});
   };
-  if (!done.shard.origin.empty() && done.shard.origin != "--shard") add("--shard", "1/1");
+  const bool by_entry = survey.sources.shapes_entries();
+  if (by_entry || (!done.shard.origin.empty() && done.shard.origin != "--shard")) add("--shard", "1/1");
   add("--timeout", timeout);
   add("--startup-timeout", survey.startup_timeout);
   add("--death-reports", death_reports);
+  add("--framework", survey.sources.request.framework);
   if (survey.no_probe) words.emplace_back("--no-probe");
-  for (std::string& word : survey.environment.as_words()) words.push_back(std::move(word));
+  for (std::string& word : by_entry ? survey.sources.as_words(plan) : survey.environment.as_words())
+    words.push_back(std::move(word));
   for (std::string& word : survey.gpu.as_words()) words.push_back(std::move(word));
-  return words;
+  return by_entry ? survey.environment.around(words, plan.variables_read) : words;
 }
 
 }  // namespace sanrun

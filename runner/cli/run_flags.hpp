@@ -23,13 +23,15 @@ struct RunFlags {
   bool allow_skipped = false;
 
   void declare(Flags& flags);
+  // With the suite's settings where no flag gives them.
+  RunFlags with_settings_of(const Plan& plan) const;
 
   // These throw UsageError.
   ExecutionSettings settings(std::size_t jobs) const;
   bool is_required(std::string_view what) const;
 
   // The start of a command that runs a test of this run again, and leaves this run's folder alone.
-  std::vector<std::string> rerun_words(const Survey& done) const;
+  std::vector<std::string> rerun_words(const Plan& plan, const Survey& done) const;
 };
 
 }  // namespace sanrun

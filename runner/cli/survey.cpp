@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <system_error>
 
+#include "config/text_file.hpp"
 #include "model/error.hpp"
 #include "os/cpus.hpp"
 #include "report/finding_text.hpp"
@@ -15,30 +15,12 @@ namespace sanrun {
 namespace {
 
 constexpr std::size_t most_jobs = 4096;
-constexpr std::size_t largest_replay_file = std::size_t{256} << 20U;
-
-std::set<std::string, std::less<>> names_in(const std::string& file) {
-  try {
-    const std::string text = read_file(file, largest_replay_file + 1);
-    if (text.size() > largest_replay_file)
-      throw UsageError(fmt::format("--replay {} is over the limit of 256 MiB", file));
-    if (contains(text, std::string_view("\0", 1))) {
-      throw UsageError(fmt::format("--replay {} holds NUL bytes, as UTF-16 does; save it as UTF-8", file));
-    }
-    if (contains(trim(text), "\r") && !contains(text, "\n")) {
-      throw UsageError(
-          fmt::format("--replay {} ends its lines with CR alone; save it with LF or CRLF", file));
-    }
-    return parse_test_names(text);
-  } catch (const std::system_error& error) {
-    throw UsageError(fmt::format("--replay: {}", error.what()));
-  }
-}
+constexpr std::size_t largest_replay_file_mib = 256;
 
 }  // namespace
 
 void SurveyFlags::declare(Flags& flags) {
-  flags.operands("BINARY", binaries, "GoogleTest executables; their own arguments go after --");
+  sources.declare(flags);
   flags.repeated("--filter", "FILTER", filters,
                  "Select tests as --gtest_filter does (default: GTEST_FILTER)");
   flags.value("--shard", "I/N", shard, "Take shard I of N, from 1 (default: SHARD_INDEX and TOTAL_SHARDS)");
@@ -52,11 +34,22 @@ void SurveyFlags::declare(Flags& flags) {
   gpu.declare_for_selecting(flags);
 }
 
-Survey::Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_arguments, bool requires_gpu)
-    : replay_file_(flags.replay) {
-  if (flags.binaries.empty())
-    throw UsageError("no test binary given; name at least one, as in: sanrun run ./gemm-test");
-  TargetRequest request{.entries = entries_for(flags.binaries, binary_arguments),
+Plan SurveyFlags::plan(const std::vector<std::string>& binary_arguments) const {
+  return sources.plan(binary_arguments, user_variables(environment.request()), gpu.gpus);
+}
+
+void SurveyFlags::adopt(const Plan& plan) {
+  plan.give("startup_timeout", startup_timeout);
+  plan.give("jobs_per_gpu", gpu.jobs_per_gpu);
+  plan.give("gpus_per_test", gpu.gpus_per_test);
+  plan.give("device_leaks", gpu.device_leaks);
+  environment.adopt(plan);
+}
+
+Survey::Survey(const SurveyFlags& flags, const Plan& plan, const std::vector<std::string>& binary_arguments,
+               bool requires_gpu)
+    : warnings(plan.warnings), category_(plan.category.value), replay_file_(flags.replay) {
+  TargetRequest request{.entries = plan.entries,
                         .folder_for_suppressions = scratch.path() / "suppressions",
                         .environment = flags.environment.request(),
                         .wants_probe = !flags.no_probe};
@@ -76,7 +69,7 @@ Survey::Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_
   selection_ = {
       .filter = NameFilter(filter_.value), .shard = shard.value.index, .shard_count = shard.value.count};
   if (flags.replay) {
-    selection_.names = names_in(*flags.replay);
+    selection_.names = parse_test_names(read_text_file(*flags.replay, "--replay", largest_replay_file_mib));
     // Some binaries leave tests out unless they are given a filter.
     request.filter = request.filter.value_or("*");
   }
@@ -87,6 +80,7 @@ Survey::Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_
   suppressions = prepare_suppressions(request.environment, request.folder_for_suppressions);
   warnings.insert(warnings.end(), suppressions.warnings.begin(), suppressions.warnings.end());
   targets = prepare_targets(request, suppressions);
+  flags.sources.keep_named_entries(targets);
   give_devices(targets, flags.gpu.device_request(requires_gpu));
   devices = devices_of(targets);
   const std::size_t slots = devices.size() * jobs_per_device;
@@ -103,6 +97,14 @@ Survey::Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_
 std::string Survey::why_nothing_is_selected() const {
   const std::string where = targets.size() == 1 ? targets.front().path().string() : "any of the binaries";
   if (replay_file_) return fmt::format("--replay {} names no test of {}", *replay_file_, where);
+  if (!category_.empty()) {
+    return fmt::format(
+        "the category '{}' selects no test in {}{}", category_, where,
+        filter_.value.empty() ? "" : fmt::format(" with {} '{}'", filter_.origin, filter_.value));
+  }
+  const auto has_filters = [](const Target& target) { return !target.entry.filters.empty(); };
+  if (filter_.value.empty() && std::ranges::any_of(targets, has_filters))
+    return fmt::format("the filters and exclusions leave no test in {}", where);
   if (filter_.value.empty()) return fmt::format("there are no tests in {}", where);
   return fmt::format("{} '{}' matches no test in {}; 'sanrun list BINARY' prints their names", filter_.origin,
                      filter_.value, where);
@@ -131,7 +133,8 @@ Listings Survey::list(Workers& workers, const std::function<void(const Progress&
   for (std::size_t index = 0; index < targets.size(); ++index) {
     Target& target = targets[index];
     Listing& listing = listings.by_target[index];
-    if (listing.tests.empty() && !listing.problem && filter_.value.empty() && !workers.is_stopping()) {
+    if (listing.tests.empty() && !listing.problem && filter_.value.empty() && target.entry.filters.empty() &&
+        !workers.is_stopping()) {
       target.warnings.push_back(target.name + " has no tests");
     }
     listed.push_back(

@@ -10,6 +10,7 @@
 #include "cli/command.hpp"
 #include "cli/environment_flags.hpp"
 #include "cli/gpu_flags.hpp"
+#include "cli/source_flags.hpp"
 #include "config/selection_settings.hpp"
 #include "engine/listing.hpp"
 #include "engine/workers.hpp"
@@ -19,7 +20,7 @@
 namespace sanrun {
 
 struct SurveyFlags {
-  std::vector<std::string> binaries;
+  SourceFlags sources;
   std::vector<std::string> filters;
   std::optional<std::string> shard;
   std::optional<std::string> replay;
@@ -30,12 +31,16 @@ struct SurveyFlags {
   GpuFlags gpu;
 
   void declare(Flags& flags);
+  // Throws UsageError.
+  Plan plan(const std::vector<std::string>& binary_arguments) const;
+  // Takes the suite's settings where no flag gives them.
+  void adopt(const Plan& plan);
 };
 
 class Survey {
  public:
   // Checks every flag and file, and starts nothing. Throws UsageError or MachineError.
-  Survey(const SurveyFlags& flags, const std::vector<std::string>& binary_arguments,
+  Survey(const SurveyFlags& flags, const Plan& plan, const std::vector<std::string>& binary_arguments,
          bool requires_gpu = false);
 
   // Gives each target its tests. Throws UsageError if the selection is empty.
@@ -57,6 +62,7 @@ class Survey {
   void require_replayed_tests(const Listings& listings) const;
 
   Setting<std::string> filter_;
+  std::string category_;
   std::optional<std::string> replay_file_;
   Selection selection_;
 };

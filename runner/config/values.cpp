@@ -9,6 +9,7 @@
 
 #include "model/error.hpp"
 #include "text/strings.hpp"
+#include "text/suggestion.hpp"
 
 namespace sanrun {
 
@@ -40,6 +41,18 @@ std::string_view parse_choice(std::string_view text, std::string_view origin,
     if (lower_case(trim(text)) == choice) return choice;
   }
   throw UsageError(fmt::format("{} is '{}'; give one of: {}", origin, text, fmt::join(choices, ", ")));
+}
+
+Framework parse_framework(std::string_view text, std::string_view origin) {
+  if (const auto framework = framework_names.value_named(lower_case(trim(text)))) return *framework;
+  const std::vector<std::string> names(framework_names.names.begin(), framework_names.names.end());
+  throw UsageError(fmt::format("{}: {}", origin, unknown_name("framework", text, names)));
+}
+
+std::optional<std::size_t> parse_gpu_count(std::string_view text, std::string_view origin) {
+  const std::string_view count = text.substr(text.rfind('=') + 1);
+  if (lower_case(trim(count)) == "all") return std::nullopt;
+  return parse_count(count, origin, 1, most_gpus);
 }
 
 }  // namespace sanrun

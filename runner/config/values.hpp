@@ -3,10 +3,16 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "model/entry.hpp"
+
 namespace sanrun {
+
+inline constexpr std::size_t most_retries = 1000;
+inline constexpr std::size_t most_gpus = 1024;
 
 template <typename Value>
 struct Setting {
@@ -20,5 +26,8 @@ double parse_seconds(std::string_view text, std::string_view origin);
 // Returns the choice, in whatever letter case it was typed.
 std::string_view parse_choice(std::string_view text, std::string_view origin,
                               std::initializer_list<std::string_view> choices);
+Framework parse_framework(std::string_view text, std::string_view origin);
+// The end of "[FILTER=]N|all". Nothing for all.
+std::optional<std::size_t> parse_gpu_count(std::string_view text, std::string_view origin);
 
 }  // namespace sanrun

@@ -29,12 +29,6 @@ struct SuppressionSource {
 
 fs::path shipped_sets_folder() { return installation_root() / "share/sanrun/suppressions"; }
 
-std::string names_of_shipped_sets() {
-  std::vector<std::string> names;
-  for (const fs::path& file : paths_matching(shipped_sets_folder(), "*.supp")) names.push_back(file.stem());
-  return join(names, ", ");
-}
-
 std::vector<SuppressionSource> suppression_sources(const EnvironmentRequest& request) {
   std::vector<SuppressionSource> sources;
   for (const auto& [tool, options] : user_options(request)) {
@@ -54,7 +48,8 @@ std::string read_suppression_source(const SuppressionSource& source) {
     std::string text = read_file(source.path, suppression_bytes_limit + 1);
     if (text.size() <= suppression_bytes_limit) return text;
   } catch (const std::system_error& error) {
-    const std::string sets = source.origin.starts_with("--") ? ", or one of " + names_of_shipped_sets() : "";
+    const std::string sets =
+        source.origin.starts_with("--") ? ", or one of " + join(names_of_shipped_sets(), ", ") : "";
     throw UsageError(fmt::format("{}: {}; name a suppression file{}", source.origin, error.what(), sets));
   }
   throw UsageError(
@@ -72,6 +67,12 @@ fs::path store_merged_file(const fs::path& folder, Tool tool, const std::string&
 }
 
 }  // namespace
+
+std::vector<std::string> names_of_shipped_sets() {
+  std::vector<std::string> names;
+  for (const fs::path& file : paths_matching(shipped_sets_folder(), "*.supp")) names.push_back(file.stem());
+  return names;
+}
 
 bool is_shipped_set(const std::string& file_or_name) {
   return !contains(file_or_name, "/") && !is_file(file_or_name) &&

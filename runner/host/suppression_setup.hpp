@@ -28,5 +28,6 @@ Suppressions prepare_suppressions(const EnvironmentRequest& request,
 
 // Whether `file_or_name` stands for one of sanrun's own sets. A file of that name comes first.
 bool is_shipped_set(const std::string& file_or_name);
+std::vector<std::string> names_of_shipped_sets();
 
 }  // namespace sanrun

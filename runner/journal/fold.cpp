@@ -6,6 +6,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "journal/excuses.hpp"
 #include "journal/sightings.hpp"
 #include "text/strings.hpp"
 
@@ -163,6 +164,7 @@ void Fold::warn_of_unused_rules() {
 Results Fold::finish() && {
   settle_tests();
   for (FindingResult& finding : results_.findings) apply_sightings(sightings_[finding.finding.id], finding);
+  apply_excuses(results_);
   settle_suppressions();
   if (!results_.tests.empty()) {
     // Where tests did not run, nobody knows which rules they need.

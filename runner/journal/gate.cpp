@@ -8,18 +8,18 @@
 namespace sanrun {
 namespace {
 
-RunVerdict verdict_of(const Results& results) {
-  const bool has_failure = std::ranges::any_of(results.problems, [](const ProblemResult& result) {
-    return result.problem.kind == ProblemSeen::Kind::failure;
+RunVerdict verdict_of(const Results& results, bool takes_excuses) {
+  const bool has_failure = std::ranges::any_of(results.problems, [&](const ProblemResult& result) {
+    return result.problem.kind == ProblemSeen::Kind::failure && !(takes_excuses && result.excuse);
   });
-  const bool has_finding = std::ranges::any_of(
-      results.findings, [](const FindingResult& found) { return !found.finding.is_advisory; });
-  if (results.counts.red() > 0 || has_finding || has_failure) return RunVerdict::failed;
-  const bool ran_to_its_end = results.end && results.end->signal == 0;
-  if (results.counts.not_run > 0 || !results.problems.empty() || !ran_to_its_end) {
-    return RunVerdict::incomplete;
-  }
-  return RunVerdict::passed;
+  const bool has_finding = std::ranges::any_of(results.findings, [&](const FindingResult& found) {
+    return takes_excuses ? found.gates() : !found.finding.is_advisory;
+  });
+  const std::size_t excused = takes_excuses ? results.excused_tests.size() : 0;
+  if (results.counts.red() > excused || has_finding || has_failure) return RunVerdict::failed;
+  if (results.end && results.end->signal != 0) return RunVerdict::incomplete;
+  const bool lacks_results = results.counts.not_run > 0 || !results.problems.empty() || !results.end;
+  return lacks_results && (results.run.gates || !takes_excuses) ? RunVerdict::incomplete : RunVerdict::passed;
 }
 
 int exit_code_of(RunVerdict gate, const std::optional<RunEnded>& end) {
@@ -35,8 +35,8 @@ std::string_view name_of(RunVerdict verdict) {
 }
 
 Gate gate_of(const Results& results) {
-  const RunVerdict verdict = verdict_of(results);
-  return {.verdict = verdict, .gate = verdict, .exit_code = exit_code_of(verdict, results.end)};
+  const RunVerdict gate = verdict_of(results, true);
+  return {.verdict = verdict_of(results, false), .gate = gate, .exit_code = exit_code_of(gate, results.end)};
 }
 
 }  // namespace sanrun

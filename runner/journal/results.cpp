@@ -32,13 +32,23 @@ std::string Results::id_of(const TestResult& test) const {
   return test_id(binaries.at(test.binary()).name, test.name());
 }
 
+std::optional<Excuse> Results::excuse_of(TestIndex test) const {
+  const auto found = excused_tests.find(test);
+  return found == excused_tests.end() ? std::nullopt : std::optional(found->second);
+}
+
 std::vector<TestIndex> Results::red_without_finding() const {
-  const auto is_known = [&](const std::string& id) { return finding_positions.contains(id); };
   std::vector<TestIndex> red;
   for (TestIndex index = 0; index < tests.size(); ++index) {
     const Verdict& verdict = tests[index].verdict();
-    if (is_red(verdict.status) && std::ranges::none_of(verdict.findings, is_known)) red.push_back(index);
+    // A finding that does not gate is no account of a test that does.
+    const auto explains = [&](const std::string& id) {
+      const FindingResult* const found = finding(id);
+      return found != nullptr && (!found->excuse || excused_tests.contains(index));
+    };
+    if (is_red(verdict.status) && std::ranges::none_of(verdict.findings, explains)) red.push_back(index);
   }
+  std::ranges::sort(red, {}, [&](TestIndex test) { return std::pair(excused_tests.contains(test), test); });
   return red;
 }
 

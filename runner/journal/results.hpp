@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "journal/test_result.hpp"
+#include "model/enum_names.hpp"
 #include "model/events.hpp"
 
 namespace sanrun {
@@ -22,17 +23,33 @@ struct BinaryResult {
   TestIndex end_test = 0;
 };
 
+// Why something red does not gate.
+struct Excuse {
+  enum class Kind : std::uint8_t { known, non_gating };
+  Kind kind = Kind::known;
+  std::string reason;
+};
+inline constexpr EnumNames<Excuse::Kind, 2> excuse_kinds{{"known", "non-gating"}};
+
+inline bool is_known(const std::optional<Excuse>& excuse) {
+  return excuse && excuse->kind == Excuse::Kind::known;
+}
+
 struct FindingResult {
   Finding finding;  // its bytes and objects are those of the whole run
   BinaryIndex binary = 0;
   std::vector<TestIndex> tests;                  // those that are blamed for it
   std::vector<FindingSighted> allocated_during;  // one for each test that saw it and is not blamed
   std::vector<FindingSighted> outside_tests;     // one for each place
+  std::optional<Excuse> excuse;
+
+  bool gates() const { return !finding.is_advisory && !excuse; }
 };
 
 struct ProblemResult {
   ProblemSeen problem;  // as first seen
   std::size_t times = 0;
+  std::optional<Excuse> excuse;
 };
 
 struct SuppressionResult {
@@ -61,6 +78,8 @@ struct Results {
   std::vector<BinaryResult> binaries;
   std::vector<TestResult> tests;
   TestCounts counts;
+  std::map<TestIndex, Excuse> excused_tests;                   // all are red
+  std::map<std::string, std::vector<TestIndex>> known_passes;  // by the place of their [[known]]
   std::map<ProcessNumber, ProcessStarted> processes;
   std::vector<FindingResult> findings;  // in the order in which they were found
   std::map<std::string, std::size_t, std::less<>> finding_positions;
@@ -69,6 +88,8 @@ struct Results {
   std::vector<std::string> warnings;
 
   std::string id_of(const TestResult& test) const;
+  std::optional<Excuse> excuse_of(TestIndex test) const;
+  // Those that gate come first.
   std::vector<TestIndex> red_without_finding() const;
   // These two give null for one that the journal does not hold.
   const FindingResult* finding(const std::string& id) const;

@@ -92,6 +92,11 @@ inline constexpr auto fields<Verdict> =
                Field{"findings", &Verdict::findings}, Field{"reason", &Verdict::reason}};
 
 template <>
+inline constexpr auto fields<KnownFailure> =
+    std::tuple{Field{"tests", &KnownFailure::tests}, Field{"finding", &KnownFailure::finding},
+               Field{"reason", &KnownFailure::reason}, Field{"place", &KnownFailure::place}};
+
+template <>
 inline constexpr auto fields<RunStarted> =
     std::tuple{Field{"sanrun_version", &RunStarted::sanrun_version},
                Field{"unix_time", &RunStarted::unix_time},
@@ -104,7 +109,15 @@ inline constexpr auto fields<RunStarted> =
                Field{"allow_skipped", &RunStarted::allow_skipped},
                Field{"suppressions", &RunStarted::suppressions},
                Field{"rerun_words", &RunStarted::rerun_words},
-               Field{"arch", &RunStarted::arch}};
+               Field{"arch", &RunStarted::arch},
+               Field{"reruns_by_entry", &RunStarted::reruns_by_entry},
+               Field{"rerun_arguments", &RunStarted::rerun_arguments},
+               Field{"suite", &RunStarted::suite},
+               Field{"category", &RunStarted::category},
+               Field{"choices", &RunStarted::choices},
+               Field{"skip_reason", &RunStarted::skip_reason},
+               Field{"gates", &RunStarted::gates},
+               Field{"known", &RunStarted::known}};
 
 template <>
 inline constexpr auto fields<BinarySelected> = std::tuple{

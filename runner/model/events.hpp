@@ -15,6 +15,15 @@
 
 namespace sanrun {
 
+// A suite's [[known]] that applies to this run. It has tests, a finding or both.
+struct KnownFailure {
+  std::vector<std::string> tests;  // globs of names or ids
+  std::string finding;
+  std::string reason;
+  std::string place;  // "gemm.toml:12"
+  bool operator==(const KnownFailure&) const = default;
+};
+
 struct RunStarted {
   std::string sanrun_version;
   std::int64_t unix_time = 0;
@@ -29,6 +38,15 @@ struct RunStarted {
   // The words that run a test again with this run's settings, before the binary: "sanrun", "run", flags.
   std::vector<std::string> rerun_words;
   std::string arch;  // of the GPU; empty if none is known
+  // Then the words also say where the tests come from, and a binary is named with --entry.
+  bool reruns_by_entry = false;
+  std::vector<std::string> rerun_arguments;  // for such a rerun, after "--"
+  std::string suite;
+  std::string category;
+  std::vector<std::string> choices;  // with their origins, such as "category quick (from TEST_TYPE)"
+  std::string skip_reason;           // why the suite runs nothing on this GPU
+  bool gates = true;
+  std::vector<KnownFailure> known;
   bool operator==(const RunStarted&) const = default;
 };
 

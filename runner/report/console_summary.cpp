@@ -58,9 +58,10 @@ class ConsoleSummary {
 
   void add_finding(const FindingResult& found, std::size_t number) {
     text_.blank_line();
-    text_.labelled(fmt::format("FINDING {}/{}", number, results_->findings.size()),
-                   found.finding.is_advisory ? Style::yellow : Style::red,
-                   fmt::format("{} [{}]", describe(found.finding), found.finding.id));
+    text_.labelled(
+        fmt::format("FINDING {}/{}", number, results_->findings.size()),
+        found.gates() ? Style::red : Style::yellow,
+        fmt::format("{} [{}]{}", describe(found.finding), found.finding.id, excuse_note(found.excuse)));
     for (const std::string& place : describe_places(*results_, found, most_named)) {
       text_.line("  " + place, Style::bold);
     }
@@ -72,8 +73,10 @@ class ConsoleSummary {
     const TestResult& test = results_->tests[index];
     const std::string note = qualifier(test.verdict());
     text_.blank_line();
-    text_.labelled(upper_case(name_of(test.status())), Style::red,
-                   test_label(*results_, index) + (note.empty() ? "" : " (" + note + ")"));
+    text_.labelled(upper_case(name_of(test.status())),
+                   results_->excuse_of(index) ? Style::yellow : Style::red,
+                   test_label(*results_, index) + (note.empty() ? "" : " (" + note + ")") +
+                       excuse_note(results_->excuse_of(index)));
     text_.block(test.verdict().reason, "  ");
     const std::vector<Attempt> attempts = test.attempts();
     if (const Attempt* attempt = telling_attempt(attempts, test.status())) {
@@ -129,6 +132,9 @@ class ConsoleSummary {
     add_some(used, "used rule", [&](const SuppressionResult& result) { add_suppression(result); });
     add_some(results_->warnings, "warning",
              [&](const std::string& warning) { text_.labelled("warning:", Style::yellow, warning); });
+    add_some(describe_known_passes(*results_), "known failure",
+             [&](const std::string& tests) { text_.labelled("known, but passed:", Style::yellow, tests); });
+    if (const auto note = describe_gate(*results_)) text_.labelled("note:", Style::yellow, *note);
     if (const auto early_end = describe_early_end(*results_))
       text_.labelled("stopped:", Style::yellow, *early_end);
   }

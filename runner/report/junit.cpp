@@ -31,6 +31,7 @@ struct SuiteTotals {
   std::size_t failures = 0;
   std::size_t errors = 0;
   double seconds = 0;
+  std::size_t skipped = 0;
 };
 
 class JunitFile : public pugi::xml_writer {
@@ -100,17 +101,23 @@ class JunitFile : public pugi::xml_writer {
   std::unordered_map<std::uint64_t, std::uint32_t> name_uses_;
 };
 
+SuiteTotals totals_of(const Results& results, TestIndex first, TestIndex end) {
+  SuiteTotals totals{.tests = end - first};
+  for (TestIndex test = first; test < end; ++test) {
+    const Status status = results.tests[test].status();
+    if (is_red(status)) ++(is_known(results.excuse_of(test)) ? totals.skipped : totals.failures);
+    if (status == Status::skipped) ++totals.skipped;
+    if (status == Status::not_run) ++totals.errors;
+    totals.seconds += results.tests[test].seconds();
+  }
+  return totals;
+}
+
 void write_binary_suite(const Results& results, const Reruns& reruns, const BinaryResult& binary,
                         JunitFile& file) {
-  TestCounts counts;
-  double seconds = 0;
-  for (TestIndex test = binary.first_test; test < binary.end_test; ++test) {
-    counts.add(results.tests[test].verdict());
-    seconds += results.tests[test].seconds();
-  }
-  pugi::xml_node suite = file.new_suite(
-      "testsuite", binary.name, {binary.end_test - binary.first_test, counts.red(), counts.not_run, seconds});
-  suite.append_attribute("skipped") = counts.skipped;
+  const SuiteTotals totals = totals_of(results, binary.first_test, binary.end_test);
+  pugi::xml_node suite = file.new_suite("testsuite", binary.name, totals);
+  suite.append_attribute("skipped") = totals.skipped;
   set_attribute(suite, "timestamp", fmt::format("{:%Y-%m-%dT%H:%M:%S}", fmt::gmtime(results.run.unix_time)));
   file.open(suite);
   for (TestIndex test = binary.first_test; test < binary.end_test; ++test) {
@@ -123,15 +130,18 @@ void write_binary_suite(const Results& results, const Reruns& reruns, const Bina
 
 void write_junit(const Results& results, const Reruns& reruns, const std::filesystem::path& path) {
   const std::vector<JunitCase> others = junit_cases_outside_tests(results, reruns);
+  SuiteTotals outside{.tests = others.size()};
+  for (const JunitCase& other : others)
+    ++(other.outcomes.front().element == "skipped" ? outside.skipped : outside.errors);
+  const SuiteTotals inside = totals_of(results, 0, static_cast<TestIndex>(results.tests.size()));
   JunitFile file(path);
-  file.open(file.new_suite("testsuites", "sanrun",
-                           {results.tests.size() + others.size(), results.counts.red(),
-                            results.counts.not_run + others.size(), results.seconds}));
+  file.open(file.new_suite(
+      "testsuites", "sanrun",
+      {inside.tests + outside.tests, inside.failures, inside.errors + outside.errors, results.seconds}));
   for (const BinaryResult& binary : results.binaries) write_binary_suite(results, reruns, binary, file);
   if (!others.empty()) {
-    pugi::xml_node suite =
-        file.new_suite("testsuite", "sanrun", {.tests = others.size(), .errors = others.size()});
-    suite.append_attribute("skipped") = 0;
+    pugi::xml_node suite = file.new_suite("testsuite", "sanrun", outside);
+    suite.append_attribute("skipped") = outside.skipped;
     file.open(suite);
     for (const JunitCase& other : others) file.add(other);
     file.close("testsuite");

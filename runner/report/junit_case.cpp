@@ -54,6 +54,13 @@ JunitOutcome further_attempt(std::string element, const Results& results, const 
   return {std::move(element), status, status + " " + where_it_ran(results, attempt), std::move(text)};
 }
 
+// Only a known failure is shown as skipped; a GPU that does not gate is reported in full.
+void show_if_known(const std::optional<Excuse>& excuse, JunitCase& result) {
+  if (!is_known(excuse)) return;
+  const JunitOutcome red = result.outcomes.front();
+  result.outcomes = {{"skipped", "", red.message + excuse_note(excuse), red.text}};
+}
+
 void describe_red_test(const Results& results, const Reruns& reruns, TestIndex index, JunitCase& result) {
   const TestResult& test = results.tests[index];
   const Verdict& verdict = test.verdict();
@@ -141,6 +148,7 @@ JunitCase junit_case_of(const Results& results, const Reruns& reruns, TestIndex 
 
   if (is_red(tested.status())) {
     describe_red_test(results, reruns, test, result);
+    show_if_known(results.excuse_of(test), result);
   } else {
     describe_earlier_failures(results, tested, result);
   }
@@ -158,11 +166,16 @@ std::vector<JunitCase> junit_cases_outside_tests(const Results& results, const R
   std::vector<JunitCase> cases;
   for (const FindingResult& finding : results.findings) {
     if (!finding.finding.is_advisory && (finding.tests.empty() || !finding.outside_tests.empty())) {
-      cases.push_back(case_of_finding(results, reruns, finding));
+      show_if_known(finding.excuse, cases.emplace_back(case_of_finding(results, reruns, finding)));
     }
   }
   for (const ProblemResult& problem : results.problems)
     cases.push_back(case_of_problem(results, reruns, problem));
+  if (!results.run.skip_reason.empty()) {
+    cases.push_back({.classname = "sanrun",
+                     .name = results.run.suite,
+                     .outcomes = {{"skipped", "", describe_gate(results).value_or(""), ""}}});
+  }
   if (const auto early_end = describe_early_end(results)) {
     cases.push_back({.classname = "sanrun",
                      .name = "the run is complete",

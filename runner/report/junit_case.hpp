@@ -27,7 +27,7 @@ struct JunitCase {
 
 JunitCase junit_case_of(const Results& results, const Reruns& reruns, TestIndex test);
 
-// An error for whatever makes the exit code red and no test's case shows.
+// An error for whatever makes the exit code red and no test's case shows; skipped where that is known.
 std::vector<JunitCase> junit_cases_outside_tests(const Results& results, const Reruns& reruns);
 
 }  // namespace sanrun

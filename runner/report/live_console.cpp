@@ -39,13 +39,14 @@ std::string LiveConsole::tick(const Progress& progress, const Results& so_far, s
 std::string LiveConsole::erase_bar() { return std::exchange(bar_is_shown_, false) ? "\r\x1b[K" : ""; }
 
 void LiveConsole::greet(const Results& so_far, ConsoleText& text) {
-  if (std::exchange(greeted_, true)) return;
+  if (std::exchange(greeted_, true) || !so_far.run.skip_reason.empty()) return;
   const std::size_t binaries = so_far.binaries.size();
   text.labelled(
       "sanrun", Style::bold,
       fmt::format("{} in {}, {}", describe_shard(so_far),
                   binaries == 1 ? so_far.binaries.front().name : fmt::format("{} binaries", binaries),
                   count_of(so_far.run.jobs, "job")));
+  if (!so_far.run.choices.empty()) text.line("  " + join(so_far.run.choices, ", "));
 }
 
 void LiveConsole::announce(const VerdictReached& reached, const Results& so_far, ConsoleText& text) {

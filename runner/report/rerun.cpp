@@ -156,9 +156,12 @@ std::string Reruns::outside_tests(BinaryIndex binary, const std::string& suite, 
 std::string Reruns::command(BinaryIndex binary, const std::string& flag, const std::string& value) const {
   const BinaryResult& program = results_->binaries.at(binary);
   std::vector<std::string> words = results_->run.rerun_words;
-  words.insert(words.end(), {program.path, flag, value});
-  if (!program.arguments.empty()) words.emplace_back("--");
-  words.insert(words.end(), program.arguments.begin(), program.arguments.end());
+  const bool by_entry = results_->run.reruns_by_entry;
+  if (by_entry) words.emplace_back("--entry");
+  words.insert(words.end(), {by_entry ? program.name : program.path, flag, value});
+  const std::vector<std::string>& arguments = by_entry ? results_->run.rerun_arguments : program.arguments;
+  if (!arguments.empty()) words.emplace_back("--");
+  words.insert(words.end(), arguments.begin(), arguments.end());
   return shell_command(words);
 }
 

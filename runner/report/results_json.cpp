@@ -88,7 +88,15 @@ class ResultsJson {
     if (process != nullptr && !process->log.empty()) record["log"] = process->log;
   }
 
+  static void add_excuse(Json& record, const std::optional<Excuse>& excuse) {
+    if (excuse) record["excuse"] = {{"kind", excuse_kinds.name_of(excuse->kind)}, {"reason", excuse->reason}};
+  }
+
   Json head_record() const {
+    std::vector<std::string> known_passes;
+    for (const auto& [place, tests] : results_->known_passes) {
+      for (const TestIndex test : tests) known_passes.push_back(id_of(test));
+    }
     const Gate gate = gate_of(*results_);
     const RunStarted& run = results_->run;
     const TestCounts& counts = results_->counts;
@@ -98,6 +106,12 @@ class ResultsJson {
             {"exit_code", gate.exit_code},
             {"sanrun_version", run.sanrun_version},
             {"working_directory", run.working_directory},
+            {"suite", run.suite},
+            {"category", run.category},
+            {"arch", run.arch},
+            {"gating", run.gates},
+            {"skip_reason", run.skip_reason},
+            {"known_passes", known_passes},
             {"shard",
              {{"index", run.shard},
               {"count", run.shard_count},
@@ -145,14 +159,18 @@ class ResultsJson {
     for (const Attempt& attempt : test.attempts()) record["attempts"].push_back(attempt_record(attempt));
     for (const Finding& report : test.death_reports())
       record["death_reports"].push_back(finding_json(report));
-    if (is_red(verdict.status)) record["rerun"] = reruns_->of_test(index);
+    if (!is_red(verdict.status)) return record;
+    record["gates"] = !results_->excuse_of(index);
+    add_excuse(record, results_->excuse_of(index));
+    record["rerun"] = reruns_->of_test(index);
     return record;
   }
 
   Json finding_record(const FindingResult& finding) const {
     Json record = finding_json(finding.finding);
     record["binary"] = results_->binaries.at(finding.binary).name;
-    record["gates"] = !finding.finding.is_advisory;
+    record["gates"] = finding.gates();
+    add_excuse(record, finding.excuse);
     for (const char* list : {"tests", "allocated_during", "places", "suites"}) record[list] = Json::array();
     for (const TestIndex test : finding.tests) record["tests"].push_back(id_of(test));
     for (const FindingSighted& sighting : finding.allocated_during) {
@@ -177,6 +195,7 @@ class ResultsJson {
                 {"detail", problem.detail},
                 {"remedy", problem.remedy},
                 {"times", result.times}};
+    add_excuse(record, result.excuse);
     if (problem.process) add_log(record, *problem.process);
     if (const auto rerun = reruns_->of_problem(problem)) record["rerun"] = *rerun;
     return record;

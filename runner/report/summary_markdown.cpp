@@ -43,23 +43,27 @@ void write_summary_markdown(const Results& results, const Reruns& reruns, const 
                                  describe_counts(results), format_duration(results.seconds),
                                  code_span(describe_shard(results)));
   if (const auto early_end = describe_early_end(results)) text += fmt::format("\nNote: {}.\n", *early_end);
+  if (const auto note = describe_gate(results)) text += fmt::format("\nNote: {}.\n", code_span(*note));
   text += markdown_section("Findings", results.findings, [&](const FindingResult& found) {
     constexpr std::size_t most_named = 3;
     return fmt::format("{} {}\n  - {}\n  - Run it again: {}", code_span(found.finding.id),
-                       code_span(describe(found.finding)),
+                       code_span(describe(found.finding) + excuse_note(found.excuse)),
                        code_span(join(describe_places(results, found, most_named), "; ")),
                        code_span(reruns.of_finding(found)));
   });
   text += markdown_section("Red tests without a finding", results.red_without_finding(), [&](TestIndex test) {
-    return fmt::format("{} {}: {}\n  - Run it again: {}", code_span(test_label(results, test)),
-                       name_of(results.tests[test].status()),
-                       code_span(headline(results, results.tests[test])), code_span(reruns.of_test(test)));
+    return fmt::format(
+        "{} {}: {}\n  - Run it again: {}", code_span(test_label(results, test)),
+        name_of(results.tests[test].status()),
+        code_span(headline(results, results.tests[test]) + excuse_note(results.excuse_of(test))),
+        code_span(reruns.of_test(test)));
   });
   text += markdown_section("Problems", results.problems, [&](const ProblemResult& result) {
     const std::string& remedy = result.problem.remedy;
     return code_span(describe_problem(results, result)) +
            (remedy.empty() ? "" : "\n  - " + code_span(remedy));
   });
+  text += markdown_section("Known failures that passed", describe_known_passes(results), code_span);
   text += markdown_section("Warnings", results.warnings, code_span);
   write_file_atomically(path, text);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "journal/gate.hpp"
 #include "report/finding_text.hpp"
 #include "text/strings.hpp"
 
@@ -74,6 +75,9 @@ std::string describe_counts(const Results& results) {
   add(counts.failed, "failed");
   add(counts.crashed, "crashed");
   add(counts.timeout, "timed out");
+  const auto known =
+      std::ranges::count_if(results.excused_tests, [](const auto& test) { return is_known(test.second); });
+  if (known > 0) text += fmt::format(" ({} known)", known);
   add(counts.skipped, "skipped");
   add(counts.not_run, "not run");
   if (!results.findings.empty()) text += ", " + count_of(results.findings.size(), "finding");
@@ -124,6 +128,36 @@ std::string describe_problem(const Results& results, const ProblemResult& proble
     if (!text.starts_with(binary + " ")) text = binary + ": " + text;
   }
   return problem.times > 1 ? fmt::format("{} ({} times)", text, problem.times) : text;
+}
+
+std::string excuse_note(const std::optional<Excuse>& excuse) {
+  if (!excuse) return {};
+  return fmt::format(" ({}{})", is_known(excuse) ? "known: " : "", excuse->reason);
+}
+
+std::string describe_skip(std::string_view suite, std::string_view arch, std::string_view reason) {
+  return fmt::format("{} is skipped on {}: {}", suite, arch, reason);
+}
+
+std::optional<std::string> describe_gate(const Results& results) {
+  const RunStarted& run = results.run;
+  if (!run.skip_reason.empty()) return describe_skip(run.suite, run.arch, run.skip_reason);
+  const Gate gate = gate_of(results);
+  if (gate.gate == gate.verdict) return std::nullopt;
+  if (!run.gates)
+    return fmt::format("the verdict is {}, but {} does not gate", name_of(gate.verdict), run.arch);
+  return "every failure is a known one, and none of them gates";
+}
+
+std::vector<std::string> describe_known_passes(const Results& results) {
+  constexpr std::size_t most_named = 8;
+  std::vector<std::string> sentences;
+  sentences.reserve(results.known_passes.size());
+  for (const auto& [place, tests] : results.known_passes) {
+    sentences.push_back(fmt::format("{}; remove or narrow the [[known]] at {}",
+                                    describe_tests(results, tests, most_named), place));
+  }
+  return sentences;
 }
 
 const Attempt* telling_attempt(const std::vector<Attempt>& attempts, Status status) {

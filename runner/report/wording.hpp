@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "journal/results.hpp"
@@ -31,6 +32,14 @@ std::vector<std::string> describe_places(const Results& results, const FindingRe
 std::string describe_place(const FindingSighted& outside_tests);
 // The problem's title, with its binary.
 std::string describe_problem(const Results& results, const ProblemResult& problem);
+
+// " (known: bug 123)", to follow what it excuses; empty for none.
+std::string excuse_note(const std::optional<Excuse>& excuse);
+std::string describe_skip(std::string_view suite, std::string_view arch, std::string_view reason);
+// Why the gate differs from the verdict, or why the suite ran nothing.
+std::optional<std::string> describe_gate(const Results& results);
+// A sentence for each [[known]] with tests that pass.
+std::vector<std::string> describe_known_passes(const Results& results);
 
 // Of a red test's attempts, the one that shows best why it is red; null where none is red.
 const Attempt* telling_attempt(const std::vector<Attempt>& attempts, Status status);

@@ -112,15 +112,18 @@ def check_reports(outcome):
 
     cases = list(outcome.junit.iter("testcase"))
     red_cases = [case for case in cases if case.find("failure") is not None or case.find("error") is not None]
-    assert bool(red_cases) == (outcome.code != 0), f"{len(red_cases)} red in JUnit, exit {outcome.code}"
+    if outcome.results["gating"]:
+        assert bool(red_cases) == (outcome.code != 0), f"{len(red_cases)} red in JUnit, exit {outcome.code}"
     assert (outcome.results["gate"] == "passed") == (outcome.code == 0)
 
     assert len({(case.get("classname"), case.get("name")) for case in cases}) == len(cases)
-    # The only further cases are errors that belong to no test.
-    assert len(cases) - len(red_cases) <= len(tests) <= len(cases)
+    # The only further cases belong to no test: errors, known findings, a skipped suite.
+    known = [finding for finding in outcome.findings if "excuse" in finding]
+    assert len(cases) - len(red_cases) - len(known) - bool(outcome.results["skip_reason"]) <= len(tests) <= len(cases)
     green_tests = [test for test in tests if test["status"] in ("passed", "skipped")]
     assert len(green_tests) <= len(cases) - len(red_cases)
-    assert sum(test["status"] in RED for test in tests) <= len(red_cases)
+    red_tests = [test for test in tests if test["status"] in RED]
+    assert sum(test.get("excuse", {}).get("kind") != "known" for test in red_tests) <= len(red_cases)
 
 
 class Sanrun:
