@@ -14,6 +14,7 @@
 #include "os/cpus.hpp"
 #include "os/terminal.hpp"
 #include "report/console_text.hpp"
+#include "suite/plan.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -80,6 +81,7 @@ class DoctorCommand : public Command {
  public:
   void declare(Flags& flags) override {
     flags.operands("BINARY", binaries_, "Test executables to check; their own arguments go after --");
+    flags.value("--suite", "FILE|NAME", suite_, "Check a suite's programs, with its settings");
     flags.toggle("--json", as_json_, "Print the checks, the devices and the settings as JSON");
     flags.repeated("--require", "gpu,asan", require_,
                    "Make a missing GPU, or a binary without ASan's checks, an error");
@@ -92,7 +94,10 @@ class DoctorCommand : public Command {
   }
 
   int execute(const std::vector<std::string>& trailing) override {
-    const CheckupRequest request = checkup_request(trailing);
+    if (binaries_.empty() && !suite_ && !trailing.empty())
+      throw UsageError("the words after -- are for a binary; name one before it");
+    const CheckupRequest request =
+        checkup_request(suite_ ? adopt_suite(trailing) : entries_for(binaries_, trailing), trailing);
     const std::vector<ShownSetting> selection = selection_settings(request.targets);
     Terminal terminal;
     std::vector<Check> checks;
@@ -110,12 +115,25 @@ class DoctorCommand : public Command {
   }
 
  private:
-  CheckupRequest checkup_request(const std::vector<std::string>& trailing) const {
-    if (binaries_.empty() && !trailing.empty())
-      throw UsageError("the words after -- are for a binary; name one before it");
-    CheckupRequest request{
-        .targets = {.entries = entries_for(binaries_, trailing), .environment = environment_.request()},
-        .gpus = gpus_};
+  std::vector<Entry> adopt_suite(const std::vector<std::string>& trailing) {
+    const Environment variables = user_variables(environment_.request());
+    Plan plan = make_plan({.suite = suite_,
+                           .gpus = gpus_,
+                           .binaries = binaries_,
+                           .arguments = trailing,
+                           .variables = variables});
+    environment_.adopt(plan);
+    plan.give("require", require_);
+    plan.give("startup_timeout", startup_timeout_);
+    // CTest may name a program many times, or one that is missing.
+    std::set<std::filesystem::path> seen{std::filesystem::path()};
+    std::erase_if(plan.entries, [&](const Entry& entry) { return !seen.insert(entry.program).second; });
+    return std::move(plan.entries);
+  }
+
+  CheckupRequest checkup_request(std::vector<Entry> entries, const std::vector<std::string>& trailing) const {
+    CheckupRequest request{.targets = {.entries = std::move(entries), .environment = environment_.request()},
+                           .gpus = gpus_};
     request.targets.filter =
         sort_gtest_arguments(trailing, user_variables(request.targets.environment)).filter;
     for (const std::string& list : require_) {
@@ -124,7 +142,7 @@ class DoctorCommand : public Command {
                                                                    : request.requires_asan) = true;
       }
     }
-    if (request.requires_asan && binaries_.empty())
+    if (request.requires_asan && request.targets.entries.empty())
       throw UsageError("--require asan is about binaries; name one");
     if (health_timeout_) request.health_seconds = parse_seconds(*health_timeout_, "--health-timeout");
     if (startup_timeout_)
@@ -146,6 +164,7 @@ class DoctorCommand : public Command {
 
   std::vector<std::string> binaries_;
   std::vector<std::string> require_;
+  std::optional<std::string> suite_;
   std::optional<std::string> gpus_;
   std::optional<std::string> health_timeout_;
   std::optional<std::string> startup_timeout_;

@@ -161,6 +161,15 @@ void Fold::warn_of_unused_rules() {
                                  results_.run.shard_count > 1 ? " in this shard" : "", join(unused, ", "))});
 }
 
+void Fold::warn_of_unseen_findings() {
+  if (results_.run.shard_count > 1) return;
+  for (const KnownFailure& known : results_.run.known) {
+    if (!known.tests.empty() || results_.finding(known.finding) != nullptr) continue;
+    take(WarningRaised{
+        fmt::format("the known finding {} ({}) did not show in this run", known.finding, known.place)});
+  }
+}
+
 Results Fold::finish() && {
   settle_tests();
   for (FindingResult& finding : results_.findings) apply_sightings(sightings_[finding.finding.id], finding);
@@ -168,7 +177,10 @@ Results Fold::finish() && {
   settle_suppressions();
   if (!results_.tests.empty()) {
     // Where tests did not run, nobody knows which rules they need.
-    if (results_.end && results_.counts.not_run == 0) warn_of_unused_rules();
+    if (results_.end && results_.counts.not_run == 0) {
+      warn_of_unused_rules();
+      warn_of_unseen_findings();
+    }
     if (results_.counts.skipped == results_.tests.size()) {
       take(WarningRaised{"every selected test skipped itself or is disabled, so nothing was tested"});
     }

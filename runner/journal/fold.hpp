@@ -40,6 +40,7 @@ class Fold {
   void settle_tests();
   void settle_suppressions();
   void warn_of_unused_rules();
+  void warn_of_unseen_findings();
 
   Results results_;
   std::map<std::string, std::vector<FindingSighted>> sightings_;

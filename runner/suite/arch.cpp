@@ -78,7 +78,9 @@ ChosenArch choose_arch(const std::optional<std::string>& flag, const std::vector
   const std::string families = value_of(variables, "AMDGPU_FAMILIES").value_or("");
   const std::string family(trim(std::string_view(families).substr(0, families.find_first_of(",;"))));
   if (!devices.empty() && !devices.front().arch.empty()) return detected_arch(devices, family, matters);
-  if (family.empty() || (!matters && !is_valid_arch(family))) return {};
+  if (family.empty()) return {};
+  if (!matters && !is_valid_arch(family))
+    return {.warnings = {"AMDGPU_FAMILIES is ignored: " + unknown_name("GPU", family, known_arch_names())}};
   require_known_arch(family, "AMDGPU_FAMILIES");
   return {usual_spelling(family), "from AMDGPU_FAMILIES"};
 }

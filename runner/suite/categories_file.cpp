@@ -41,6 +41,9 @@ class CategoriesReader {
         refuse(top[*near], unknown_name("key", *near, {"test_categories"}));
       refuse(root, "there is no category under 'test_categories'");
     }
+    constexpr std::size_t most_categories = 100;
+    if (categories.keys.size() > most_categories)
+      refuse(top["test_categories"], fmt::format("over {} categories", most_categories));
     for (const std::string& name : categories.keys) add_category(name, categories[name]);
     const Mapping gpus = mapping(top["exclude_gpu"], "exclude_gpu");
     for (const std::string& key : gpus.keys) {
