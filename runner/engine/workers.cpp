@@ -126,7 +126,8 @@ bool Workers::attend(Worker& worker, bool& is_flooded) {
 
   const LaunchRequest& request = launch.request();
   const bool has_listed =
-      request.batch.purpose == Purpose::list && std::filesystem::exists(framework_file_in(launch.folder()));
+      request.batch.purpose == Purpose::list &&
+      (is_clean_exit(worker.outcome.ending) || std::filesystem::exists(framework_file_in(launch.folder())));
   if (request.devices.empty() || has_listed || is_stopping() || !casts_doubt_on_devices(worker.outcome))
     return true;
   worker.checkup = std::make_unique<DeviceCheckup>(loop_, orphanage_, launch,

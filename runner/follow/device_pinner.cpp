@@ -82,8 +82,10 @@ std::optional<DevicePinner::Fault> DevicePinner::first_printed_fault() const {
 
 void DevicePinner::pin_fault(Finding finding, Phase phase) {
   if (phase.kind == Phase::Kind::test) {
-    const TestRun& run = timeline_->outcome().runs[phase.index];
+    TestRun& run = timeline_->outcome().runs[phase.index];
     if (std::ranges::any_of(run.findings, is_device_asan_report)) return;
+    // Under handle_abort, the runtime's way of ending the process would count as a second bug.
+    std::erase_if(run.findings, [](const Finding& other) { return other.kind == "ABRT"; });
     sign_with_test(finding, (*tests_)[run.test].name);
   }
   reports_->pin(std::move(finding), phase);

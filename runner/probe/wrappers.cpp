@@ -24,6 +24,7 @@ namespace {
 bool awake = false;  // also in forked children
 Main* real_main = nullptr;
 std::atomic<int> stream{-1};
+std::atomic<bool> awaits_message{false};
 std::atomic<bool> has_named_segv_handler{false};
 
 // The test must see errno as if the probe were not there.
@@ -90,9 +91,12 @@ ssize_t write(int fd, const void* bytes, size_t size) {
   if (fd < 0 || fd != stream.load(std::memory_order_relaxed)) return next::write()(fd, bytes, size);
   // A test may have closed the stream, and something else have its number now.
   const std::string_view line(static_cast<const char*>(bytes), size);
-  if (!line.starts_with("event=Test") && !line.starts_with("gtest_streaming_protocol_version=")) {
+  if (!awaits_message && !line.starts_with("event=Test") &&
+      !line.starts_with("gtest_streaming_protocol_version=")) {
     return next::write()(fd, bytes, size);
   }
+  // GoogleTest 1.6 ends such a line in a second write.
+  awaits_message = line.ends_with("&message=");
   look([&] { on_event(line); });
   if (line.starts_with("event=TestProgramEnd")) stream = -2;
   return static_cast<ssize_t>(size);
