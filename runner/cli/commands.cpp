@@ -13,16 +13,41 @@ std::unique_ptr<Command> make_exec_command();
 
 std::vector<NamedCommand> all_commands() {
   std::vector<NamedCommand> commands;
-  commands.push_back({"run", "Run the selected tests and write a result folder", make_run_command()});
-  commands.push_back({"list", "Print the selected tests' names", make_list_command()});
   commands.push_back(
-      {"report", "Write the reports of a result folder again, and print its summary", make_report_command()});
-  commands.push_back({"parse", "Print the findings in saved logs", make_parse_command()});
+      {"run",
+       "Run the selected tests and write a result folder",
+       make_run_command(),
+       {{"Run a binary's tests, and write sanrun-out/", "sanrun run build/gemm-test"},
+        {"Take the second of four shards, and pass the binary an argument",
+         "sanrun run --shard 2/4 build/gemm-test -- --size 64"},
+        {"Run the tests that ctest -L quick would run", "sanrun run --ctest build --label quick"}}});
+  commands.push_back({"list",
+                      "Print the selected tests' names",
+                      make_list_command(),
+                      {{"See what a filter selects", "sanrun list --filter 'Gemm.*' build/gemm-test"}}});
+  commands.push_back({"report",
+                      "Write the reports of a result folder again, and print its summary",
+                      make_report_command(),
+                      {{"Read a result folder from another machine", "sanrun report sanrun-out"}}});
+  commands.push_back({"parse",
+                      "Print the findings in saved logs",
+                      make_parse_command(),
+                      {{"Find the bugs in a saved CI log", "sanrun parse job.log"}}});
+  commands.push_back({"doctor",
+                      "Say whether this machine can run the binaries, and what to mend",
+                      make_doctor_command(),
+                      {{"Check that the tests would get a GPU and ASan's checks",
+                        "sanrun doctor --require gpu,asan build/gemm-test"}}});
   commands.push_back(
-      {"doctor", "Say whether this machine can run the binaries, and what to mend", make_doctor_command()});
-  commands.push_back({"env", "Print a test binary's environment, for eval", make_env_command()});
-  commands.push_back(
-      {"exec", "Run the command after -- in a test binary's environment", make_exec_command()});
+      {"env",
+       "Print a test binary's environment, for eval",
+       make_env_command(),
+       {{"Give this shell the tests' environment", R"sh(eval "$(sanrun env build/gemm-test)")sh"}}});
+  commands.push_back({"exec",
+                      "Run the command after -- in a test binary's environment",
+                      make_exec_command(),
+                      {{"Debug a binary in the tests' environment",
+                        "sanrun exec --for build/gemm-test -- gdb build/gemm-test"}}});
   return commands;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "cli/interface.hpp"
 
 namespace sanrun {
 
@@ -13,6 +14,7 @@ struct NamedCommand {
   std::string name;
   std::string description;
   std::unique_ptr<Command> command;
+  std::vector<Example> examples;
 };
 
 std::vector<NamedCommand> all_commands();

@@ -14,6 +14,7 @@ from support.scripted import install  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--toolchain", action="append", choices=TOOLCHAINS, help="use only this toolchain")
+    parser.addoption("--slow", action="store_true", help="also run the tests that take minutes")
 
 
 def chosen_toolchains(config):
@@ -26,6 +27,8 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("slow"):
+        pytest.skip("needs --slow")
     if item.get_closest_marker("plain_sanrun") and sanrun_is_sanitized():
         pytest.skip("needs a sanrun that is not sanitized")
 
