@@ -113,7 +113,7 @@ class RunCommand : public Command {
     Survey survey(flags.survey, plan, trailing, flags.is_required("gpu"));
     ExecutionSettings settings = flags.settings(survey.jobs);
     if (flags.timeout) survey.limits.test_seconds = parse_seconds(*flags.timeout, "--timeout");
-    if (plan.run_seconds.value) survey.limits.run_seconds = *plan.run_seconds.value;
+    survey.limits.run_seconds = plan.run_seconds.value;
     if (flags.run_timeout) survey.limits.run_seconds = parse_seconds(*flags.run_timeout, "--run-timeout");
     settings.needs_a_test_to_run = !flags.require.empty();
     if (flags.is_required("asan")) require_asan_checks(survey.targets);
