@@ -77,7 +77,6 @@ struct Entry {
   bool is_one_ctest_test = false;
 
   std::optional<double> test_seconds;    // --timeout beats it
-  std::optional<double> all_seconds;     // for all of its tests together
   std::vector<std::string> skip_output;  // a test that passes and prints one of these texts is skipped
   EndingRules ending;
   Constraints constraints;
