@@ -80,7 +80,9 @@ function(sanrun_add_test)
     add_test(NAME "${test}" WORKING_DIRECTORY "${directory}"
              COMMAND sanrun::sanrun run --out "${folder}" --shard ${shard}/${arg_SHARDS} ${words} ${arg_OPTIONS}
                      -- ${arg_ARGS})
-    set_tests_properties("${test}" PROPERTIES LABELS "${arg_LABELS}" ${arg_PROPERTIES})
+    # With a pattern, `sanrun run --ctest` takes the test as a whole, and does not ask it for a list of tests.
+    set_tests_properties("${test}" PROPERTIES FAIL_REGULAR_EXPRESSION "^sanrun: error: " LABELS "${arg_LABELS}"
+                         ${arg_PROPERTIES})
   endforeach()
 
   # A fetched sanrun is built with the tests, also from a folder that is EXCLUDE_FROM_ALL.

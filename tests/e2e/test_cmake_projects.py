@@ -79,7 +79,7 @@ def test_arguments_reach_sanrun_and_ctest(found, tmp_path):
         *("--timeout", "10m", "/bin/true", "-j", "2", "--", "x;y", "one word", "p;q"),
     ]
     properties = {entry["name"]: entry["value"] for entry in first["properties"]}
-    assert properties == {"COST": 7, "LABELS": ["gpu", "quick"], "WORKING_DIRECTORY": str(project)}
+    assert [properties[name] for name in ("COST", "LABELS", "WORKING_DIRECTORY")] == [7, ["gpu", "quick"], str(project)]
     assert second["command"][6:8] == ["--suite", str(project / "my.toml")]
     assert first["command"][3] != second["command"][3], "one result folder for both"
 
@@ -110,6 +110,7 @@ def test_sanrun_meets_its_own_entries_in_ctest(sanrun, found, one_scripted, tmp_
     run = sanrun.run("--ctest", build)
     assert run.verdicts == (1, {"Leaks": "failed", "Fails": "failed", "Missing": "failed"})
     assert run.statuses["Fine"] == "passed"
+    assert run.results["processes"] == len(entries)
     assert statuses(build, "Leaks") == {"S.Leaks": "failed"}
 
 
