@@ -34,7 +34,8 @@ std::vector<Target> usable_targets(const TargetRequest& request, const Suppressi
 CheckupResult run_checkup(CheckupRequest request, const TellCheck& tell) {
   const ScratchFolder scratch;
   const EnvironmentRequest& asked = request.targets.environment;
-  const Suppressions suppressions = prepare_suppressions(asked, scratch.path() / "suppressions");
+  request.targets.folder_for_suppressions = scratch.path() / "suppressions";
+  const Suppressions suppressions = prepare_suppressions(asked, request.targets.folder_for_suppressions);
   std::vector<Check> refusals;
   std::vector<Target> targets = usable_targets(request.targets, suppressions, refusals);
   const std::vector<GpuVendorState> vendors = survey_gpus(request, targets);

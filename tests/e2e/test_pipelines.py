@@ -129,6 +129,12 @@ def test_hipblaslt(sanrun, tmp_path):
     assert f"{llvm}/lib/clang/22/lib/linux" in binary.details("LD_LIBRARY_PATH")[0]
 
 
+def test_doctor_checks_hipblaslt_with_the_suites_settings(sanrun, tmp_path):
+    blas_tree(tmp_path, "hipblaslt", cases(smoke_sound="gpu_use"))
+    checked = sanrun("doctor", "--suite", "hipblaslt", env=therock_job(tmp_path, "quick"))
+    assert checked.code == 0 and "quarantine_size_mb=600" in checked.stdout
+
+
 def test_hipblaslt_on_gfx942_reports_but_does_not_gate(sanrun, tmp_path):
     blas_tree(tmp_path, "hipblaslt", cases(smoke_leaks="leak", smoke_sound="gpu_use"))
     run = sanrun.run("--suite", "hipblaslt", env=therock_job(tmp_path, "quick", "gfx942", "gfx94X-dcgpu"))
