@@ -5,6 +5,7 @@ namespace sanrun {
 // Each is defined in the file of its name.
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_list_command();
+std::unique_ptr<Command> make_plan_command();
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_parse_command();
 std::unique_ptr<Command> make_doctor_command();
@@ -25,6 +26,11 @@ std::vector<NamedCommand> all_commands() {
                       "Print the selected tests' names",
                       make_list_command(),
                       {{"See what a filter selects", "sanrun list --filter 'Gemm.*' build/gemm-test"}}});
+  commands.push_back({"plan",
+                      "Show how the selected tests split into shards",
+                      make_plan_command(),
+                      {{"Find the number of shards that end in 20 minutes",
+                        "sanrun plan --timings sanrun-out --target-time 20m build/gemm-test"}}});
   commands.push_back({"report",
                       "Write the reports of a result folder again, and print its summary",
                       make_report_command(),

@@ -53,12 +53,7 @@ class ListCommand : public Command {
     }
     flags_.adopt(plan);
     Survey survey(flags_, plan, trailing);
-    Workers workers(survey.jobs, survey.jobs_per_device, survey.limits, survey.scratch.path());
-    const Listings listings = survey.list(workers, [](const Progress&) {});
-    if (workers.stop_signal() != 0) return exit_code::signal_base + workers.stop_signal();
-    for (const Listing& listing : listings.by_target) {
-      if (listing.problem) throw MachineError(message_for(*listing.problem, listing.findings));
-    }
+    survey.list_only();
     return print(survey.targets);
   }
 

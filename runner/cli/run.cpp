@@ -60,7 +60,9 @@ RunStarted start_of(const Plan& plan, const RunFlags& flags, const Survey& surve
   start.shard = survey.shard.value.index;
   start.shard_count = survey.shard.value.count;
   start.shard_origin = survey.shard.origin;
-  start.tests_in_all_shards = survey.tests_in_all_shards;
+  start.tests_in_all_shards = survey.split.tests;
+  start.list_digest = survey.split.list_digest;
+  start.split_digest = survey.split.split_digest;
   start.jobs = static_cast<std::uint32_t>(survey.jobs);
   start.allow_skipped = flags.allow_skipped;
   start.suppressions = survey.suppressions.rules;

@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "config/text_file.hpp"
 #include "model/error.hpp"
 #include "os/cpus.hpp"
+#include "os/errands.hpp"
 #include "report/finding_text.hpp"
+#include "report/timings_file.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
 
@@ -23,7 +26,10 @@ void SurveyFlags::declare(Flags& flags) {
   sources.declare(flags);
   flags.repeated("--filter", "FILTER", filters,
                  "Select tests as --gtest_filter does (default: GTEST_FILTER)");
-  flags.value("--shard", "I/N", shard, "Take shard I of N, from 1 (default: SHARD_INDEX and TOTAL_SHARDS)");
+  flags.value("--shard", "I/N|auto", shard,
+              "Take shard I of N, from 1, or the one of this GitLab, Slurm or Kubernetes job (default: "
+              "SHARD_INDEX and TOTAL_SHARDS)");
+  flags.repeated("--timings", "FILE", timings, "Balance the shards by an earlier run's timings.json");
   flags.value("--replay", "FILE", replay, "Take the tests named in FILE, one a line, as one batch");
   flags.value("-j,--jobs", "N", jobs, "Processes at once (default: one for each GPU, or else for each CPU)");
   flags.value("--startup-timeout", "TIME", startup_timeout,
@@ -68,6 +74,8 @@ Survey::Survey(const SurveyFlags& flags, const Plan& plan, const std::vector<std
   request.filter = filter_.value.empty() ? std::nullopt : std::optional(filter_.value);
   selection_ = {
       .filter = NameFilter(filter_.value), .shard = shard.value.index, .shard_count = shard.value.count};
+  if (!flags.timings.empty()) selection_.timings.emplace();
+  for (const std::string& file : flags.timings) read_timings(file, *selection_.timings);
   if (flags.replay) {
     selection_.names = parse_test_names(read_text_file(*flags.replay, "--replay", largest_replay_file_mib));
     // Some binaries leave tests out unless they are given a filter.
@@ -140,14 +148,34 @@ Listings Survey::list(Workers& workers, const std::function<void(const Progress&
     listed.push_back(
         {&target.entry, target.name, &listing.tests, stays_whole(target.entry, target.runnable_in_listing)});
   }
-  tests_in_all_shards = select_tests(listed, selection_);
+  split = select_tests(listed, selection_);
   TestIndex first = 0;
   for (std::size_t index = 0; index < targets.size(); ++index) {
     targets[index].tests = TestList(std::move(listings.by_target[index].tests), first);
     first = targets[index].tests.end();
   }
-  if (is_whole && tests_in_all_shards == 0) throw UsageError(why_nothing_is_selected());
+  if (is_whole && split.tests == 0) throw UsageError(why_nothing_is_selected());
   return listings;
+}
+
+void Survey::list_only() {
+  Workers workers(jobs, jobs_per_device, limits, scratch.path());
+  const Listings listings = list(workers, [](const Progress&) {});
+  if (workers.stop_signal() != 0) throw StoppedBySignal(workers.stop_signal());
+  for (const Listing& listing : listings.by_target) {
+    if (listing.problem) throw MachineError(message_for(*listing.problem, listing.findings));
+  }
+}
+
+ShardPlan Survey::split_into(std::uint32_t shard_count) const {
+  std::deque<std::vector<TestCase>> tests;
+  std::vector<ListedEntry> listed;
+  listed.reserve(targets.size());
+  for (const Target& target : targets) {
+    listed.push_back({&target.entry, target.name, &tests.emplace_back(target.tests.all()),
+                      stays_whole(target.entry, target.runnable_in_listing)});
+  }
+  return plan_shards(listed, shard_count, selection_.timings ? &*selection_.timings : nullptr);
 }
 
 std::string message_for(const ProblemSeen& problem, const std::vector<Finding>& findings) {

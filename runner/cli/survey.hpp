@@ -23,6 +23,7 @@ struct SurveyFlags {
   SourceFlags sources;
   std::vector<std::string> filters;
   std::optional<std::string> shard;
+  std::vector<std::string> timings;
   std::optional<std::string> replay;
   std::optional<std::string> jobs;
   std::optional<std::string> startup_timeout;
@@ -46,6 +47,11 @@ class Survey {
   // Gives each target its tests. Throws UsageError if the selection is empty.
   Listings list(Workers& workers, const std::function<void(const Progress&)>& tick);
 
+  // The same for a command that runs no test. Also throws MachineError and StoppedBySignal.
+  void list_only();
+  // After either: how the tests that are left would split.
+  ShardPlan split_into(std::uint32_t shard_count) const;
+
   ScratchFolder scratch;
   Setting<Shard> shard;
   std::size_t jobs = 1;
@@ -55,7 +61,7 @@ class Survey {
   Suppressions suppressions;
   std::vector<Target> targets;
   std::vector<std::string> warnings;
-  std::uint64_t tests_in_all_shards = 0;
+  ShardPlan split;
 
  private:
   std::string why_nothing_is_selected() const;

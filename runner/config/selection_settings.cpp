@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "config/auto_shard.hpp"
 #include "model/error.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
 namespace {
-
-constexpr std::size_t most_shards = 100'000;
 
 struct ShardVariables {
   std::string_view index;
@@ -49,6 +48,13 @@ std::optional<Setting<Shard>> shard_in(const ShardVariables& names, const Enviro
 }  // namespace
 
 Setting<Shard> choose_shard(const std::optional<std::string>& flag, const Environment& environment) {
+  const std::string typed = lower_case(trim(flag.value_or("")));
+  if (std::string_view count = typed; trim(take_until(count, '/')) == "auto") {
+    return shard_from_engine(
+        environment, count.empty()
+                         ? std::nullopt
+                         : std::optional(parse_count(count, "the N of --shard auto/N", 1, most_shards)));
+  }
   if (flag) return {shard_in_flag(*flag), "--shard"};
   const auto therock = shard_in({"SHARD_INDEX", "TOTAL_SHARDS", 1}, environment);
   const auto gtest = shard_in({"GTEST_SHARD_INDEX", "GTEST_TOTAL_SHARDS", 0}, environment);

@@ -12,6 +12,8 @@
 
 namespace sanrun {
 
+inline constexpr std::size_t most_shards = 100'000;
+
 struct Shard {
   std::uint32_t index = 1;  // from 1
   std::uint32_t count = 1;

@@ -92,7 +92,8 @@ bool ResultFolder::holds_result() const {
 
 void ResultFolder::clear() const {
   // The reports go first: beside a new journal, an old green one would speak for the new run.
-  for (const std::string_view report : {result_file::junit, result_file::results, result_file::summary}) {
+  for (const std::string_view report :
+       {result_file::junit, result_file::results, result_file::summary, result_file::timings}) {
     fs::remove(path_ / report);
     fs::remove(path_ / std::string(report).append(AtomicFile::unfinished_suffix));
   }

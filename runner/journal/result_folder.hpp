@@ -17,6 +17,7 @@ inline constexpr std::string_view journal = "journal.jsonl";
 inline constexpr std::string_view results = "results.json";
 inline constexpr std::string_view junit = "junit.xml";
 inline constexpr std::string_view summary = "summary.md";
+inline constexpr std::string_view timings = "timings.json";
 inline constexpr std::string_view logs = "logs";
 std::string replay_list(ProcessNumber process);
 std::string single_test_list(TestIndex test);

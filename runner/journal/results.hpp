@@ -21,6 +21,7 @@ struct BinaryResult {
   std::vector<std::string> arguments;
   TestIndex first_test = 0;
   TestIndex end_test = 0;
+  double startup_seconds = 0;  // the shortest that a process with tests took
 };
 
 // Why something red does not gate.

@@ -110,6 +110,8 @@ inline constexpr auto fields<RunStarted> =
                Field{"suppressions", &RunStarted::suppressions},
                Field{"rerun_words", &RunStarted::rerun_words},
                Field{"arch", &RunStarted::arch},
+               Field{"list_digest", &RunStarted::list_digest},
+               Field{"split_digest", &RunStarted::split_digest},
                Field{"reruns_by_entry", &RunStarted::reruns_by_entry},
                Field{"rerun_arguments", &RunStarted::rerun_arguments},
                Field{"suite", &RunStarted::suite},

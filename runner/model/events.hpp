@@ -47,6 +47,9 @@ struct RunStarted {
   std::string skip_reason;           // why the suite runs nothing on this GPU
   bool gates = true;
   std::vector<KnownFailure> known;
+  // Equal in shards that were cut from the same tests, and in the same way.
+  std::string list_digest;
+  std::string split_digest;
   bool operator==(const RunStarted&) const = default;
 };
 

@@ -6,6 +6,8 @@
 
 #include "text/strings.hpp"
 
+#include <fstream>
+
 namespace sanrun {
 
 Environment inherited_environment() {
@@ -21,6 +23,13 @@ Environment inherited_environment() {
 std::string own_command() {
   const std::string_view name = program_invocation_name;
   return contains(name, "/") ? std::filesystem::read_symlink("/proc/self/exe").string() : std::string(name);
+}
+
+std::vector<std::string> own_arguments() {
+  std::vector<std::string> words;
+  std::ifstream file("/proc/self/cmdline");
+  for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
+  return words;
 }
 
 std::filesystem::path installation_root() {

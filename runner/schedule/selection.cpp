@@ -4,7 +4,6 @@
 #include <unordered_set>
 
 #include "schedule/fixtures.hpp"
-#include "text/hash.hpp"
 
 namespace sanrun {
 namespace {
@@ -55,37 +54,17 @@ void keep_wanted_tests(const std::vector<ListedEntry>& listed, const EntryList& 
 
 }  // namespace
 
-std::uint32_t shard_of(std::string_view test_id, std::uint32_t shard_count) {
-  return static_cast<std::uint32_t>(stable_hash(test_id) % shard_count) + 1;
-}
-
-bool stays_whole(const Entry& entry, std::size_t listed_tests) {
-  constexpr std::size_t most_tests = 100;
-  return entry.is_one_ctest_test && listed_tests <= most_tests;
-}
-
-std::size_t select_tests(const std::vector<ListedEntry>& listed, const Selection& selection) {
+ShardPlan select_tests(const std::vector<ListedEntry>& listed, const Selection& selection) {
   EntryList entries;
   for (const ListedEntry& one : listed) entries.push_back(one.entry);
   keep_wanted_tests(listed, entries, selection);
-
-  const std::vector<std::size_t> families = families_of(entries);
-  std::vector<std::size_t> family_sizes(listed.size());
-  for (const std::size_t family : families) ++family_sizes[family];
-  std::size_t in_all_shards = 0;
+  ShardPlan plan =
+      plan_shards(listed, selection.shard_count, selection.timings ? &*selection.timings : nullptr);
   for (std::size_t index = 0; index < listed.size(); ++index) {
-    const ListedEntry& one = listed[index];
-    in_all_shards += one.tests->size();
-    if (selection.shard_count == 1) continue;
-    if (!one.is_whole && family_sizes[families[index]] == 1) {
-      keep_tests(*one.tests, [&](const TestCase& test) {
-        return shard_of(test_id(one.name, test.name), selection.shard_count) == selection.shard;
-      });
-    } else if (shard_of(listed[families[index]].name, selection.shard_count) != selection.shard) {
-      one.tests->clear();
-    }
+    auto shard = plan.shards[index].begin();
+    keep_tests(*listed[index].tests, [&](const TestCase&) { return *shard++ == selection.shard; });
   }
-  return in_all_shards;
+  return plan;
 }
 
 }  // namespace sanrun

@@ -1,12 +1,11 @@
 """--ctest, beside the real ctest."""
 
 import json
-import shlex
 import subprocess
 
 import pytest
 from support.ctest import add_test, ctest_folder, ctest_statuses, discovered, shell_test
-from support.runner import RED
+from support.runner import RED, clean_environment
 from support.scripted import around, passing
 
 
@@ -129,8 +128,9 @@ def test_discovered_tests_share_processes(sanrun, scripted, tmp_path):
     assert run.verdicts == (1, {"S.Leaks": "failed", "S.Dies": "crashed", "S.Skips": "skipped", "S.DISABLED_Off": "skipped"})
     assert set(run.tests) == set(tests) and binary.launches <= 8
 
-    again = sanrun(*shlex.split(run.tests["S.Leaks"]["rerun"])[1:], cwd=folder)
-    assert again.code == 1 and "1 of 1 test" in again.stdout
+    command = run.tests["S.Leaks"]["rerun"]
+    again = subprocess.run(command, shell=True, cwd=folder, env=clean_environment(), capture_output=True, text=True)
+    assert again.returncode == 1 and "1 of 1 test" in again.stdout
 
 
 def test_what_cmake_itself_discovers_is_folded(sanrun, one_scripted, tmp_path):

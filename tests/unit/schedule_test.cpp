@@ -159,7 +159,7 @@ std::vector<TestCase> numbered_cases(std::size_t count) {
 
 std::size_t select_of_one_binary(std::vector<TestCase>& tests, const Selection& selection) {
   const Entry entry;
-  return select_tests({{&entry, "bin", &tests}}, selection);
+  return select_tests({{&entry, "bin", &tests}}, selection).tests;
 }
 
 TEST(Resources, FitWhereTheFirstChoiceDoesNot) {
@@ -195,7 +195,11 @@ TEST(Shards, AddingATestMovesNoOther) {
 }
 
 // Machines with different builds of sanrun must agree. XXH64 of "abc" is 0x44bc2cf5ad770999.
-TEST(Shards, RestOnAFixedHash) { EXPECT_EQ(shard_of("abc", 0x10000), 0x0999U + 1); }
+TEST(Shards, RestOnAFixedHash) {
+  const Entry entry;
+  std::vector<TestCase> tests{{"any"}};
+  EXPECT_EQ(plan_shards({{&entry, "abc", &tests, true}}, 0x10000, nullptr).shards.at(0).at(0), 0x0999U + 1);
+}
 
 TEST(Selection, TakesEachWantedNameOnceInTheBinarysOrder) {
   std::vector<TestCase> tests{{"A.z"}, {"B.a"}, {"A.b"}, {"A.z"}, {"A.c"}};

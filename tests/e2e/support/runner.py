@@ -18,7 +18,7 @@ RED = ("failed", "crashed", "timeout")
 TIME_LIMIT = 120
 
 STEERING_VARIABLE = re.compile(
-    r"SHARD|^GTEST_|SAN_|^SANRUN_|^TEST|^XML_OUTPUT_FILE$|^LD_PRELOAD$|^GITHUB_|^CI$|^SLURM_"
+    r"SHARD|^GTEST_|SAN_|^SANRUN_|^TEST|^XML_OUTPUT_FILE$|^LD_PRELOAD$|^GITHUB_|^CI$|^CI_NODE_|^JOB_COMPLETION|^SLURM_"
     r"|^ROCM_|^THEROCK_|^AMDGPU_|^HSA_|_VISIBLE_DEVICES$"
 )
 REPORT_IN_SANRUN = re.compile(r"#\d+ .* in sanrun::|^SUMMARY: UndefinedBehaviorSanitizer", re.MULTILINE)
