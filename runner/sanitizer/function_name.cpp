@@ -73,6 +73,7 @@ std::vector<std::string> name_parts(std::string_view text) {
 
 FunctionName split_function_name(std::string_view demangled) {
   std::vector<std::string> parts = name_parts(text_before(text_before(demangled, " [clone "), " (."));
+  if (parts.size() > 1 && parts.back().empty()) parts.pop_back();
   // "grow.part.0" and "grow.cold" are pieces of grow.
   if (const auto dot = parts.back().find('.', 1); dot != std::string::npos) parts.back().resize(dot);
   FunctionName function{.qualified = join(parts, "::"), .name = parts.back()};
