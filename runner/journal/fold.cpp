@@ -55,6 +55,7 @@ void Fold::take(const ProcessEnded& event) {
   results_.seconds = std::max(results_.seconds, event.at_seconds);
   const ProcessStarted* const process = results_.process(event.process);
   if (process == nullptr) return;
+  results_.process_ends[event.process] = event;
   if (event.startup_seconds > 0 && process->binary < results_.binaries.size()) {
     double& shortest = results_.binaries[process->binary].startup_seconds;
     if (shortest == 0 || event.startup_seconds < shortest) shortest = event.startup_seconds;

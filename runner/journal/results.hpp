@@ -82,7 +82,8 @@ struct Results {
   std::map<TestIndex, Excuse> excused_tests;                   // all are red
   std::map<std::string, std::vector<TestIndex>> known_passes;  // by the place of their [[known]]
   std::map<ProcessNumber, ProcessStarted> processes;
-  std::vector<FindingResult> findings;  // in the order in which they were found
+  std::map<ProcessNumber, ProcessEnded> process_ends;  // none for a process that was cut off
+  std::vector<FindingResult> findings;                 // in the order in which they were found
   std::map<std::string, std::size_t, std::less<>> finding_positions;
   std::vector<ProblemResult> problems;
   std::vector<SuppressionResult> suppressions;
