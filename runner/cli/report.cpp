@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "cli/command.hpp"
+#include "cli/report_flags.hpp"
 #include "cli/run_output.hpp"
 #include "journal/reader.hpp"
 #include "model/error.hpp"
@@ -13,17 +14,19 @@ class ReportCommand : public Command {
  public:
   void declare(Flags& flags) override {
     flags.operand("DIR", folder_, "A result folder that sanrun run wrote");
+    reports_.declare(flags);
   }
 
   int execute(const std::vector<std::string>& trailing) override {
     if (!trailing.empty()) throw UsageError("report takes nothing after --; see sanrun report --help");
     Terminal terminal;
     const ResultFolder folder(folder_, ResultFolder::Use::earlier_run);
-    return publish_results(fold_journal(folder.journal()), folder.path(), terminal);
+    return publish_results(fold_journal(folder.journal()), folder.path(), reports_.chosen(), terminal);
   }
 
  private:
   std::string folder_;
+  ReportFlags reports_;
 };
 
 }  // namespace

@@ -78,7 +78,7 @@ RunStarted start_of(const Plan& plan, const RunFlags& flags, const Survey& surve
 }
 
 int record_skip(const Plan& plan, const RunFlags& flags) {
-  RunOutput output(flags.settings(1).result_folder);
+  RunOutput output(flags.settings(1).result_folder, flags.reports.chosen());
   RunStarted start = start_of(plan);
   const Setting<Shard> shard =
       choose_shard(flags.survey.shard, user_variables(flags.survey.environment.request()));
@@ -120,7 +120,7 @@ class RunCommand : public Command {
     settings.needs_a_test_to_run = !flags.require.empty();
     if (flags.is_required("asan")) require_asan_checks(survey.targets);
     std::vector<Resource> resources = flags.survey.sources.ctest.resources();
-    RunOutput output(settings.result_folder);
+    RunOutput output(settings.result_folder, flags.reports.chosen());
 
     Workers workers(survey.jobs, survey.jobs_per_device, survey.limits, survey.scratch.path());
     workers.offer(std::move(resources));

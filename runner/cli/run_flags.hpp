@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/report_flags.hpp"
 #include "cli/survey.hpp"
 #include "engine/execution.hpp"
 
@@ -12,6 +13,7 @@ namespace sanrun {
 
 struct RunFlags {
   SurveyFlags survey;
+  ReportFlags reports;
   std::optional<std::string> out;
   std::optional<std::string> timeout;
   std::optional<std::string> run_timeout;

@@ -5,16 +5,16 @@
 #include "journal/gate.hpp"
 #include "model/error.hpp"
 #include "report/console_summary.hpp"
-#include "report/reports.hpp"
 #include "text/shell.hpp"
 
 namespace sanrun {
 
-int publish_results(const Results& results, const std::filesystem::path& folder, Terminal& terminal) {
+int publish_results(const Results& results, const std::filesystem::path& folder,
+                    const std::vector<ReportFormat>& reports, Terminal& terminal) {
   const Reruns reruns(results, folder);
   const std::string summary = console_summary(results, reruns, folder, terminal.wants_colour());
   try {
-    write_reports(results, reruns, folder);
+    write_reports(results, reruns, folder, reports);
   } catch (const std::system_error& error) {
     // On a full disk, the console is the only place left for the findings.
     terminal.write(summary);
@@ -25,8 +25,9 @@ int publish_results(const Results& results, const std::filesystem::path& folder,
   return gate_of(results).exit_code;
 }
 
-RunOutput::RunOutput(const std::filesystem::path& folder)
+RunOutput::RunOutput(const std::filesystem::path& folder, std::vector<ReportFormat> reports)
     : folder_(folder, ResultFolder::Use::new_run),
+      reports_(std::move(reports)),
       console_(terminal_.is_interactive(), terminal_.wants_colour()) {}
 
 RunOutput::~RunOutput() {
@@ -57,7 +58,7 @@ void RunOutput::tick(const Progress& progress) {
 int RunOutput::finish() {
   if (journal_) journal_->flush();
   terminal_.write(console_.erase_bar());
-  return publish_results(std::move(fold_).finish(), folder_.path(), terminal_);
+  return publish_results(std::move(fold_).finish(), folder_.path(), reports_, terminal_);
 }
 
 }  // namespace sanrun

@@ -10,16 +10,18 @@
 #include "model/events.hpp"
 #include "os/terminal.hpp"
 #include "report/live_console.hpp"
+#include "report/reports.hpp"
 
 namespace sanrun {
 
 // Writes the reports, prints the summary and returns the exit code.
-int publish_results(const Results& results, const std::filesystem::path& folder, Terminal& terminal);
+int publish_results(const Results& results, const std::filesystem::path& folder,
+                    const std::vector<ReportFormat>& reports, Terminal& terminal);
 
 class RunOutput : public EventSink {
  public:
   // Claims and locks the folder, and removes nothing yet. Throws UsageError.
-  explicit RunOutput(const std::filesystem::path& folder);
+  RunOutput(const std::filesystem::path& folder, std::vector<ReportFormat> reports);
   RunOutput(const RunOutput&) = delete;
   RunOutput& operator=(const RunOutput&) = delete;
   ~RunOutput() override;
@@ -35,6 +37,7 @@ class RunOutput : public EventSink {
  private:
   Terminal terminal_;
   ResultFolder folder_;
+  std::vector<ReportFormat> reports_;
   std::optional<JournalWriter> journal_;
   Fold fold_;
   LiveConsole console_;

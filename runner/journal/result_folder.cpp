@@ -13,6 +13,24 @@ namespace sanrun {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+void remove_files_named(const fs::path& folder, const Regex& name) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (!entry.is_directory() && name.found_in(entry.path().filename().string())) fs::remove(entry);
+  }
+}
+
+}  // namespace
+
+void remove_further_junit_parts(const fs::path& folder) {
+  remove_files_named(folder, Regex(R"(\Ajunit-\d+\.xml(\.partial)?\z)"));
+}
+
+std::string result_file::junit_part(std::size_t number) {
+  return number == 1 ? std::string(junit) : fmt::format("junit-{}.xml", number);
+}
+
 std::string result_file::replay_list(ProcessNumber process) {
   return fmt::format("{}/replay-{}.txt", logs, process);
 }
@@ -92,18 +110,15 @@ bool ResultFolder::holds_result() const {
 
 void ResultFolder::clear() const {
   // The reports go first: beside a new journal, an old green one would speak for the new run.
-  for (const std::string_view report :
-       {result_file::junit, result_file::results, result_file::summary, result_file::timings}) {
+  for (const std::string_view report : result_file::reports) {
     fs::remove(path_ / report);
     fs::remove(path_ / std::string(report).append(AtomicFile::unfinished_suffix));
   }
+  remove_further_junit_parts(path_);
   write_file(journal(), "");
   const fs::path logs = path_ / result_file::logs;
   fs::create_directory(logs);
-  const Regex own_log(R"(\A(process-\d+\.log|replay-(test-)?\d+\.txt(\.partial)?)\z)");
-  for (const fs::directory_entry& entry : fs::directory_iterator(logs)) {
-    if (!entry.is_directory() && own_log.found_in(entry.path().filename().string())) fs::remove(entry);
-  }
+  remove_files_named(logs, Regex(R"(\A(process-\d+\.log|replay-(test-)?\d+\.txt(\.partial)?)\z)"));
 }
 
 }  // namespace sanrun

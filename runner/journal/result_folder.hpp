@@ -2,6 +2,7 @@
 // and removes from it only files that it wrote.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -18,10 +19,18 @@ inline constexpr std::string_view results = "results.json";
 inline constexpr std::string_view junit = "junit.xml";
 inline constexpr std::string_view summary = "summary.md";
 inline constexpr std::string_view timings = "timings.json";
+inline constexpr std::string_view sarif = "findings.sarif";
+inline constexpr std::string_view html = "report.html";
+inline constexpr std::array reports{junit, results, summary, timings, sarif, html};
 inline constexpr std::string_view logs = "logs";
+// From 1: junit.xml, junit-2.xml, ...
+std::string junit_part(std::size_t number);
 std::string replay_list(ProcessNumber process);
 std::string single_test_list(TestIndex test);
 }  // namespace result_file
+
+// Removes junit-2.xml and those after it.
+void remove_further_junit_parts(const std::filesystem::path& folder);
 
 class ResultFolder {
  public:
@@ -37,7 +46,7 @@ class ResultFolder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path journal() const { return path_ / result_file::journal; }
   bool holds_result() const;
-  // Leaves an empty journal, and an empty place for logs.
+  // Leaves no report, an empty journal, and an empty place for logs.
   void clear() const;
 
  private:

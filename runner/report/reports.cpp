@@ -1,16 +1,38 @@
 #include "report/reports.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "journal/result_folder.hpp"
 #include "report/timings_file.hpp"
 
 namespace sanrun {
+namespace {
 
-void write_reports(const Results& results, const Reruns& reruns, const std::filesystem::path& folder) {
+constexpr std::array report_table{
+    ReportFormat{"junit", result_file::junit, write_junit},
+    ReportFormat{"json", result_file::results, write_results_json},
+    ReportFormat{"markdown", result_file::summary, write_summary_markdown},
+    ReportFormat{"timings", result_file::timings,
+                 [](const Results& results, const Reruns&, const std::filesystem::path& path) {
+                   write_timings(results, path);
+                 }},
+};
+
+static_assert(std::ranges::all_of(report_table,
+                                  [](const ReportFormat& report) {
+                                    return std::ranges::count(result_file::reports, report.file) == 1;
+                                  }),
+              "a new run removes only the files in result_file::reports");
+
+}  // namespace
+
+std::vector<ReportFormat> all_reports() { return {report_table.begin(), report_table.end()}; }
+
+void write_reports(const Results& results, const Reruns& reruns, const std::filesystem::path& folder,
+                   const std::vector<ReportFormat>& reports) {
   reruns.write_replay_lists();
-  write_junit(results, reruns, folder / result_file::junit);
-  write_results_json(results, reruns, folder / result_file::results);
-  write_summary_markdown(results, reruns, folder / result_file::summary);
-  write_timings(results, folder / result_file::timings);
+  for (const ReportFormat& report : reports) report.write(results, reruns, folder / report.file);
 }
 
 }  // namespace sanrun

@@ -2,14 +2,25 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
+#include <vector>
 
 #include "journal/results.hpp"
 #include "report/rerun.hpp"
 
 namespace sanrun {
 
-// All of them, with the lists that their rerun commands name. Failures are std::system_error.
-void write_reports(const Results& results, const Reruns& reruns, const std::filesystem::path& folder);
+struct ReportFormat {
+  std::string_view name;  // for --reports
+  std::string_view file;
+  void (*write)(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
+};
+
+std::vector<ReportFormat> all_reports();
+
+// Also writes the lists that their rerun commands name. Failures are std::system_error.
+void write_reports(const Results& results, const Reruns& reruns, const std::filesystem::path& folder,
+                   const std::vector<ReportFormat>& reports = all_reports());
 
 void write_junit(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
 void write_results_json(const Results& results, const Reruns& reruns, const std::filesystem::path& path);

@@ -52,9 +52,10 @@ TEST_F(ResultFolderTest, RefusesAFolderWhileItIsHeld) {
 TEST_F(ResultFolderTest, RemovesOnlyItsOwnFilesAndOnlyWhenAsked) {
   const JournalWriter journal(path / "journal.jsonl");
   create_directory(path / "logs");
-  const auto own = {"junit.xml",  "results.json",        "results.json.partial",
-                    "summary.md", "logs/process-12.log", "logs/replay-1.txt"};
-  const auto users = {"notes.txt", "logs/process-12.log.kept"};
+  const auto own = {"junit.xml",           "results.json",         "results.json.partial", "summary.md",
+                    "junit-2.xml",         "junit-10.xml.partial", "findings.sarif",       "report.html",
+                    "logs/process-12.log", "logs/replay-1.txt"};
+  const auto users = {"notes.txt", "junit-mine.xml", "logs/process-12.log.kept"};
   for (const auto& names : {own, users}) {
     for (const char* name : names) write_file(path / name, "x");
   }
