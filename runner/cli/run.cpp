@@ -7,6 +7,7 @@
 
 #include "cli/run_flags.hpp"
 #include "cli/run_output.hpp"
+#include "journal/run_id.hpp"
 #include "model/error.hpp"
 #include "report/wording.hpp"
 
@@ -41,7 +42,8 @@ RunStarted start_of(const Plan& plan) {
                    .category = plan.category.value,
                    .skip_reason = plan.skip_reason,
                    .gates = plan.gates,
-                   .known = plan.known};
+                   .known = plan.known,
+                   .run_id = new_run_id()};
   const auto add = [&](const std::string& value, const std::string& choice) {
     if (!value.empty()) start.choices.push_back(choice);
   };

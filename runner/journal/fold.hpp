@@ -34,6 +34,9 @@ class Fold {
   void take(const ProblemSeen& event);
   void take(const WarningRaised& event);
   void take(const RunEnded& event);
+  void take(const MergeStarted& /*event*/) {}
+  void take(const BaselineChosen& /*event*/) {}
+  void take(const BaselineHad& /*event*/) {}
 
   void require_test(TestIndex test) const;
   void require_binary(BinaryIndex binary) const;

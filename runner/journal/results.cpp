@@ -29,7 +29,22 @@ void TestCounts::add(const Verdict& verdict) {
 }
 
 std::string Results::id_of(const TestResult& test) const {
-  return test_id(binaries.at(test.binary()).name, test.name());
+  const BinaryResult& binary = binaries.at(test.binary());
+  return binary.id_prefix + test_id(binary.name, test.name());
+}
+
+const RunStarted& Results::run_of(BinaryIndex binary) const {
+  return is_merged ? runs.at(binaries.at(binary).run).start : run;
+}
+
+std::string_view Results::baseline_state(TestIndex test) const {
+  if (!baseline) return {};
+  return baseline->known_tests.contains(test) ? "known" : "new";
+}
+
+std::string_view Results::baseline_state(const FindingResult& found) const {
+  if (!baseline) return {};
+  return baseline->known_findings.contains(found.finding.id) ? "known" : "new";
 }
 
 std::optional<Excuse> Results::excuse_of(TestIndex test) const {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,28 @@ struct BinaryResult {
   TestIndex first_test = 0;
   TestIndex end_test = 0;
   double startup_seconds = 0;  // the shortest that a process with tests took
+  // A merged result has a binary once for each shard.
+  std::size_t run = 0;    // in Results::runs
+  std::string id_prefix;  // "SUITE/" where two suites on one GPU have a binary of this name
+};
+
+// One of the runs in a merged result.
+struct RunResult {
+  RunStarted start;
+  std::optional<RunEnded> end;
+  double seconds = 0;
+  std::size_t tests = 0;
+  std::size_t split = 0;   // equal for the shards of one whole, and their reruns
+  bool is_repeat = false;  // its tests are further attempts of an earlier run's
+};
+
+// What a comparison with a baseline gave. Whatever is red and not known is new.
+struct Comparison {
+  std::string folder;
+  std::set<TestIndex> known_tests;
+  std::set<std::string> known_findings;
+  std::vector<TestIndex> fixed_tests;
+  std::vector<Finding> fixed_findings;  // with no stacks or text
 };
 
 // Why something red does not gate.
@@ -43,6 +66,8 @@ struct FindingResult {
   std::vector<FindingSighted> allocated_during;  // one for each test that saw it and is not blamed
   std::vector<FindingSighted> outside_tests;     // one for each place
   std::optional<Excuse> excuse;
+  std::vector<FindingSighted> sightings;  // all of them, as they came
+  std::vector<BinaryIndex> found_in;      // one for each run that found it
 
   bool gates() const { return !finding.is_advisory && !excuse; }
 };
@@ -51,12 +76,14 @@ struct ProblemResult {
   ProblemSeen problem;  // as first seen
   std::size_t times = 0;
   std::optional<Excuse> excuse;
+  std::optional<std::size_t> run;  // in Results::runs; none for a problem of the merge itself
 };
 
 struct SuppressionResult {
   SuppressionRule rule;  // with no file where the binary brought it along
   std::uint64_t hits = 0;
   std::uint64_t bytes = 0;
+  bool is_used = false;  // if only in a listing or a recheck
 };
 
 struct TestCounts {
@@ -73,7 +100,7 @@ struct TestCounts {
 };
 
 struct Results {
-  RunStarted run;
+  RunStarted run;               // of a merged result: what its runs have in common
   std::optional<RunEnded> end;  // none for a run that was cut off
   double seconds = 0;
   std::vector<BinaryResult> binaries;
@@ -88,7 +115,18 @@ struct Results {
   std::vector<ProblemResult> problems;
   std::vector<SuppressionResult> suppressions;
   std::vector<std::string> warnings;
+  bool is_merged = false;
+  std::vector<RunResult> runs;        // only if merged
+  bool has_several_binaries = false;  // of different names
+  bool has_several_archs = false;
+  std::optional<Comparison> baseline;
 
+  // The run that a binary's tests are from: it has their arch, shard, working directory and rerun words.
+  const RunStarted& run_of(BinaryIndex binary) const;
+  const RunStarted& run_of(const TestResult& test) const { return run_of(test.binary()); }
+  // For a red test and a finding: "new" or "known", and empty without a baseline.
+  std::string_view baseline_state(TestIndex test) const;
+  std::string_view baseline_state(const FindingResult& found) const;
   std::string id_of(const TestResult& test) const;
   std::optional<Excuse> excuse_of(TestIndex test) const;
   // Those that gate come first.

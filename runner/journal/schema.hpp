@@ -23,8 +23,8 @@ inline constexpr std::string_view header_start = R"({"journal":"sanrun",)";
 
 // In the order of Event's alternatives.
 inline constexpr std::array<std::string_view, std::variant_size_v<Event>> event_names{
-    "run",     "binary",   "process",      "process_end", "attempt", "verdict",
-    "finding", "sighting", "death_report", "problem",     "warning", "run_end"};
+    "run",          "binary",  "process", "process_end", "attempt", "verdict",  "finding",     "sighting",
+    "death_report", "problem", "warning", "run_end",     "merge",   "baseline", "baseline_had"};
 
 inline constexpr EnumNames<ProblemSeen::Kind, 2> problem_kinds{{"failure", "no_verdict"}};
 
@@ -112,6 +112,8 @@ inline constexpr auto fields<RunStarted> =
                Field{"arch", &RunStarted::arch},
                Field{"list_digest", &RunStarted::list_digest},
                Field{"split_digest", &RunStarted::split_digest},
+               Field{"run_id", &RunStarted::run_id},
+               Field{"rerun_of", &RunStarted::rerun_of},
                Field{"reruns_by_entry", &RunStarted::reruns_by_entry},
                Field{"rerun_arguments", &RunStarted::rerun_arguments},
                Field{"suite", &RunStarted::suite},
@@ -178,6 +180,31 @@ inline constexpr auto fields<WarningRaised> = std::tuple{Field{"text", &WarningR
 template <>
 inline constexpr auto fields<RunEnded> =
     std::tuple{Field{"seconds", &RunEnded::seconds}, Field{"signal", &RunEnded::signal}};
+
+template <>
+inline constexpr auto fields<MergeStarted::Unreadable> = std::tuple{
+    Field{"folder", &MergeStarted::Unreadable::folder}, Field{"cause", &MergeStarted::Unreadable::cause}};
+
+template <>
+inline constexpr auto fields<MergeStarted> =
+    std::tuple{Field{"sanrun_version", &MergeStarted::sanrun_version}, Field{"runs", &MergeStarted::runs},
+               Field{"unreadable", &MergeStarted::unreadable}, Field{"warnings", &MergeStarted::warnings}};
+
+template <>
+inline constexpr auto fields<BaselineChosen> =
+    std::tuple{Field{"folder", &BaselineChosen::folder}, Field{"scopes", &BaselineChosen::scopes}};
+
+template <>
+inline constexpr auto fields<BaselineHad> =
+    std::tuple{Field{"scope", &BaselineHad::scope},
+               Field{"binary", &BaselineHad::binary},
+               Field{"test", &BaselineHad::test},
+               Field{"suite", &BaselineHad::suite},
+               Field{"place", &BaselineHad::place},
+               Field{"status", &BaselineHad::status},
+               Field{"fails_by_itself", &BaselineHad::fails_by_itself},
+               Field{"finding", &BaselineHad::finding},
+               Field{"sites", &BaselineHad::sites}};
 
 template <typename Owner, typename Action>
 void for_each_field(Action action) {

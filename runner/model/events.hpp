@@ -50,6 +50,8 @@ struct RunStarted {
   // Equal in shards that were cut from the same tests, and in the same way.
   std::string list_digest;
   std::string split_digest;
+  std::string run_id;    // unique; see new_run_id()
+  std::string rerun_of;  // for a run of some of another run's tests: that run's id
   bool operator==(const RunStarted&) const = default;
 };
 
@@ -155,9 +157,44 @@ struct RunEnded {
   bool operator==(const RunEnded&) const = default;
 };
 
-using Event =
-    std::variant<RunStarted, BinarySelected, ProcessStarted, ProcessEnded, AttemptSeen, VerdictReached,
-                 FindingFound, FindingSighted, DeathReportSeen, ProblemSeen, WarningRaised, RunEnded>;
+// Opens a merged journal. The events of its runs follow, one run after another, each with its own indexes.
+struct MergeStarted {
+  struct Unreadable {
+    std::string folder;  // absolute
+    std::string cause;
+    bool operator==(const Unreadable&) const = default;
+  };
+  std::string sanrun_version;
+  std::uint64_t runs = 0;
+  std::vector<Unreadable> unreadable;
+  std::vector<std::string> warnings;
+  bool operator==(const MergeStarted&) const = default;
+};
+
+// The results are compared with an earlier run's. What was red there follows.
+struct BaselineChosen {
+  std::string folder;
+  std::vector<std::string> scopes;  // what it ran where: "gemm on gfx90a"
+  bool operator==(const BaselineChosen&) const = default;
+};
+
+// A red test of the baseline, or, with a finding, one place where that showed.
+struct BaselineHad {
+  std::string scope;
+  std::string binary;
+  std::string test;
+  std::string suite;  // these two as in FindingSighted
+  std::string place;
+  Status status = Status::failed;
+  bool fails_by_itself = false;  // not only through its findings
+  Finding finding;               // with no stacks or text; its objects are those of this place
+  std::uint64_t sites = 0;
+  bool operator==(const BaselineHad&) const = default;
+};
+
+using Event = std::variant<RunStarted, BinarySelected, ProcessStarted, ProcessEnded, AttemptSeen,
+                           VerdictReached, FindingFound, FindingSighted, DeathReportSeen, ProblemSeen,
+                           WarningRaised, RunEnded, MergeStarted, BaselineChosen, BaselineHad>;
 
 // How far a run is. Counts are provisional: a leak check or a recheck can still change them.
 struct Progress {
