@@ -64,7 +64,13 @@ void Execution::add_target(BinaryIndex index) {
 void Execution::admit(BinaryIndex index) {
   const Target& target = (*targets_)[index];
   std::map<std::size_t, std::vector<TestIndex>> by_devices_needed;
+  std::set<TestIndex> given;
+  for (std::vector<TestIndex>& tests : settings_.given_batches[index]) {
+    given.insert(tests.begin(), tests.end());
+    schedule_.append({.binary = index, .tests = std::move(tests), .is_given = true});
+  }
   for (TestIndex test = target.tests.first(); test < target.tests.end(); ++test) {
+    if (given.contains(test) || (settings_.is_trial && !given.empty())) continue;
     if ((target.tests[test].disabled && !target.arguments.runs_disabled_tests) ||
         target.entry.disabled_tests.contains(target.tests[test].name)) {
       sink_->record(VerdictReached{test, {.status = Status::skipped, .reason = "it is disabled"}});
@@ -77,6 +83,8 @@ void Execution::admit(BinaryIndex index) {
     schedule_.add_tests(index, std::move(by_devices_needed.extract(by_devices_needed.begin()).mapped()));
     for (auto& [count, tests] : by_devices_needed)
       schedule_.add({.binary = index, .tests = std::move(tests)});
+  }
+  if (!schedule_.is_quiet(index)) {
     auto obstacle = admission_.obstacle_to(index);
     if (!workers_->could_ever_get_resources(target))
       obstacle = "it needs more resources than the specification has";
@@ -91,7 +99,7 @@ void Execution::admit(BinaryIndex index) {
 
 void Execution::go_on_with(BinaryIndex index) {
   if (!schedule_.is_quiet(index) || workers_->is_stopping()) return;
-  judges_[index].plan_more();
+  if (!settings_.is_trial) judges_[index].plan_more();
   if (schedule_.is_quiet(index)) admission_.has_ended(index, judges_[index].has_failure());
 }
 

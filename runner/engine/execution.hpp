@@ -24,6 +24,9 @@ struct ExecutionSettings {
   bool needs_a_test_to_run = false;  // a run in which every test skips itself then has no verdict
   Policy policy;
   std::filesystem::path result_folder;
+  // These run first and as they are. No two share a test.
+  std::map<BinaryIndex, std::vector<std::vector<TestIndex>>> given_batches;
+  bool is_trial = false;  // nothing is rechecked, and a binary with given batches runs only those
 };
 
 class Execution {

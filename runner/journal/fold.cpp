@@ -43,6 +43,8 @@ void Fold::take(const BinarySelected& event) {
   for (const TestCase& test : event.tests) results_.tests.emplace_back(test.name, binary);
   results_.binaries.push_back(
       {event.name, event.path, event.arguments, first, static_cast<TestIndex>(results_.tests.size())});
+  results_.binaries.back().entry = event.entry;
+  results_.binaries.back().fingerprint = event.fingerprint;
 }
 
 void Fold::take(const ProcessStarted& event) {

@@ -33,9 +33,23 @@ struct Decode {
     to = known_value(schema::problem_kinds.value_named(json.get<std::string>()));
   }
   void operator()(const Json& json, std::string& to) const { json.get_to(to); }
-  void operator()(const Json& json, Environment& to) const { json.get_to(to); }
-  void operator()(const Json& json, std::optional<std::uint32_t>& to) const {
-    to = json.get<std::uint32_t>();
+  void operator()(const Json& json, Framework& to) const {
+    to = known_value(framework_names.value_named(json.get<std::string>()));
+  }
+  void operator()(const Json& json, VariableChange::Operation& to) const {
+    to = known_value(schema::variable_operations.value_named(json.get<std::string>()));
+  }
+  void operator()(const Json& json, std::filesystem::path& to) const { to = json.get<std::string>(); }
+  void operator()(const Json& json, std::set<std::string>& to) const { json.get_to(to); }
+
+  template <typename Item, typename Order>
+  void operator()(const Json& json, std::map<std::string, Item, Order>& to) const {
+    json.get_to(to);
+  }
+
+  template <typename Value>
+  void operator()(const Json& json, std::optional<Value>& to) const {
+    (*this)(json, to.emplace());
   }
 
   void operator()(const Json& json, std::vector<TestIndex>& to) const {

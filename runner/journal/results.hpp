@@ -45,6 +45,8 @@ struct Comparison {
   std::set<std::string> known_findings;
   std::vector<TestIndex> fixed_tests;
   std::vector<Finding> fixed_findings;  // with no stacks or text
+  Entry entry;
+  std::string fingerprint;
 };
 
 // Why something red does not gate.

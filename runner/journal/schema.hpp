@@ -27,6 +27,8 @@ inline constexpr std::array<std::string_view, std::variant_size_v<Event>> event_
     "death_report", "problem", "warning", "run_end",     "merge",   "baseline", "baseline_had"};
 
 inline constexpr EnumNames<ProblemSeen::Kind, 2> problem_kinds{{"failure", "no_verdict"}};
+inline constexpr EnumNames<VariableChange::Operation, 5> variable_operations{
+    {"set", "unset", "reset", "append", "prepend"}};
 
 template <typename Owner, typename Member>
 struct Field {
@@ -97,6 +99,58 @@ inline constexpr auto fields<KnownFailure> =
                Field{"reason", &KnownFailure::reason}, Field{"place", &KnownFailure::place}};
 
 template <>
+inline constexpr auto fields<RunSettings> =
+    std::tuple{Field{"flags", &RunSettings::flags}, Field{"inherited", &RunSettings::inherited},
+               Field{"overrides", &RunSettings::overrides}};
+
+template <>
+inline constexpr auto fields<VariableChange> =
+    std::tuple{Field{"name", &VariableChange::name}, Field{"value", &VariableChange::value},
+               Field{"operation", &VariableChange::operation}, Field{"separator", &VariableChange::separator},
+               Field{"is_base", &VariableChange::is_base}};
+
+template <>
+inline constexpr auto fields<EndingRules> =
+    std::tuple{Field{"pass_patterns", &EndingRules::pass_patterns},
+               Field{"fail_patterns", &EndingRules::fail_patterns},
+               Field{"skip_patterns", &EndingRules::skip_patterns},
+               Field{"skip_code", &EndingRules::skip_code},
+               Field{"will_fail", &EndingRules::will_fail},
+               Field{"timeout_patterns", &EndingRules::timeout_patterns},
+               Field{"seconds_after_match", &EndingRules::seconds_after_match},
+               Field{"timeout_signal", &EndingRules::timeout_signal},
+               Field{"grace_seconds", &EndingRules::grace_seconds}};
+
+template <>
+inline constexpr auto fields<Constraints> =
+    std::tuple{Field{"after", &Constraints::after},
+               Field{"fixtures_required", &Constraints::fixtures_required},
+               Field{"fixtures_set_up", &Constraints::fixtures_set_up},
+               Field{"fixtures_cleaned_up", &Constraints::fixtures_cleaned_up},
+               Field{"locks", &Constraints::locks},
+               Field{"required_files", &Constraints::required_files},
+               Field{"resource_groups", &Constraints::resource_groups},
+               Field{"processors", &Constraints::processors},
+               Field{"is_serial", &Constraints::is_serial}};
+
+template <>
+inline constexpr auto fields<Entry> = std::tuple{Field{"name", &Entry::name},
+                                                 Field{"program", &Entry::program},
+                                                 Field{"arguments", &Entry::arguments},
+                                                 Field{"working_directory", &Entry::working_directory},
+                                                 Field{"variables", &Entry::variables},
+                                                 Field{"framework", &Entry::framework},
+                                                 Field{"filters", &Entry::filters},
+                                                 Field{"only_tests", &Entry::only_tests},
+                                                 Field{"disabled_tests", &Entry::disabled_tests},
+                                                 Field{"is_one_ctest_test", &Entry::is_one_ctest_test},
+                                                 Field{"test_seconds", &Entry::test_seconds},
+                                                 Field{"skip_output", &Entry::skip_output},
+                                                 Field{"ending", &Entry::ending},
+                                                 Field{"constraints", &Entry::constraints},
+                                                 Field{"cost", &Entry::cost}};
+
+template <>
 inline constexpr auto fields<RunStarted> =
     std::tuple{Field{"sanrun_version", &RunStarted::sanrun_version},
                Field{"unix_time", &RunStarted::unix_time},
@@ -121,12 +175,14 @@ inline constexpr auto fields<RunStarted> =
                Field{"choices", &RunStarted::choices},
                Field{"skip_reason", &RunStarted::skip_reason},
                Field{"gates", &RunStarted::gates},
+               Field{"settings", &RunStarted::settings},
                Field{"known", &RunStarted::known}};
 
 template <>
 inline constexpr auto fields<BinarySelected> = std::tuple{
-    Field{"name", &BinarySelected::name}, Field{"path", &BinarySelected::path},
-    Field{"arguments", &BinarySelected::arguments}, Field{"environment", &BinarySelected::environment}};
+    Field{"name", &BinarySelected::name},           Field{"path", &BinarySelected::path},
+    Field{"arguments", &BinarySelected::arguments}, Field{"environment", &BinarySelected::environment},
+    Field{"entry", &BinarySelected::entry},         Field{"fingerprint", &BinarySelected::fingerprint}};
 
 template <>
 inline constexpr auto fields<ProcessStarted> = std::tuple{Field{"process", &ProcessStarted::process},

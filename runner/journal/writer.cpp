@@ -20,8 +20,20 @@ struct Encode {
   Json operator()(Tool tool) const { return name_of(tool); }
   Json operator()(ProblemSeen::Kind kind) const { return schema::problem_kinds.name_of(kind); }
   Json operator()(const std::string& text) const { return text; }
-  Json operator()(const Environment& environment) const { return environment; }
-  Json operator()(std::optional<std::uint32_t> number) const { return number ? Json(*number) : Json(); }
+  Json operator()(Framework framework) const { return framework_names.name_of(framework); }
+  Json operator()(VariableChange::Operation how) const { return schema::variable_operations.name_of(how); }
+  Json operator()(const std::filesystem::path& path) const { return path.native(); }
+  Json operator()(const std::set<std::string>& names) const { return names; }
+
+  template <typename Item, typename Order>
+  Json operator()(const std::map<std::string, Item, Order>& items) const {
+    return items;
+  }
+
+  template <typename Value>
+  Json operator()(const std::optional<Value>& value) const {
+    return value ? (*this)(*value) : Json();
+  }
 
   Json operator()(const std::vector<TestIndex>& indexes) const {
     Json list = Json::array();

@@ -37,6 +37,7 @@ struct Batch {
   bool retire_after_report = false;  // end the process after a report that its tool prints only once
   bool runs_alone = false;           // with no other process of the run beside it
   bool reports_to_stderr = false;    // without the probe: lets a death test see its child's report
+  bool is_given = false;             // it repeats an earlier process, and is not spread over workers
 };
 
 }  // namespace sanrun

@@ -81,6 +81,7 @@ struct Entry {
   EndingRules ending;
   Constraints constraints;
   double cost = 0;  // a higher one starts sooner
+  bool operator==(const Entry&) const = default;
 };
 
 }  // namespace sanrun

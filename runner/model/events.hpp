@@ -3,11 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "model/entry.hpp"
 #include "model/environment.hpp"
 #include "model/finding.hpp"
 #include "model/suppression.hpp"
@@ -22,6 +24,14 @@ struct KnownFailure {
   std::string reason;
   std::string place;  // "gemm.toml:12"
   bool operator==(const KnownFailure&) const = default;
+};
+
+// What a rerun restores, beside the suppressions and each binary's entry.
+struct RunSettings {
+  std::map<std::string, std::vector<std::string>> flags;  // the user's and the suite's, by name
+  Environment inherited;                                  // only the variables that shape a sanitized run
+  Environment overrides;                                  // --env
+  bool operator==(const RunSettings&) const = default;
 };
 
 struct RunStarted {
@@ -52,6 +62,7 @@ struct RunStarted {
   std::string split_digest;
   std::string run_id;    // unique; see new_run_id()
   std::string rerun_of;  // for a run of some of another run's tests: that run's id
+  RunSettings settings;
   bool operator==(const RunStarted&) const = default;
 };
 
@@ -61,6 +72,8 @@ struct BinarySelected {
   std::vector<std::string> arguments;
   Environment environment;      // only what sanrun set
   std::vector<TestCase> tests;  // this shard's, in the order in which the binary runs them
+  Entry entry;
+  std::string fingerprint;  // of the program
   bool operator==(const BinarySelected&) const = default;
 };
 

@@ -62,9 +62,15 @@ void Schedule::add(Batch batch) {
   }
 }
 
+void Schedule::append(Batch batch) {
+  std::vector<TestIndex> tests = std::exchange(batch.tests, {});
+  enqueue(batch, std::move(tests));
+}
+
 void Schedule::enqueue(const Batch& pattern, std::vector<TestIndex> tests) {
   Binary& binary = binaries_[pattern.binary];
-  const std::size_t limit = is_first_verdict(pattern.purpose) ? binary.batch_limit() : binary.largest_batch;
+  const bool is_free = is_first_verdict(pattern.purpose) && !pattern.is_given;
+  const std::size_t limit = is_free ? binary.batch_limit() : binary.largest_batch;
   for (auto first = tests.begin(); first != tests.end();) {
     const auto last = first + static_cast<std::ptrdiff_t>(std::min<std::size_t>(limit, tests.end() - first));
     ready_.push_back(pattern);
@@ -130,7 +136,7 @@ void Schedule::share_out(std::size_t idle_workers) {
   Binary& binary = binaries_[last.binary];
   const bool others_wait =
       std::ranges::any_of(binaries_, [](const Binary& other) { return !other.tests.empty(); });
-  if (others_wait || !is_first_verdict(last.purpose) || binary.keeps_together ||
+  if (others_wait || !is_first_verdict(last.purpose) || last.is_given || binary.keeps_together ||
       binary.seconds_for(last.tests.size()) < std::max(2 * binary.startup_seconds, 1.0)) {
     return;
   }

@@ -36,6 +36,8 @@ class Schedule {
   void limit_batches(BinaryIndex binary, std::size_t largest_batch);
   // Goes before the waves.
   void add(Batch batch);
+  // The same, but after those that were added before.
+  void append(Batch batch);
   // Takes back all of a binary's tests that have not gone out.
   std::vector<TestIndex> withdraw(BinaryIndex binary);
 
