@@ -26,6 +26,8 @@ struct BinaryResult {
   // A merged result has a binary once for each shard.
   std::size_t run = 0;    // in Results::runs
   std::string id_prefix;  // "SUITE/" where two suites on one GPU have a binary of this name
+  Entry entry;
+  std::string fingerprint;
 };
 
 // One of the runs in a merged result.
@@ -45,8 +47,6 @@ struct Comparison {
   std::set<std::string> known_findings;
   std::vector<TestIndex> fixed_tests;
   std::vector<Finding> fixed_findings;  // with no stacks or text
-  Entry entry;
-  std::string fingerprint;
 };
 
 // Why something red does not gate.
