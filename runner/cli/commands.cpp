@@ -7,6 +7,7 @@ std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_list_command();
 std::unique_ptr<Command> make_plan_command();
 std::unique_ptr<Command> make_report_command();
+std::unique_ptr<Command> make_suppress_command();
 std::unique_ptr<Command> make_parse_command();
 std::unique_ptr<Command> make_doctor_command();
 std::unique_ptr<Command> make_env_command();
@@ -35,6 +36,12 @@ std::vector<NamedCommand> all_commands() {
                       "Write the reports of a result folder again, and print its summary",
                       make_report_command(),
                       {{"Read a result folder from another machine", "sanrun report sanrun-out"}}});
+  commands.push_back({"suppress",
+                      "Draft suppression rules for a result folder's findings, or judge a file of rules",
+                      make_suppress_command(),
+                      {{"Accept the findings of a run", "sanrun suppress sanrun-out >>known.supp"},
+                       {"Find rules that are malformed, unused or too broad",
+                        "sanrun suppress --check known.supp sanrun-out"}}});
   commands.push_back({"parse",
                       "Print the findings in saved logs",
                       make_parse_command(),

@@ -27,6 +27,9 @@ void RunFlags::declare(Flags& flags) {
               "For a death test whose child dies of a report (default: warn)");
   flags.repeated("--require", "gpu,asan", require,
                  "Exit 3 without a GPU, without ASan's checks, or if every test skips itself");
+  flags.toggle("--fail-fast", fail_fast,
+               "Start no further test after the first red one; the rest is not-run");
+  flags.toggle("--stream", stream, "Show the tests' output as it comes");
   flags.toggle("--allow-skipped", allow_skipped, "Accept a global set-up that skips every test");
   survey.gpu.declare_for_running(flags);
 }
@@ -43,6 +46,8 @@ RunFlags RunFlags::with_settings_of(const Plan& plan) const {
 ExecutionSettings RunFlags::settings(std::size_t jobs) const {
   ExecutionSettings settings{.jobs = jobs,
                              .keeps_together = survey.replay.has_value(),
+                             .fails_fast = fail_fast,
+                             .streams_output = stream,
                              .policy = {.allow_skipped = allow_skipped},
                              .result_folder = out.value_or("sanrun-out")};
   if (isolate) settings.isolates_tests = parse_choice(*isolate, "--isolate", {"batch", "test"}) == "test";

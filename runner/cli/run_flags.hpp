@@ -23,6 +23,8 @@ struct RunFlags {
   std::optional<std::string> death_reports;
   std::vector<std::string> require;
   bool allow_skipped = false;
+  bool fail_fast = false;
+  bool stream = false;
 
   void declare(Flags& flags);
   // With the suite's settings where no flag gives them.

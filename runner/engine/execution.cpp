@@ -18,6 +18,8 @@ std::optional<std::string> doubt_about_last_test(const Workers::Finished& finish
   return std::nullopt;
 }
 
+bool is_cleaning_up(const Target& target) { return !target.entry.constraints.fixtures_cleaned_up.empty(); }
+
 bool has_gpu_fault(const ProcessOutcome& outcome) {
   return !outcome.runs.empty() &&
          std::ranges::count(outcome.runs.back().findings, Tool::gpu, &Finding::tool) > 0;
@@ -29,8 +31,10 @@ Execution::Execution(std::vector<Target>& targets, Workers& workers, EventSink& 
                      const ExecutionSettings& settings)
     : targets_(&targets),
       workers_(&workers),
-      sink_(&sink),
+      source_adder_(targets, sink),
+      sink_(&source_adder_),
       settings_(settings),
+      view_(settings.streams_output, settings.jobs > 1),
       schedule_(settings.jobs, settings.isolates_tests),
       admission_(targets),
       confirm_budget_(settings.policy.confirm),
@@ -123,9 +127,10 @@ bool Execution::dispatch(Batch& batch) {
   const Target& target = (*targets_)[index];
   BinaryJudge& judge = judges_[index];
   if (!workers_->has_device_left(target) && !judge.abandoned_for()) judge.rule_out(no_device_left(), {});
-  if (judge.abandoned_for() || !workers_->has_devices_for(target, batch)) {
+  const std::optional<std::string> refusal = judge.refusal_of(batch);
+  if (refusal || !workers_->has_devices_for(target, batch)) {
     schedule_.finished(index, 0, 0, 0);
-    judge.cannot_run(batch, judge.abandoned_for().value_or("too few healthy GPUs are left for it"));
+    judge.cannot_run(batch, refusal.value_or("too few healthy GPUs are left for it"));
     go_on_with(index);
     return true;
   }
@@ -168,6 +173,7 @@ void Execution::take(Workers::Finished finished) {
   const Batch& batch = finished.launch->request().batch;
   Target& target = (*targets_)[batch.binary];
   BinaryJudge& judge = judges_[batch.binary];
+  view_.has_ended(*finished.launch);
   sink_->record(workers_->record_of(outcome));
   schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
   if (!finished.sick.empty()) {
@@ -198,6 +204,7 @@ void Execution::report_progress() {
     const Batch& batch = launch->request().batch;
     const Timeline& timeline = launch->follower().timeline();
     launch->follower().flush_log();
+    view_.watch(*launch);
     if (const Target& target = (*targets_)[batch.binary];
         target.uses_probe() && !target.is_under_compute_sanitizer()) {
       judges_[batch.binary].process_progressed(batch, timeline.outcome(), timeline.finished_runs());
@@ -207,7 +214,24 @@ void Execution::report_progress() {
     progress.done += timeline.finished_runs();
     progress.red += timeline.red_runs();
   }
+  view_.tell(progress);
   sink_->tick(progress);
+}
+
+// Rechecks go on, so that the test that is blamed is still the right one.
+void Execution::fail_fast() {
+  const std::vector<Launch*> running = workers_->running();
+  const auto has_red_run = [](Launch* launch) { return launch->follower().timeline().red_runs() > 0; };
+  if (!is_cut_short_ && red_ == 0 && std::ranges::none_of(running, has_red_run)) return;
+  for (Launch* launch : running) {
+    if (is_first_verdict(launch->request().batch.purpose) && !is_cleaning_up(*launch->request().target))
+      launch->interrupt(false);
+  }
+  if (std::exchange(is_cut_short_, true)) return;
+  sink_->record(WarningRaised{"--fail-fast stopped the run at its first red test"});
+  for (BinaryIndex index = 0; index < judges_.size(); ++index) {
+    if (!is_cleaning_up((*targets_)[index])) judges_[index].cut_short("--fail-fast stopped the run");
+  }
 }
 
 void Execution::run() {
@@ -215,8 +239,10 @@ void Execution::run() {
   while (workers_->are_busy()) {
     report_progress();
     for (Workers::Finished& finished : workers_->wait()) take(std::move(finished));
+    if (settings_.fails_fast) fail_fast();
     fill_workers();
   }
+  if (settings_.streams_output) report_progress();
   for (BinaryJudge& judge : judges_) judge.stop();
   if (workers_->is_out_of_time()) {
     sink_->record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "engine/admission.hpp"
+#include "engine/live_view.hpp"
+#include "engine/source_adder.hpp"
 #include "engine/target.hpp"
 #include "engine/workers.hpp"
 #include "schedule/schedule.hpp"
@@ -22,6 +24,8 @@ struct ExecutionSettings {
   bool isolates_tests = false;
   bool keeps_together = false;       // each binary's tests run as one batch
   bool needs_a_test_to_run = false;  // a run in which every test skips itself then has no verdict
+  bool fails_fast = false;
+  bool streams_output = false;
   Policy policy;
   std::filesystem::path result_folder;
   // These run first and as they are. No two share a test.
@@ -50,11 +54,14 @@ class Execution {
   void take(Workers::Finished finished);
   void count(const ProcessOutcome& outcome);
   void report_progress();
+  void fail_fast();
 
   std::vector<Target>* targets_;
   Workers* workers_;
+  SourceAdder source_adder_;
   EventSink* sink_;
   ExecutionSettings settings_;
+  LiveView view_;
   Schedule schedule_;
   Admission admission_;
   std::list<Batch> waiting_;  // taken from the schedule, but kept from starting
@@ -65,6 +72,7 @@ class Execution {
   std::vector<bool> has_run_;  // by test
   std::uint64_t done_ = 0;
   std::uint64_t red_ = 0;
+  bool is_cut_short_ = false;
   bool has_seen_a_skip_ = false;
   bool has_seen_other_than_skips_ = false;
 };

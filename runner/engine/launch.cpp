@@ -154,14 +154,14 @@ void Launch::enforce_limits() {
     if (limit > 0 && seconds() - *matched_at > limit) begin_stopping(TimedOut{limit});
     return;
   }
-  const Timeline& timeline = follower_->timeline();
-  const Phase::Kind kind = timeline.last_phase().kind;
-  const bool is_test = kind == Phase::Kind::test || kind == Phase::Kind::other_test;
-  const double limit =
-      is_test
-          ? limits_.test_seconds.value_or(request_.target->entry.test_seconds.value_or(default_test_seconds))
-          : limits_.startup_seconds;
-  if (seconds() - timeline.phase_began() > limit) begin_stopping(TimedOut{limit});
+  const double limit = current_limit();
+  if (seconds() - follower_->timeline().phase_began() > limit) begin_stopping(TimedOut{limit});
+}
+
+double Launch::current_limit() const {
+  const Phase::Kind kind = follower_->timeline().last_phase().kind;
+  if (kind != Phase::Kind::test && kind != Phase::Kind::other_test) return limits_.startup_seconds;
+  return limits_.test_seconds.value_or(request_.target->entry.test_seconds.value_or(default_test_seconds));
 }
 
 void Launch::interrupt(bool at_once) {

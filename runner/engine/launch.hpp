@@ -65,6 +65,8 @@ class Launch {
   Follower& follower() { return *follower_; }
   double seconds() const { return clock_.seconds(); }
   Progress::Running activity() const;
+  // For what it is doing now.
+  double current_limit() const;
 
  private:
   enum class Rung : std::uint8_t {

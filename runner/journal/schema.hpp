@@ -55,6 +55,10 @@ inline constexpr auto fields<Stack> =
     std::tuple{Field{"title", &Stack::title}, Field{"frames", &Stack::frames}};
 
 template <>
+inline constexpr auto fields<SourceLines> =
+    std::tuple{Field{"first_line", &SourceLines::first_line}, Field{"lines", &SourceLines::lines}};
+
+template <>
 inline constexpr auto fields<Finding> = std::tuple{Field{"id", &Finding::id},
                                                    Field{"tool", &Finding::tool},
                                                    Field{"kind", &Finding::kind},
@@ -67,7 +71,8 @@ inline constexpr auto fields<Finding> = std::tuple{Field{"id", &Finding::id},
                                                    Field{"bytes", &Finding::bytes},
                                                    Field{"objects", &Finding::objects},
                                                    Field{"text", &Finding::text},
-                                                   Field{"is_advisory", &Finding::is_advisory}};
+                                                   Field{"is_advisory", &Finding::is_advisory},
+                                                   Field{"source", &Finding::source}};
 
 template <>
 inline constexpr auto fields<SuppressionRule> =

@@ -221,6 +221,8 @@ struct Progress {
     double seconds = 0;
   };
   std::vector<Running> running;
+  std::vector<Running> slow;  // each is told once, and again after thrice the time
+  std::string output;         // new lines, with --stream
 };
 
 // Whatever listens to a run: the journal, the results in memory, the console.

@@ -32,6 +32,12 @@ struct Stack {
   bool operator==(const Stack&) const = default;
 };
 
+struct SourceLines {
+  int first_line = 0;
+  std::vector<std::string> lines;
+  bool operator==(const SourceLines&) const = default;
+};
+
 struct Finding {
   std::string id;  // 12 hex digits, computed from tool, kind and signature
   Tool tool = Tool::asan;
@@ -47,6 +53,7 @@ struct Finding {
   std::uint64_t objects = 0;
   std::string text;          // the report as the tool printed it
   bool is_advisory = false;  // it is reported, but makes nothing red
+  SourceLines source;        // around `line`, where the file was found
   bool operator==(const Finding&) const = default;
 };
 

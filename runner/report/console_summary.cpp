@@ -80,7 +80,8 @@ class ConsoleSummary {
     text_.block(test.verdict().reason, "  ");
     const std::vector<Attempt> attempts = test.attempts();
     if (const Attempt* attempt = telling_attempt(attempts, test.status())) {
-      add_message(attempt->message);
+      add_message(attempt->status == Status::failed ? attempt->message
+                                                    : with_stacks_folded(attempt->message));
       add_message(attempt->report);
       // A failed assertion explains itself; for a crash or a hang, the last output is the clue.
       if (attempt->status != Status::failed || attempt->message.empty())
@@ -95,7 +96,7 @@ class ConsoleSummary {
     text_.blank_line();
     text_.labelled("PROBLEM", problem.kind == ProblemSeen::Kind::failure ? Style::red : Style::yellow,
                    describe_problem(*results_, result));
-    add_message(problem.detail);
+    add_message(with_stacks_folded(problem.detail));
     if (!problem.remedy.empty()) text_.labelled("  remedy:", Style::cyan, problem.remedy);
     if (problem.process) add_log(*problem.process);
     if (const auto rerun = reruns_->of_problem(problem)) add_rerun(*rerun);

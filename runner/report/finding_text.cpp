@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "sanitizer/false_alarms.hpp"
+#include "sanitizer/frame_origin.hpp"
+#include "sanitizer/frame_parser.hpp"
 #include "sanitizer/function_name.hpp"
 #include "text/strings.hpp"
 
@@ -32,7 +35,20 @@ std::string frame_words(const Frame& frame) {
   return fmt::format("{} at {}", short_function(frame.function), place);
 }
 
-std::string stack_lines(const Stack& stack, std::string_view indent) {
+std::string source_excerpt(const Finding& finding, std::string_view indent) {
+  std::string lines;
+  int number = finding.source.first_line;
+  const std::size_t width = std::to_string(number + static_cast<int>(finding.source.lines.size()) - 1).size();
+  for (const std::string& line : finding.source.lines) {
+    lines += fmt::format("{}    {} {:>{}} | {}\n", indent, number == finding.line ? '>' : ' ', number, width,
+                         line);
+    ++number;
+  }
+  return lines;
+}
+
+// `placed` is the finding whose source goes under its frame, until that is done.
+std::string stack_lines(const Stack& stack, std::string_view indent, const Finding*& placed) {
   const bool has_user_code = std::ranges::any_of(stack.frames, &Frame::is_user_code);
   std::string lines = stack.title.empty() ? "" : fmt::format("{}{}:\n", indent, stack.title);
   std::size_t shown = 0;
@@ -40,6 +56,10 @@ std::string stack_lines(const Stack& stack, std::string_view indent) {
   for (std::size_t number = 0; number < stack.frames.size() && shown < frames_shown; ++number) {
     if (has_user_code && !stack.frames[number].is_user_code) continue;
     lines += fmt::format("{}  #{} {}\n", indent, number, frame_words(stack.frames[number]));
+    if (placed != nullptr && stack.frames[number].line == placed->line &&
+        stack.frames[number].file == placed->file) {
+      lines += source_excerpt(*std::exchange(placed, nullptr), indent);
+    }
     ++shown;
   }
   if (shown < stack.frames.size())
@@ -58,9 +78,33 @@ std::string describe(const Finding& finding) {
   return line;
 }
 
+std::string with_stacks_folded(std::string_view message) {
+  std::string text;
+  Stack stack;
+  const auto end_stack = [&] {
+    const Finding* no_source = nullptr;
+    if (!stack.frames.empty()) text += stack_lines(std::exchange(stack, {}), "", no_source);
+  };
+  while (!message.empty()) {
+    const std::string_view line = take_line(message);
+    std::optional<FrameLine> parsed = trim(line).starts_with('#') ? parse_frame(line) : std::nullopt;
+    if (!parsed) {
+      end_stack();
+      text.append(line) += '\n';
+      continue;
+    }
+    Frame& frame = stack.frames.emplace_back(std::move(parsed->frame));
+    frame.is_user_code = origin_of(frame, split_function_name(frame.function)) == FrameOrigin::user;
+  }
+  end_stack();
+  return text;
+}
+
 std::string format_stacks(const Finding& finding, std::string_view indent) {
   std::string lines;
-  for (const Stack& stack : finding.stacks) lines += stack_lines(stack, indent);
+  const Finding* placed = &finding;
+  for (const Stack& stack : finding.stacks) lines += stack_lines(stack, indent, placed);
+  if (placed != nullptr) lines += source_excerpt(finding, indent);
   if (const std::string_view hint = hint_for(finding); !hint.empty())
     lines += fmt::format("{}hint: {}\n", indent, hint);
   return lines;

@@ -15,4 +15,7 @@ std::string describe(const Finding& finding);
 // the hint for a likely false alarm.
 std::string format_stacks(const Finding& finding, std::string_view indent);
 
+// A message that holds the stacks of a crash or a hang, with those shown in the same way.
+std::string with_stacks_folded(std::string_view message);
+
 }  // namespace sanrun

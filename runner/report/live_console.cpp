@@ -23,6 +23,11 @@ std::string LiveConsole::tick(const Progress& progress, const Results& so_far, s
   constexpr double seconds_between_lines = 30;
   ConsoleText text(colour_);
   if (progress.total > 0) greet(so_far, text);
+  text.block(progress.output, "");
+  for (const Progress::Running& slow : progress.slow) {
+    text.labelled(fmt::format("{:>9}", "slow"), Style::yellow,
+                  fmt::format("{}, for {} now", slow.what, format_duration(slow.seconds)));
+  }
   if (progress.done > 0 && !first_done_) first_done_ = progress;
   if (interactive_) {
     std::string output = text.str().empty() ? "" : erase_bar() + text.str();

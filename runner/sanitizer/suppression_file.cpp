@@ -77,9 +77,10 @@ std::optional<Tool> tool_of_suppression_kind(std::string_view kind) {
   return std::nullopt;
 }
 
-std::vector<SuppressionRule> parse_suppressions(std::string_view text, const std::string& file) {
+std::vector<SuppressionRule> parse_suppressions(std::string_view text, const std::string& file,
+                                                int first_line) {
   std::vector<SuppressionRule> rules;
-  for (int number = 1; !text.empty(); ++number) {
+  for (int number = first_line; !text.empty(); ++number) {
     // Files joined with cat have a byte order mark on a later line too.
     const std::string_view whole = trim(without_bom(take_line(text)));
     if (contains(whole, "\r")) {

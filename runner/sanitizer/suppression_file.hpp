@@ -13,7 +13,8 @@
 namespace sanrun {
 
 // Rules of any tool, cleaned. Throws UsageError with the file and line of a bad one.
-std::vector<SuppressionRule> parse_suppressions(std::string_view text, const std::string& file);
+std::vector<SuppressionRule> parse_suppressions(std::string_view text, const std::string& file,
+                                                int first_line = 1);
 
 std::string_view kind_of_rule(const SuppressionRule& rule);
 std::string_view pattern_of_rule(const SuppressionRule& rule);

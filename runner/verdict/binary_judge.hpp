@@ -37,6 +37,12 @@ class BinaryJudge {
   // Its listing has shown that its tests cannot be run.
   void rule_out(const ProblemSeen& problem, const std::vector<Finding>& findings);
   void cannot_run(const Batch& batch, const std::string& reason);
+  // No further test gets its first run, but suspects are still rechecked.
+  void cut_short(const std::string& reason) { cut_short_for_ = reason; }
+  // Why the batch is not to be run.
+  std::optional<std::string> refusal_of(const Batch& batch) const {
+    return abandoned_for_ || !is_first_verdict(batch.purpose) ? abandoned_for_ : cut_short_for_;
+  }
   // What has not run will not.
   void abandon(const std::string& reason);
   bool has_failure() const { return ledger_.has_failure(); }
@@ -73,6 +79,7 @@ class BinaryJudge {
   std::map<TestIndex, int> times_again_;
   bool has_started_a_test_ = false;
   std::optional<std::string> abandoned_for_;
+  std::optional<std::string> cut_short_for_;
 };
 
 }  // namespace sanrun
