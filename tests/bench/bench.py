@@ -19,6 +19,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
 
 from support.builder import Toolchain  # noqa: E402
+from support.ctest import ctest_folder, discovered  # noqa: E402
 from support.runner import SANRUN, clean_environment  # noqa: E402
 from support.scripted import install, passing  # noqa: E402
 
@@ -29,6 +30,7 @@ Side = Callable[[], None]
 class Workload:
     prepare: Callable[[Toolchain, Path], tuple[Side, Side]]  # gives sanrun's side, then the baseline
     target: float  # the most that sanrun may take, as a multiple of the baseline
+    most_rounds: int = sys.maxsize
 
 
 def run_together(*commands: tuple[list[str], dict[str, str]]) -> None:
@@ -40,9 +42,11 @@ def run_together(*commands: tuple[list[str], dict[str, str]]) -> None:
         sys.exit(f"failed: {[process.args for process in processes if process.returncode]}")
 
 
-def run_sanrun(binary: Path, jobs: int, test_count: int) -> None:
-    out = binary.parent / "out"
-    run_together(([str(SANRUN), "run", f"-j{jobs}", "--out", str(out), str(binary)], {}))
+def run_sanrun(source: Path, jobs: int, test_count: int) -> None:
+    """`source` is a binary, or a folder for --ctest."""
+    out = source.parent / "out"
+    words = ["--ctest", str(source)] if source.is_dir() else [str(source)]
+    run_together(([str(SANRUN), "run", f"-j{jobs}", "--out", str(out), *words], {}))
     statuses = [test["status"] for test in json.loads((out / "results.json").read_bytes())["tests"]]
     if statuses != ["passed"] * test_count:
         sys.exit(f"sanrun passed {statuses.count('passed')} of {test_count} tests")
@@ -62,9 +66,18 @@ def slow_start(place: str, toolchain: Toolchain, folder: Path) -> tuple[Side, Si
     return partial(run_sanrun, binary, 2, len(tests)), partial(run_floor, binary, 2)
 
 
+def beside_ctest(toolchain: Toolchain, folder: Path) -> tuple[Side, Side]:
+    """The same tests, each an entry as gtest_discover_tests makes them."""
+    tests = dict.fromkeys(passing(1000), "sleep 4")
+    build = ctest_folder(folder / "build", discovered(install(toolchain, folder, tests, main="sleep 300"), tests))
+    ctest = ["ctest", "--test-dir", str(build), "-j2"]
+    return partial(run_sanrun, build, 2, len(tests)), partial(run_together, (ctest, {}))
+
+
 WORKLOADS = {
     "start-up-in-main": Workload(partial(slow_start, "main"), target=1.25),
     "start-up-in-environment": Workload(partial(slow_start, "global_setup"), target=1.25),
+    "ctest": Workload(beside_ctest, target=1 / 35, most_rounds=1),
 }
 
 
@@ -78,14 +91,14 @@ def measure(name: str, toolchain: Toolchain, rounds: int) -> None:
     workload = WORKLOADS[name]
     with tempfile.TemporaryDirectory() as folder:
         ours, baseline = workload.prepare(toolchain, Path(folder))
-        pairs = [(seconds_of(ours), seconds_of(baseline)) for _ in range(rounds)]
+        pairs = [(seconds_of(ours), seconds_of(baseline)) for _ in range(min(rounds, workload.most_rounds))]
     ours_seconds, baseline_seconds = (statistics.median(side) for side in zip(*pairs))
     ratios = [first / second for first, second in pairs]
     ratio = statistics.median(ratios)
     print(
-        f"{name:<26}{ours_seconds:8.2f} s{baseline_seconds:8.2f} s{ratio:8.2f}"
+        f"{name:<26}{ours_seconds:8.2f} s{baseline_seconds:8.2f} s{ratio:8.3f}"
         f"  {min(ratios):.2f} to {max(ratios):.2f}"
-        f"  {workload.target:.2f}, {'met' if ratio <= workload.target else 'missed'}",
+        f"  {workload.target:.3f}, {'met' if ratio <= workload.target else 'missed'}",
         flush=True,
     )
 
