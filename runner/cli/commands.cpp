@@ -7,6 +7,7 @@ std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_list_command();
 std::unique_ptr<Command> make_plan_command();
 std::unique_ptr<Command> make_report_command();
+std::unique_ptr<Command> make_rerun_command();
 std::unique_ptr<Command> make_suppress_command();
 std::unique_ptr<Command> make_parse_command();
 std::unique_ptr<Command> make_doctor_command();
@@ -36,6 +37,14 @@ std::vector<NamedCommand> all_commands() {
                       "Write the reports of a result folder again, and print its summary",
                       make_report_command(),
                       {{"Read a result folder from another machine", "sanrun report sanrun-out"}}});
+  commands.push_back(
+      {"rerun",
+       "Run a result folder's failures again, and say what is fixed",
+       make_rerun_command(),
+       {{"Run a CI job's failures with the binaries in build/", "sanrun rerun sanrun-out --root build"},
+        {"Stop at one finding in a debugger", "sanrun rerun sanrun-out --finding 9f2c41d07be3 --gdb"},
+        {"Find what breaks a test that passes alone",
+         "sanrun rerun sanrun-out --test Gemm.Split --bisect"}}});
   commands.push_back({"suppress",
                       "Draft suppression rules for a result folder's findings, or judge a file of rules",
                       make_suppress_command(),

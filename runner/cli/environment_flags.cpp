@@ -29,7 +29,7 @@ void EnvironmentFlags::adopt(const Plan& plan) {
 EnvironmentRequest EnvironmentFlags::request() const {
   static const Regex starts_with_name(R"(\A[A-Za-z_]\w*=)");
   EnvironmentRequest request{
-      .inherited = inherited_environment(), .rocm = rocm, .suppressions = suppressions};
+      .inherited = inherited.value_or(inherited_environment()), .rocm = rocm, .suppressions = suppressions};
   for (std::string_view assignment : assignments) {
     if (!starts_with_name.found_in(assignment)) {
       throw UsageError(fmt::format("--env {}: expected NAME=VALUE, such as OMP_NUM_THREADS=4", assignment));
@@ -57,14 +57,14 @@ std::vector<std::string> EnvironmentFlags::as_words() const {
 
 std::vector<std::string> EnvironmentFlags::around(const std::vector<std::string>& command,
                                                   std::set<std::string> variables) const {
-  const Environment inherited = inherited_environment();
-  Environment kept = portable_overrides({.inherited = inherited});
+  const Environment own = inherited_environment();
+  Environment kept = portable_overrides({.inherited = own});
   for (const char* name : {"THEROCK_BIN_DIR", "ROCM_PATH"}) {
-    if (inherited.contains(name)) variables.insert(name);
+    if (own.contains(name)) variables.insert(name);
   }
   std::vector<std::string> words{"env", "-C", std::filesystem::current_path()};
   for (const std::string& name : variables) {
-    if (const auto value = inherited.find(name); value != inherited.end()) {
+    if (const auto value = own.find(name); value != own.end()) {
       kept.insert_or_assign(name, value->second);
     } else {
       words.insert(words.end(), {"-u", name});

@@ -18,6 +18,7 @@ struct EnvironmentFlags {
   std::vector<std::string> suppressions;
   std::vector<std::string> assignments;
   std::optional<std::string> rocm;
+  std::optional<Environment> inherited;  // in place of sanrun's own
 
   void declare(Flags& flags);
   void adopt(const Plan& plan);

@@ -1,6 +1,8 @@
 #include "cli/run_flags.hpp"
 
 #include "config/values.hpp"
+#include "model/overloaded.hpp"
+#include "os/paths.hpp"
 #include "os/self.hpp"
 #include "text/strings.hpp"
 
@@ -8,6 +10,27 @@ namespace sanrun {
 namespace {
 
 constexpr std::size_t most_confirmations = 1'000'000;
+
+template <typename Action>
+void for_each_restored(RunFlags& flags, Action action) {
+  action("timeout", flags.timeout);
+  action("retries", flags.retries);
+  action("isolate", flags.isolate);
+  action("confirm", flags.confirm);
+  action("death_reports", flags.death_reports);
+  action("require", flags.require);
+  action("allow_skipped", flags.allow_skipped);
+  action("filter", flags.survey.filters);
+  action("startup_timeout", flags.survey.startup_timeout);
+  action("no_probe", flags.survey.no_probe);
+  action("rocm", flags.survey.environment.rocm);
+  action("resource_spec_file", flags.survey.sources.ctest.resource_spec_file);
+  action("jobs_per_gpu", flags.survey.gpu.jobs_per_gpu);
+  action("gpus_per_test", flags.survey.gpu.gpus_per_test);
+  action("device_leaks", flags.survey.gpu.device_leaks);
+  action("no_device_wait", flags.survey.gpu.no_device_wait);
+  action("wrap", flags.survey.gpu.wrap);
+}
 
 }  // namespace
 
@@ -72,6 +95,34 @@ bool RunFlags::is_required(std::string_view what) const {
       is_named |= parse_choice(item, "--require", {"asan", "gpu"}) == what;
   }
   return is_named;
+}
+
+std::map<std::string, std::vector<std::string>> RunFlags::to_restore(const Survey& done) const {
+  RunFlags all = *this;
+  all.survey.filters.clear();
+  if (done.listing_filter) all.survey.filters.push_back(*done.listing_filter);
+  all.survey.environment.rocm = rocm_tree(survey.environment.request());
+  if (auto& file = all.survey.sources.ctest.resource_spec_file) file = absolute_path(*file);
+
+  std::map<std::string, std::vector<std::string>> recorded;
+  for_each_restored(all, Overloaded{[&](const char* name, const std::optional<std::string>& value) {
+                                      if (value) recorded[name] = {*value};
+                                    },
+                                    [&](const char* name, const std::vector<std::string>& values) {
+                                      if (!values.empty()) recorded[name] = values;
+                                    },
+                                    [&](const char* name, bool is_on) {
+                                      if (is_on) recorded[name] = {"on"};
+                                    }});
+  return recorded;
+}
+
+void RunFlags::restore(const std::map<std::string, std::vector<std::string>>& recorded) {
+  Plan plan{.flags = recorded};
+  std::erase_if(plan.flags, [](const auto& flag) { return flag.second.empty(); });
+  for_each_restored(*this,
+                    Overloaded{[&](const char* name, bool& is_on) { is_on |= recorded.contains(name); },
+                               [&](const char* name, auto& flag) { plan.give(name, flag); }});
 }
 
 std::vector<std::string> RunFlags::rerun_words(const Plan& plan, const Survey& done) const {

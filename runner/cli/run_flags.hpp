@@ -1,6 +1,7 @@
 // The flags that say how the selected tests are run and judged.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,6 +34,11 @@ struct RunFlags {
   // These throw UsageError.
   ExecutionSettings settings(std::size_t jobs) const;
   bool is_required(std::string_view what) const;
+
+  // The settings that `sanrun rerun` restores, by name.
+  std::map<std::string, std::vector<std::string>> to_restore(const Survey& done) const;
+  // Takes them where no flag gives them.
+  void restore(const std::map<std::string, std::vector<std::string>>& recorded);
 
   // The start of a command that runs a test of this run again, and leaves this run's folder alone.
   std::vector<std::string> rerun_words(const Plan& plan, const Survey& done) const;

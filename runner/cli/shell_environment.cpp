@@ -3,21 +3,25 @@
 #include <spdlog/spdlog.h>
 
 #include "model/error.hpp"
+#include "os/paths.hpp"
 
 namespace sanrun {
 namespace {
 
 Suppressions suppressions_in_cache(const EnvironmentRequest& request) {
-  const std::filesystem::path home = value_of(request.inherited, "HOME").value_or(".");
-  const std::filesystem::path cache = value_of(request.inherited, "XDG_CACHE_HOME").value_or(home / ".cache");
   try {
-    return prepare_suppressions(request, cache / "sanrun/suppressions");
+    return prepare_suppressions(request, cache_folder(request.inherited) / "suppressions");
   } catch (const std::system_error& error) {
     throw MachineError(std::string(error.what()) + "; set XDG_CACHE_HOME to a writable folder");
   }
 }
 
 }  // namespace
+
+std::filesystem::path cache_folder(const Environment& variables) {
+  const std::filesystem::path home = value_of(variables, "HOME").value_or(".");
+  return absolute_path(value_of(variables, "XDG_CACHE_HOME").value_or(home / ".cache")) / "sanrun";
+}
 
 TestEnvironment prepare_shell_environment(const std::filesystem::path& binary,
                                           const EnvironmentRequest& request) {

@@ -7,6 +7,8 @@
 
 namespace sanrun {
 
+std::filesystem::path cache_folder(const Environment& variables);
+
 // Logs the warnings, and keeps the merged suppressions in the user's cache folder.
 TestEnvironment prepare_shell_environment(const std::filesystem::path& binary,
                                           const EnvironmentRequest& request);

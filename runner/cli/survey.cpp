@@ -55,10 +55,11 @@ void SurveyFlags::adopt(const Plan& plan) {
 Survey::Survey(const SurveyFlags& flags, const Plan& plan, const std::vector<std::string>& binary_arguments,
                bool requires_gpu)
     : warnings(plan.warnings), category_(plan.category.value), replay_file_(flags.replay) {
-  TargetRequest request{.entries = plan.entries,
-                        .folder_for_suppressions = scratch.path() / "suppressions",
-                        .environment = flags.environment.request(),
-                        .wants_probe = !flags.no_probe};
+  TargetRequest request{
+      .entries = plan.entries,
+      .folder_for_suppressions = flags.folder_for_suppressions.value_or(scratch.path() / "suppressions"),
+      .environment = flags.environment.request(),
+      .wants_probe = !flags.no_probe};
   const Environment variables = user_variables(request.environment);
   request.gpu = flags.gpu.settings(variables);
   jobs_per_device = flags.gpu.jobs_per_device();
@@ -81,6 +82,7 @@ Survey::Survey(const SurveyFlags& flags, const Plan& plan, const std::vector<std
     // Some binaries leave tests out unless they are given a filter.
     request.filter = request.filter.value_or("*");
   }
+  listing_filter = request.filter;
   jobs = flags.jobs ? parse_count(*flags.jobs, "-j", 1, most_jobs) : usable_cpus();
   if (flags.startup_timeout)
     limits.startup_seconds = parse_seconds(*flags.startup_timeout, "--startup-timeout");

@@ -28,6 +28,7 @@ struct SurveyFlags {
   std::optional<std::string> jobs;
   std::optional<std::string> startup_timeout;
   bool no_probe = false;
+  std::optional<std::filesystem::path> folder_for_suppressions;  // if they must outlive the run
   EnvironmentFlags environment;
   GpuFlags gpu;
 
@@ -54,6 +55,7 @@ class Survey {
 
   ScratchFolder scratch;
   Setting<Shard> shard;
+  std::optional<std::string> listing_filter;
   std::size_t jobs = 1;
   std::size_t jobs_per_device = 1;
   std::vector<Device> devices;

@@ -14,7 +14,6 @@
 namespace sanrun {
 namespace {
 
-constexpr double default_test_seconds = 900;
 constexpr double seconds_to_answer = 1;
 constexpr double seconds_for_last_steps = 30;  // stacks and a leak check, symbolizer included
 constexpr double seconds_for_last_steps_at_interrupt = 2;

@@ -19,6 +19,8 @@
 
 namespace sanrun {
 
+inline constexpr double default_test_seconds = 900;
+
 struct TimeLimits {
   std::optional<double> test_seconds;  // beats an entry's own
   double startup_seconds = 900;        // for each stretch outside a test

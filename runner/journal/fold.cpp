@@ -184,7 +184,7 @@ Results Fold::finish() && {
   settle_suppressions();
   if (!results_.tests.empty()) {
     // Where tests did not run, nobody knows which rules they need.
-    if (results_.end && results_.counts.not_run == 0) {
+    if (results_.end && results_.counts.not_run == 0 && results_.run.rerun_of.empty()) {
       warn_of_unused_rules();
       warn_of_unseen_findings();
     }

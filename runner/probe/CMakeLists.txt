@@ -27,3 +27,7 @@ foreach(runtime IN ITEMS hip cuda)
   target_compile_options(sanrun-probe-${runtime} PRIVATE -fno-optimize-sibling-calls)
   add_dependencies(sanrun-probe sanrun-probe-${runtime})
 endforeach()
+
+add_library(sanrun-keep-loaded MODULE keep_loaded/dlclose.cpp)
+target_link_libraries(sanrun-keep-loaded PRIVATE sanrun_probe_options)
+add_dependencies(sanrun-probe sanrun-keep-loaded)

@@ -96,6 +96,9 @@ const ProcessStarted* Reruns::with_tests(ProcessNumber number) const {
 
 std::string Reruns::of_test(TestIndex test) const {
   const TestResult& result = results_->tests.at(test);
+  if (is_rerun(result.binary())) {
+    return from_folder(result.binary(), {"--test", "*::" + showable_pattern(result.name())});
+  }
   if (const ProcessStarted* process = replay_for(result)) return replay(result.binary(), process->process);
   if (ambiguous_.contains(test))
     return command(result.binary(), "--replay", folder_ / result_file::single_test_list(test));
@@ -103,6 +106,7 @@ std::string Reruns::of_test(TestIndex test) const {
 }
 
 std::string Reruns::of_finding(const FindingResult& finding) const {
+  if (is_rerun(finding.binary)) return from_folder(finding.binary, {"--finding", finding.finding.id});
   if (!finding.tests.empty()) {
     // A test that was red again shows it most surely.
     return of_test(*std::ranges::max_element(finding.tests, {}, [&](TestIndex test) {
@@ -120,6 +124,7 @@ std::string Reruns::of_finding(const FindingResult& finding) const {
 
 std::optional<std::string> Reruns::of_problem(const ProblemSeen& problem) const {
   if (problem.kind != ProblemSeen::Kind::failure || !problem.binary) return std::nullopt;
+  if (is_rerun(*problem.binary)) return from_folder(*problem.binary, {});
   if (const ProcessStarted* process = replay_for(problem)) return replay(*problem.binary, process->process);
   return outside_tests(*problem.binary, problem.suite, problem.process.value_or(0));
 }
@@ -137,6 +142,16 @@ void Reruns::write_replay_lists() const {
     }
     list.commit();
   }
+}
+
+bool Reruns::is_rerun(BinaryIndex binary) const { return !results_->run_of(binary).rerun_of.empty(); }
+
+// Only its folder knows a rerun's settings.
+std::string Reruns::from_folder(BinaryIndex binary, const std::vector<std::string>& selection) const {
+  std::vector<std::string> words = results_->run_of(binary).rerun_words;
+  words.push_back(folder_);
+  words.insert(words.end(), selection.begin(), selection.end());
+  return shell_command(words);
 }
 
 std::string Reruns::replay(BinaryIndex binary, ProcessNumber process) const {

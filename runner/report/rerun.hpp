@@ -31,6 +31,8 @@ class Reruns {
   const ProcessStarted* replay_for(const FindingResult& finding) const;
   const ProcessStarted* replay_for(const ProblemSeen& problem) const;
   const ProcessStarted* with_tests(ProcessNumber number) const;
+  bool is_rerun(BinaryIndex binary) const;
+  std::string from_folder(BinaryIndex binary, const std::vector<std::string>& selection) const;
   std::string replay(BinaryIndex binary, ProcessNumber process) const;
   std::string outside_tests(BinaryIndex binary, const std::string& suite, ProcessNumber process) const;
   std::string command(BinaryIndex binary, const std::string& flag, const std::string& value) const;

@@ -52,14 +52,6 @@ bool is_fixture_hook(const FunctionName& function) {
   return is_any(function.name, {"SetUp", "TearDown"}) || is_suite_hook(function);
 }
 
-// Where a test or the program begins: which of these called a buggy function is no part of the bug.
-bool is_entry_point(const FunctionName& function) {
-  const bool constructs_test =
-      function.name.ends_with("_Test") && (function.owner.empty() || function.name.ends_with(function.owner));
-  return is_test_body(function) || is_fixture_hook(function) || constructs_test ||
-         is_static_initialiser(function) || function.qualified == "main";
-}
-
 std::string module_name(const Frame& frame, bool with_offset) {
   std::string name(last_path_part(frame.module));
   if (const auto version = name.find(".so."); version != std::string::npos) name.resize(version + 3);
@@ -196,6 +188,13 @@ bool runs_outside_tests(const FunctionName& function) {
 }
 
 }  // namespace
+
+bool is_entry_point(const FunctionName& function) {
+  const bool constructs_test =
+      function.name.ends_with("_Test") && (function.owner.empty() || function.name.ends_with(function.owner));
+  return is_test_body(function) || is_fixture_hook(function) || constructs_test ||
+         is_static_initialiser(function) || function.qualified == "main";
+}
 
 void identify(Finding& finding, std::string_view test_name) {
   std::vector<KnownStack> stacks;

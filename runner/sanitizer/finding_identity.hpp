@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "model/finding.hpp"
+#include "sanitizer/function_name.hpp"
 
 namespace sanrun {
 
@@ -23,5 +24,8 @@ std::string uninstantiated_test_name(std::string_view test_name);
 // From the stack alone: it reaches main, static initialisation, or a suite's or an environment's set-up
 // without passing through a test. False for a stack that ends too early to tell.
 bool allocated_outside_tests(const Finding& finding);
+
+// Where a test or the program begins: which of these called a buggy function is no part of the bug.
+bool is_entry_point(const FunctionName& function);
 
 }  // namespace sanrun

@@ -1,0 +1,30 @@
+// The things that `sanrun rerun` can do with the chosen cases. Each returns the exit code.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/run_flags.hpp"
+#include "rerun/cases.hpp"
+
+namespace sanrun {
+
+struct RerunRequest {
+  const Results* earlier = nullptr;
+  std::vector<Case> cases;
+  RunFlags flags;
+  std::optional<std::string> root;
+};
+
+// These write a result folder.
+int rerun_once(const RerunRequest& request);
+int rerun_repeatedly(const RerunRequest& request, std::size_t rounds);
+
+// These do not.
+int print_rerun_commands(RerunRequest request);
+int rerun_in_debugger(RerunRequest request);
+int bisect_failures(RerunRequest request);
+
+}  // namespace sanrun

@@ -1,0 +1,173 @@
+#include "rerun/changes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "journal/gate.hpp"
+#include "report/finding_text.hpp"
+#include "rerun/depth.hpp"
+#include "text/printable.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+enum class Change : std::uint8_t { fixed, remains, is_new, unknown };
+constexpr EnumNames<Change, 4> change_names{{"fixed", "remains", "new", "unknown"}};
+
+std::string capped_lines(const std::vector<std::string>& lines) {
+  constexpr std::size_t most = 20;
+  std::string text;
+  for (std::size_t index = 0; index < std::min(lines.size(), most); ++index) {
+    text += fmt::format("  {}\n", printable_line(lines[index]));
+  }
+  return lines.size() > most ? text + fmt::format("  and {} more\n", lines.size() - most) : text;
+}
+
+std::string finding_label(const Finding& finding) {
+  return fmt::format("finding {}, {}", finding.id, describe(finding));
+}
+
+class ChangeList {
+ public:
+  ChangeList(const Results& earlier, const Results& later) : earlier_(&earlier), later_(&later) {
+    for (const TestResult& test : later.tests) later_tests_[plain_id(later, test)] = &test;
+  }
+
+  void add_cases(const std::vector<Case>& cases) {
+    std::set<TestIndex> tests;
+    std::set<std::string> ids;
+    for (const Case& one : cases) tests.insert(one.alone.begin(), one.alone.end());
+    for (const std::vector<TestIndex>& batch : batches_for(cases)) tests.insert(batch.begin(), batch.end());
+    for (const TestIndex test : tests) {
+      add_test(earlier_->tests[test]);
+      const std::vector<std::string>& own = earlier_->tests[test].verdict().findings;
+      ids.insert(own.begin(), own.end());
+    }
+    for (const Case& one : cases) {
+      if (one.problem != nullptr) add_problem(one);
+      if (one.finding == nullptr) continue;
+      ids.insert(one.finding->id);
+      if (!one.subject && have_ended(one)) checked_outside_tests_.insert(one.finding->id);
+    }
+    for (const FindingResult& found : earlier_->findings) {
+      if (ids.contains(found.finding.id) || later_->finding(found.finding.id) != nullptr) add_finding(found);
+    }
+    for (const FindingResult& found : later_->findings) {
+      const std::string& id = found.finding.id;
+      if (earlier_->finding(id) == nullptr && !successors_.contains(id))
+        add(Change::is_new, finding_label(found.finding));
+    }
+  }
+
+  std::string text() const {
+    std::string text = "\nSince the earlier run:\n";
+    for (const auto& [change, lines] : lines_) text += capped_lines(lines);
+    return lines_.empty() ? text + "  nothing has changed\n" : text;
+  }
+
+ private:
+  static std::string plain_id(const Results& results, const TestResult& test) {
+    return test_id(results.binaries[test.binary()].name, test.name());
+  }
+
+  void add(Change change, const std::string& what) {
+    lines_[change].push_back(fmt::format("{:<8} {}", change_names.name_of(change), what));
+  }
+
+  Status status_now(const TestResult& test) const {
+    const auto found = later_tests_.find(plain_id(*earlier_, test));
+    return found == later_tests_.end() ? Status::not_run : found->second->status();
+  }
+
+  // Its process got as far as the earlier one.
+  bool have_ended(const Case& one) const {
+    const auto has_ended = [&](TestIndex test) {
+      const Status now = status_now(earlier_->tests[test]);
+      return now == Status::passed || (now != Status::not_run && now == earlier_->tests[test].status());
+    };
+    return one.tests().empty() ? later_->problems.empty() : std::ranges::all_of(one.tests(), has_ended);
+  }
+
+  void add_test(const TestResult& test) {
+    const Status now = status_now(test);
+    const std::string id = earlier_->id_of(test);
+    const Verdict& before = test.verdict();
+    if (is_red(now)) {
+      add(is_red(before.status) ? Change::remains : Change::is_new, fmt::format("{} ({})", id, name_of(now)));
+    } else if (now == Status::not_run || (now == Status::skipped && is_red(before.status))) {
+      add(Change::unknown, fmt::format("{} ({})", id, name_of(now)));
+    } else if (before.status == Status::not_run) {
+      add(Change::fixed, fmt::format("{} (did not run then; now {})", id, name_of(now)));
+    } else if (is_red(before.status)) {
+      const bool is_sure = before.confirmed || before.passes_alone;
+      add(Change::fixed, is_sure ? id : id + " (or it needs the tests before it, which --shard replays)");
+    }
+  }
+
+  void add_problem(const Case& one) {
+    const bool remains = std::ranges::any_of(
+        later_->problems, [&](const ProblemResult& now) { return now.problem.title == one.problem->title; });
+    const Change otherwise = have_ended(one) && later_->problems.empty() ? Change::fixed : Change::unknown;
+    add(remains ? Change::remains : otherwise, one.title);
+  }
+
+  void add_finding(const FindingResult& found) {
+    const std::string& id = found.finding.id;
+    if (later_->finding(id) != nullptr) {
+      add(Change::remains, finding_label(found.finding));
+      return;
+    }
+    const std::vector<const Finding*> successors = successors_of(found, *earlier_, *later_);
+    for (const Finding* successor : successors) {
+      successors_.insert(successor->id);
+      add(Change::remains, fmt::format("finding {}, now as {}", id, finding_label(*successor)));
+    }
+    if (!successors.empty()) return;
+    const auto passes = [&](TestIndex test) { return status_now(earlier_->tests[test]) == Status::passed; };
+    const bool needs_more = found.tests.empty() || !found.outside_tests.empty();
+    if (std::ranges::all_of(found.tests, passes) && (!needs_more || checked_outside_tests_.contains(id))) {
+      add(Change::fixed, finding_label(found.finding));
+    } else {
+      add(Change::unknown,
+          finding_label(found.finding) + " (not seen, but not all of its tests have passed)");
+    }
+  }
+
+  const Results* earlier_;
+  const Results* later_;
+  std::map<std::string, const TestResult*> later_tests_;
+  std::set<std::string> checked_outside_tests_;
+  std::set<std::string> successors_;
+  std::map<Change, std::vector<std::string>> lines_;
+};
+
+}  // namespace
+
+std::string describe_changes(const Results& earlier, const std::vector<Case>& cases, const Results& later) {
+  ChangeList list(earlier, later);
+  list.add_cases(cases);
+  return list.text();
+}
+
+void RoundTally::add(const Results& round) {
+  ++rounds_;
+  if (gate_of(round).verdict == RunVerdict::failed) ++red_rounds_;
+  for (const TestResult& test : round.tests) {
+    if (is_red(test.status())) ++failures_[round.id_of(test)];
+  }
+  for (const FindingResult& found : round.findings) ++failures_["finding " + found.finding.id];
+}
+
+std::string RoundTally::describe() const {
+  std::vector<std::string> lines;
+  lines.reserve(failures_.size());
+  for (const auto& [what, count] : failures_)
+    lines.push_back(fmt::format("{} of {}  {}", count, rounds_, what));
+  return fmt::format("\nRed in {} of {}\n{}", red_rounds_, count_of(rounds_, "round"), capped_lines(lines));
+}
+
+}  // namespace sanrun

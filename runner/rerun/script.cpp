@@ -1,0 +1,208 @@
+#include "rerun/script.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "frameworks/gtest_flags.hpp"
+#include "os/atomic_file.hpp"
+#include "os/self.hpp"
+#include "sanitizer/options.hpp"
+#include "schedule/fixtures.hpp"
+#include "text/hash.hpp"
+#include "text/printable.hpp"
+#include "text/shell.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+// Selects the report's own frame, or else the first whose source is here and is not the system's.
+constexpr std::string_view frame_chooser = R"(import os
+def choose_frame(wanted):
+    frames = []
+    frame = gdb.newest_frame() if gdb.selected_thread() else None
+    while frame and len(frames) < 200:
+        if frame.find_sal().symtab:
+            frames.append((frame, frame.find_sal().symtab.fullname()))
+        frame = frame.older()
+    own = [frame for frame, path in frames if os.path.basename(path) == wanted]
+    own += [frame for frame, path in frames
+            if os.path.exists(path) and not path.startswith("/usr/") and "/googletest/" not in path]
+    if own:
+        own[0].select()
+        gdb.execute("frame")
+choose_frame(os.environ["SANRUN_FAULTING_FILE"])
+)";
+
+void append(std::vector<std::string>& words, const std::vector<std::string>& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
+
+Environment bare_variables(const BareRun& run) {
+  Environment variables = run.target->environment.variables;
+  remove_gtest_shard_variables(variables);
+  set_common_option(variables, "log_path", "stderr");
+  // These two would go on, and UBSan would end with 0.
+  if (run.finding != nullptr && (run.finding->tool == Tool::ubsan || run.finding->tool == Tool::tsan)) {
+    set_option(variables, options_variable(run.finding->tool), "halt_on_error", "1");
+  }
+  return variables;
+}
+
+std::string in_its_folder(const Target& target, const std::string& command) {
+  return fmt::format("(cd {} && {})", shell_word(target.entry.working_directory.native()), command);
+}
+
+std::string comment(const std::string& text) { return fmt::format("# {}\n", printable_line(text)); }
+
+std::vector<std::string> breakpoints_for(const BareRun& run) {
+  if (run.finding == nullptr)
+    return run.status == Status::crashed ? std::vector<std::string>{"break _exit"}
+                                         : std::vector<std::string>();
+  if (!is_leak(*run.finding) || run.finding->line == 0) return {};
+  return {fmt::format("break '{}':{}", std::filesystem::path(run.finding->file).filename().string(),
+                      run.finding->line)};
+}
+
+}  // namespace
+
+ScriptWriter::ScriptWriter(const std::vector<Target>& targets, const TimeLimits& limits, Environment restored,
+                           std::filesystem::path lasting_folder)
+    : targets_(&targets),
+      limits_(limits),
+      restored_(std::move(restored)),
+      folder_(std::move(lasting_folder)) {}
+
+std::filesystem::path ScriptWriter::stored(const std::string& text, const std::string& extension) const {
+  std::filesystem::path path = folder_ / fmt::format("{:016x}.{}", stable_hash(text), extension);
+  std::filesystem::create_directories(folder_);
+  write_file_atomically(path, text);
+  return path;
+}
+
+std::vector<std::string> ScriptWriter::env_words(const Target& target, const Environment& variables) const {
+  const Environment own = inherited_environment();
+  std::vector<std::string> words{"env"};
+  for (const auto& [name, value] : own) {
+    if (!variables.contains(name)) append(words, {"-u", name});
+  }
+  for (const auto& [name, value] : variables) {
+    if (is_options_variable(name) && !target.environment.has_sanitizer && target.environment.binary.is_elf)
+      continue;
+    const auto before = own.find(name);
+    if (before == own.end() || before->second != value || restored_.contains(name) ||
+        target.environment.changed.contains(name)) {
+      words.push_back(fmt::format("{}={}", name, value));
+    }
+  }
+  return words;
+}
+
+std::vector<std::string> ScriptWriter::program_words(const BareRun& run) const {
+  constexpr std::size_t longest_filter = 2000;
+  const Target& target = *run.target;
+  std::vector<std::string> words{target.path()};
+  // `env` would take it for a variable.
+  if (contains(words.front(), "=")) words.insert(words.begin(), {"nice", "-n0"});
+  append(words, target.arguments.passed_on);
+  if (target.is_plain()) return words;
+  const std::string filter = run.names.empty()
+                                 ? target.arguments.filter.value_or("*")
+                                 : gtest_filter_for({run.names.begin(), run.names.end()}, target.tests.all());
+  const std::string flag = "--gtest_filter=" + filter;
+  words.push_back(
+      flag.size() <= longest_filter ? flag : "--gtest_flagfile=" + stored(flag + "\n", "flags").string());
+  return words;
+}
+
+std::string ScriptWriter::command(const BareRun& run) const {
+  const Target& target = *run.target;
+  std::vector<std::string> words;
+  if (run.status == Status::timeout) {
+    const double seconds =
+        limits_.test_seconds.value_or(target.entry.test_seconds.value_or(default_test_seconds));
+    words = {"timeout", "-k", "2", fmt::format("{}", seconds + target.startup_seconds)};
+  }
+  append(words, target.gpu.wrapper);
+  append(words, env_words(target, bare_variables(run)));
+  append(words, program_words(run));
+  std::string text = shell_command(words);
+  if (run.status == Status::crashed && run.finding == nullptr && target.framework == Framework::gtest) {
+    // The test may have called exit(0). GoogleTest removes this file only if it gets to its end.
+    text = fmt::format(
+        R"sh(mark=$(mktemp) && TEST_PREMATURE_EXIT_FILE="$mark" {} && ! rm "$mark" 2>/dev/null)sh", text);
+  }
+  return in_its_folder(target, target.entry.ending.will_fail && run.finding == nullptr ? "! " + text : text);
+}
+
+std::string ScriptWriter::fixture_commands(const std::vector<BareRun>& runs, bool is_set_up) const {
+  EntryList entries;
+  for (const Target& target : *targets_) entries.push_back(&target.entry);
+  std::vector<bool> is_run(entries.size());
+  for (const BareRun& run : runs) is_run[static_cast<std::size_t>(run.target - targets_->data())] = true;
+  std::vector<bool> is_needed = is_run;
+  select_fixtures(entries, is_needed);
+
+  std::string text;
+  const auto predecessors = predecessors_of(entries);
+  std::vector<bool> is_done(entries.size());
+  for (bool has_gone_on = true; std::exchange(has_gone_on, false);) {
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+      if (is_done[index] ||
+          !std::ranges::all_of(predecessors[index], [&](std::size_t one) -> bool { return is_done[one]; }))
+        continue;
+      is_done[index] = has_gone_on = true;
+      if (is_run[index] || !is_needed[index] ||
+          entries[index]->constraints.fixtures_set_up.empty() == is_set_up)
+        continue;
+      const Target& target = (*targets_)[index];
+      text +=
+          comment((is_set_up ? "set-up " : "clean-up ") + target.name) + command({.target = &target}) + "\n";
+    }
+  }
+  return text;
+}
+
+std::string ScriptWriter::script(const std::vector<BareRun>& runs) const {
+  const std::string before = fixture_commands(runs, true);
+  const std::string after = fixture_commands(runs, false);
+  if (runs.size() == 1 && after.empty())
+    return before + comment(runs.front().title) + command(runs.front()) + "\n";
+  std::string text = "failed=0\n" + before;
+  for (const BareRun& run : runs) text += comment(run.title) + command(run) + " || failed=1\n";
+  return text + after + "test \"$failed\" = 0\n";
+}
+
+// A runtime that aborts has printed its report, and has the faulting frame still on its stack. That needs
+// none of the runtime's own symbols, which a stripped one lacks.
+std::string ScriptWriter::debugger_script(const BareRun& run, const std::filesystem::path& debugger,
+                                          const Relocation& relocation) const {
+  const Target& target = *run.target;
+  Environment variables = bare_variables(run);
+  set_common_option(variables, "detect_leaks", "0");
+  set_common_option(variables, "abort_on_error", "1");
+  std::vector<std::string> commands{"set breakpoint pending on",
+                                    "set exec-wrapper " + shell_command(env_words(target, variables))};
+  if (!relocation.from().empty()) {
+    commands.push_back(shell_command({"set", "substitute-path", relocation.from(), relocation.to()}));
+  }
+  append(commands, breakpoints_for(run));
+  append(commands, {"run", "source " + stored(std::string(frame_chooser), "py").string()});
+
+  const std::string file = std::filesystem::path(run.finding != nullptr ? run.finding->file : "").filename();
+  // The wrapper is quoted for this shell.
+  std::vector<std::string> words{
+      "env", "-u", "LD_PRELOAD", "SHELL=/bin/sh", "SANRUN_FAULTING_FILE=" + file, debugger, "-q"};
+  for (const std::string& line : commands) append(words, {"-ex", line});
+  words.emplace_back("--args");
+  const std::vector<std::string> program = program_words(run);
+  words.insert(words.end(), std::ranges::find(program, target.path().native()), program.end());
+  if (run.finding == nullptr && target.framework == Framework::gtest)
+    words.emplace_back("--gtest_break_on_failure");
+  return fmt::format("trap : INT\n{}{}\nstatus=$?\n{}exit $status\n", fixture_commands({run}, true),
+                     in_its_folder(target, "exec " + shell_command(words)), fixture_commands({run}, false));
+}
+
+}  // namespace sanrun

@@ -1,0 +1,49 @@
+// POSIX shell commands that show a failure with no sanrun around it, by themselves or under a debugger.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/launch.hpp"
+#include "rerun/cases.hpp"
+#include "rerun/relocation.hpp"
+
+namespace sanrun {
+
+// One process.
+struct BareRun {
+  std::string title;
+  const Target* target = nullptr;
+  std::vector<std::string> names;  // none: all that it runs by itself
+  const Finding* finding = nullptr;
+  Status status = Status::failed;
+};
+
+class ScriptWriter {
+ public:
+  // The files that the commands need go to `lasting_folder`. The variables in `restored` are always spelt
+  // out.
+  ScriptWriter(const std::vector<Target>& targets, const TimeLimits& limits, Environment restored,
+               std::filesystem::path lasting_folder);
+
+  // With the fixtures that they need. It fails if any of the runs does.
+  std::string script(const std::vector<BareRun>& runs) const;
+  std::string debugger_script(const BareRun& run, const std::filesystem::path& debugger,
+                              const Relocation& relocation) const;
+
+ private:
+  std::filesystem::path stored(const std::string& text, const std::string& extension) const;
+  std::vector<std::string> env_words(const Target& target, const Environment& variables) const;
+  std::vector<std::string> program_words(const BareRun& run) const;
+  std::string command(const BareRun& run) const;
+  std::string fixture_commands(const std::vector<BareRun>& runs, bool is_set_up) const;
+
+  const std::vector<Target>* targets_;
+  TimeLimits limits_;
+  Environment restored_;
+  std::filesystem::path folder_;
+};
+
+}  // namespace sanrun
