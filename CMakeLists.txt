@@ -22,6 +22,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(cmake/dependencies.cmake)
 include(cmake/static_libraries.cmake)
 include(cmake/modules.cmake)
+include(cmake/html_page.cmake)
 
 # All of this folder is installed, so a file that has left the sources must leave it too.
 file(REMOVE_RECURSE "${PROJECT_BINARY_DIR}/share/sanrun")

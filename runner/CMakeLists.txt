@@ -17,6 +17,7 @@ sanrun_module(host USES model text gpu os binary sanitizer LIBRARIES Boost::head
 sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
 sanrun_module(report USES model text os sanitizer journal LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml)
+sanrun_embed_html_page(sanrun_report)
 
 sanrun_module(config USES model text os)
 

@@ -16,20 +16,12 @@ namespace {
 
 constexpr std::size_t frames_shown = 8;
 
-// Parameters and template arguments can fill a screen; the full name is in the report's text.
-std::string short_function(const std::string& function) {
-  if (contains(function, "+0x")) return function;
-  const std::string name = split_function_name(function).qualified;
-  return name.empty() ? function : name;
-}
-
 std::string source_place(const std::string& file, int line) {
   return line > 0 ? fmt::format("{}:{}", file, line) : file;
 }
 
 std::string frame_words(const Frame& frame) {
-  std::string place = frame.file.empty() ? fmt::format("{}+{:#x}", frame.module, frame.offset)
-                                         : source_place(frame.file, frame.line);
+  std::string place = frame_place(frame);
   if (frame.function.empty()) return place;
   if (frame.file.empty() && frame.module.empty()) return short_function(frame.function);
   return fmt::format("{} at {}", short_function(frame.function), place);
@@ -68,6 +60,17 @@ std::string stack_lines(const Stack& stack, std::string_view indent, const Findi
 }
 
 }  // namespace
+
+std::string short_function(const std::string& function) {
+  if (contains(function, "+0x")) return function;
+  const std::string name = split_function_name(function).qualified;
+  return name.empty() ? function : name;
+}
+
+std::string frame_place(const Frame& frame) {
+  if (!frame.file.empty()) return source_place(frame.file, frame.line);
+  return fmt::format("{}+{:#x}", frame.module, frame.offset);
+}
 
 std::string describe(const Finding& finding) {
   std::string line = finding.kind;

@@ -8,6 +8,11 @@
 
 namespace sanrun {
 
+// Without parameters and template arguments, which can fill a screen.
+std::string short_function(const std::string& function);
+// "src/workspace.cpp:31", or the module and the offset.
+std::string frame_place(const Frame& frame);
+
 // One line, such as "memory-leak of 64 bytes in make_workspace at src/workspace.cpp:31".
 std::string describe(const Finding& finding);
 

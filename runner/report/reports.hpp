@@ -22,6 +22,7 @@ std::vector<ReportFormat> all_reports();
 void write_reports(const Results& results, const Reruns& reruns, const std::filesystem::path& folder,
                    const std::vector<ReportFormat>& reports = all_reports());
 
+void write_html(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
 void write_junit(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
 void write_results_json(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
 void write_summary_markdown(const Results& results, const Reruns& reruns, const std::filesystem::path& path);

@@ -1,0 +1,147 @@
+// report.html: the page of html_page/, around the run's data.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <unordered_map>
+
+#include "html_page.hpp"
+#include "report/html_data.hpp"
+#include "report/html_records.hpp"
+#include "report/reports.hpp"
+
+namespace sanrun {
+namespace {
+
+// For the details of red tests, and again for the others. A browser must load the page, whatever failed.
+constexpr std::size_t page_detail_budget = std::size_t{16} << 20U;
+
+// In a test's `detail` column; the records' positions follow.
+constexpr std::uint32_t no_page_detail = 0;
+constexpr std::uint32_t page_detail_left_out = 1;
+constexpr std::uint32_t first_page_detail = 2;
+
+std::uint64_t whole_microseconds(double seconds) {
+  return static_cast<std::uint64_t>(std::llround(std::max(seconds, 0.0) * 1e6));
+}
+
+std::vector<std::uint32_t> put_test_details(HtmlData& data, const Results& results, const Reruns& reruns) {
+  std::vector<std::uint32_t> column;
+  column.reserve(results.tests.size());
+  std::unordered_map<std::string, std::uint32_t> written;
+  std::size_t red_bytes = 0;
+  std::size_t other_bytes = 0;
+  data.list("details", results.tests, [&](const TestResult& test) {
+    std::size_t& spent = is_red(test.status()) ? red_bytes : other_bytes;
+    if (test.passed_at_once()) return column.push_back(no_page_detail);
+    if (spent > page_detail_budget) return column.push_back(page_detail_left_out);
+    const auto [record, is_new] = written.try_emplace(
+        script_safe_json(page_test_detail(results, reruns, static_cast<TestIndex>(column.size()))),
+        first_page_detail + written.size());
+    column.push_back(record->second);
+    if (!is_new) return;
+    data.put_json(record->first);
+    spent += record->first.size();
+  });
+  return column;
+}
+
+void put_test_columns(HtmlData& data, const Results& results, const std::vector<std::uint32_t>& details) {
+  const std::vector<TestResult>& tests = results.tests;
+  data.key("tests");
+  data.open('{');
+  data.name_column("name", tests, [](const TestResult& test) { return std::string_view(test.name()); });
+  data.run_column("status", tests, [](const TestResult& test) {
+    return test.verdict().flaky ? "flaky" : name_of(test.status());
+  });
+  data.run_column("binary", tests, [](const TestResult& test) { return test.binary(); });
+  data.run_column("shard", tests,
+                  [&](const TestResult& test) { return results.binaries[test.binary()].run; });
+  data.run_column("process", tests, [](const TestResult& test) { return test.process(); });
+  data.run_column("detail", details, [](std::uint32_t detail) { return detail; });
+  data.number_column("micros", tests,
+                     [](const TestResult& test) { return whole_microseconds(test.seconds()); });
+  data.close('}');
+}
+
+struct ProcessRow {
+  const ProcessStarted* start = nullptr;
+  const ProcessEnded* end = nullptr;
+  std::uint32_t red = 0;
+  bool died = false;  // in a test
+};
+
+std::vector<ProcessRow> process_rows(const Results& results) {
+  std::vector<ProcessRow> rows;
+  rows.reserve(results.processes.size());
+  for (const auto& [number, start] : results.processes) {
+    const auto end = results.process_ends.find(number);
+    rows.push_back({&start, end == results.process_ends.end() ? nullptr : &end->second});
+  }
+  const auto number_of = [](const ProcessRow& row) { return row.start->process; };
+  for (const TestResult& test : results.tests) {
+    if (test.passed_at_once()) continue;
+    for (const Attempt& attempt : test.attempts()) {
+      const auto row = std::ranges::lower_bound(rows, attempt.process, {}, number_of);
+      if (!is_red(attempt.status) || row == rows.end() || number_of(*row) != attempt.process) continue;
+      ++row->red;
+      row->died = row->died || attempt.status != Status::failed;
+    }
+  }
+  return rows;
+}
+
+void put_process_columns(HtmlData& data, const Results& results) {
+  using Row = ProcessRow;
+  const std::vector<Row> rows = process_rows(results);
+  data.key("processes");
+  data.open('{');
+  data.number_column("number", rows, [](const Row& row) { return row.start->process; });
+  data.number_column("worker", rows, [](const Row& row) { return row.start->worker; });
+  data.number_column("start", rows, [](const Row& row) { return whole_microseconds(row.start->at_seconds); });
+  data.number_column("startup", rows, [](const Row& row) {
+    return whole_microseconds(row.end != nullptr ? row.end->startup_seconds : 0);
+  });
+  data.number_column("end", rows, [&](const Row& row) {
+    return whole_microseconds(row.end != nullptr ? row.end->at_seconds : results.seconds);
+  });
+  data.name_column("log", rows, [](const Row& row) { return std::string_view(row.start->log); });
+  data.run_column("binary", rows, [](const Row& row) { return row.start->binary; });
+  data.run_column("shard", rows, [&](const Row& row) {
+    return row.start->binary < results.binaries.size() ? results.binaries[row.start->binary].run : 0;
+  });
+  data.run_column("purpose", rows, [](const Row& row) { return row.start->purpose; });
+  data.run_column("devices", rows,
+                  [](const Row& row) { return fmt::to_string(fmt::join(row.start->devices, ",")); });
+  data.run_column("tests", rows, [](const Row& row) { return row.start->tests.size(); });
+  data.run_column("red", rows, [](const Row& row) { return row.red; });
+  data.run_column("died", rows, [](const Row& row) { return row.died ? 1U : 0U; });
+  data.run_column("how", rows,
+                  [](const Row& row) { return row.end != nullptr ? row.end->how : "was cut off"; });
+  data.close('}');
+}
+
+}  // namespace
+
+void write_html(const Results& results, const Reruns& reruns, const std::filesystem::path& path) {
+  AtomicFile file(path);
+  file.write(html_page::before_data);
+  HtmlData data(file);
+  data.open('{');
+  data.key("run");
+  data.put_json(script_safe_json(page_run(results)));
+  data.list("findings", results.findings, [&](const FindingResult& finding) {
+    data.put_json(script_safe_json(page_finding(results, reruns, finding)));
+  });
+  data.list("problems", results.problems, [&](const ProblemResult& problem) {
+    data.put_json(script_safe_json(page_problem(results, reruns, problem)));
+  });
+  put_test_columns(data, results, put_test_details(data, results, reruns));
+  put_process_columns(data, results);
+  data.close('}');
+  file.write(html_page::after_data);
+  file.commit();
+}
+
+}  // namespace sanrun

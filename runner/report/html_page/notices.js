@@ -1,0 +1,39 @@
+// What belongs to no test: problems, warnings, what is fixed, and suppression hits.
+
+/** @type {(problem: Problem, position: number) => HTMLElement} */
+function problemCard(problem, position) {
+  const badges = [
+    problem.excuse && badge(problem.excuse.kind, 'warning'),
+    problem.isFailure ? badge('failure', 'failed') : badge('no verdict', 'incomplete'),
+  ];
+  const body = () => [
+    excuseNote(problem.excuse),
+    problem.detail && textBlock(problem.detail),
+    problem.remedy && titled('Remedy', problem.remedy),
+    rerunBox(problem.rerun),
+    logLink(problem.process),
+  ];
+  return entryCard([make('h3', '', problem.title)], badges, body, position < 3);
+}
+
+/** @type {(rule: Suppression) => HTMLElement} */
+function suppressionRow({rule, file, line, hits, bytes}) {
+  return make('li', 'rule', make('code', '', rule), make('span', 'quiet', file ? `${file}:${line}` : 'in the binary'),
+              make('span', '', dotted(countOf(hits ?? 0, 'hit'), bytes > 0 && formatBytes(bytes))));
+}
+
+function showNotices() {
+  if (problems.length > 0) addPaged(openSection('problems', problems.length), problems, 20, problemCard);
+  /** @type {(id: string, count: number) => HTMLElement} */
+  const listIn = (id, count) => openSection(id, count).appendChild(make('ul', 'card rows'));
+  if (run.warnings.length > 0) {
+    addPaged(listIn('warnings', run.warnings.length), run.warnings, 10, (text) => make('li', 'status warning', text));
+  }
+  const fixed = [...run.fixed.findings, ...run.fixed.tests];
+  if (fixed.length > 0) {
+    addPaged(listIn('fixed', fixed.length), fixed, 10,
+             (item) => make('li', 'status passed', typeof item === 'number' ? testLink(item) : item));
+  }
+  const hit = run.suppressions.filter((rule) => rule.hits).sort((left, right) => (right.hits ?? 0) - (left.hits ?? 0));
+  if (hit.length > 0) addPaged(listIn('suppressions', hit.length), hit, 10, suppressionRow);
+}

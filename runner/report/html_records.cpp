@@ -1,0 +1,162 @@
+#include "report/html_records.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "journal/gate.hpp"
+#include "report/finding_text.hpp"
+#include "report/wording.hpp"
+#include "sanitizer/false_alarms.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+using PageJson = nlohmann::ordered_json;
+
+void add_page_excuse(PageJson& record, const std::optional<Excuse>& excuse) {
+  if (excuse) record["excuse"] = {{"kind", excuse_kinds.name_of(excuse->kind)}, {"reason", excuse->reason}};
+}
+
+PageJson page_stack(const Stack& stack) {
+  PageJson frames = PageJson::array();
+  for (const Frame& frame : stack.frames) {
+    frames.push_back({{"name", short_function(frame.function)},
+                      {"place", frame_place(frame)},
+                      {"user", frame.is_user_code}});
+  }
+  return {{"title", stack.title}, {"frames", std::move(frames)}};
+}
+
+PageJson page_shards(const Results& results) {
+  PageJson shards = PageJson::array();
+  const auto add = [&](const RunStarted& run, double seconds, bool is_repeat) {
+    shards.push_back({{"index", run.shard},
+                      {"arch", run.arch},
+                      {"suite", run.suite},
+                      {"seconds", seconds},
+                      {"isRepeat", is_repeat}});
+  };
+  for (const RunResult& run : results.runs) add(run.start, run.seconds, run.is_repeat);
+  if (results.runs.empty()) add(results.run, results.seconds, false);
+  return shards;
+}
+
+PageJson page_fixed(const Results& results) {
+  PageJson fixed{{"findings", PageJson::array()}, {"tests", PageJson::array()}};
+  if (!results.baseline) return fixed;
+  for (const Finding& finding : results.baseline->fixed_findings)
+    fixed["findings"].push_back(describe(finding));
+  fixed["tests"] = results.baseline->fixed_tests;
+  return fixed;
+}
+
+PageJson page_attempt(const Attempt& attempt, bool is_in_columns) {
+  PageJson record{{"status", name_of(attempt.status)}};
+  if (!is_in_columns) record.update({{"process", attempt.process}, {"seconds", attempt.seconds}});
+  if (attempt.followed) record["followed"] = *attempt.followed;
+  if (!attempt.message.empty()) record["message"] = attempt.message;
+  if (!attempt.report.empty()) record["report"] = attempt.report;
+  if (!attempt.output.empty()) record["output"] = attempt.output;
+  return record;
+}
+
+}  // namespace
+
+PageJson page_run(const Results& results) {
+  const Gate gate = gate_of(results);
+  std::vector<std::string> notes;
+  for (const auto& note : {describe_early_end(results), describe_gate(results)}) {
+    if (note) notes.push_back(*note);
+  }
+  std::vector<std::string> warnings = results.warnings;
+  for (const std::string& sentence : describe_known_passes(results)) {
+    warnings.push_back("known to fail, but passed: " + sentence);
+  }
+  PageJson binaries = PageJson::array();
+  for (const BinaryResult& binary : results.binaries) binaries.push_back(binary.id_prefix + binary.name);
+  PageJson suppressions = PageJson::array();
+  for (const auto& [rule, hits, bytes] : results.suppressions) {
+    suppressions.push_back({{"rule", rule.rule},
+                            {"file", rule.file},
+                            {"line", rule.line},
+                            {"hits", rule.counted || hits > 0 ? PageJson(hits) : PageJson()},
+                            {"bytes", bytes}});
+  }
+  const RunStarted& run = results.run;
+  return {{"gate", name_of(gate.gate)},
+          {"exitCode", gate.exit_code},
+          {"share", describe_shard(results)},
+          {"suite", run.suite},
+          {"choices", run.choices},
+          {"unixTime", run.unix_time},
+          {"seconds", results.seconds},
+          {"version", run.sanrun_version},
+          {"directory", run.working_directory},
+          {"notes", notes},
+          {"warnings", warnings},
+          {"binaries", std::move(binaries)},
+          {"fixed", page_fixed(results)},
+          {"shards", page_shards(results)},
+          {"suppressions", std::move(suppressions)}};
+}
+
+PageJson page_finding(const Results& results, const Reruns& reruns, const FindingResult& finding) {
+  const Finding& bug = finding.finding;
+  PageJson record{{"id", bug.id},
+                  {"tool", name_of(bug.tool)},
+                  {"kind", bug.kind},
+                  {"summary", bug.summary},
+                  {"name", short_function(bug.function)},
+                  {"file", bug.file},
+                  {"line", bug.line},
+                  {"bytes", bug.bytes},
+                  {"objects", bug.objects},
+                  {"hint", hint_for(bug)},
+                  {"text", bug.text},
+                  {"baseline", results.baseline_state(finding)},
+                  {"advisory", bug.is_advisory},
+                  {"binary", results.binaries.at(finding.binary).name},
+                  {"tests", finding.tests},
+                  {"rerun", reruns.of_finding(finding)}};
+  add_page_excuse(record, finding.excuse);
+  for (const char* list : {"stacks", "during", "places"}) record[list] = PageJson::array();
+  for (const Stack& stack : bug.stacks) record["stacks"].push_back(page_stack(stack));
+  for (const FindingSighted& seen : finding.allocated_during)
+    record["during"].push_back(seen.test.value_or(0));
+  for (const FindingSighted& seen : finding.outside_tests) record["places"].push_back(describe_place(seen));
+  return record;
+}
+
+PageJson page_problem(const Results& results, const Reruns& reruns, const ProblemResult& problem) {
+  const ProblemSeen& seen = problem.problem;
+  PageJson record{{"title", describe_problem(results, problem)},
+                  {"isFailure", seen.kind == ProblemSeen::Kind::failure},
+                  {"detail", seen.detail},
+                  {"remedy", seen.remedy},
+                  {"process", seen.process.value_or(0)},
+                  {"rerun", reruns.of_problem(seen).value_or("")}};
+  add_page_excuse(record, problem.excuse);
+  return record;
+}
+
+PageJson page_test_detail(const Results& results, const Reruns& reruns, TestIndex test) {
+  const TestResult& result = results.tests.at(test);
+  const Verdict& verdict = result.verdict();
+  PageJson record{{"attempts", PageJson::array()}};
+  const std::vector<Attempt> attempts = result.attempts();
+  for (const Attempt& attempt : attempts) {
+    record["attempts"].push_back(page_attempt(attempt, attempts.size() == 1));
+  }
+  if (verdict.status != Status::passed) record["headline"] = headline(results, result);
+  if (!verdict.reason.empty()) record["reason"] = verdict.reason;
+  if (!verdict.findings.empty()) record["findings"] = verdict.findings;
+  if (const std::string words = qualifier(verdict); !words.empty()) record["qualifier"] = words;
+  for (const Finding& report : result.death_reports()) record["deathReports"].push_back(report.text);
+  add_page_excuse(record, results.excuse_of(test));
+  if (!is_red(verdict.status)) return record;
+  record["rerun"] = reruns.of_test(test);
+  if (results.baseline) record["baseline"] = results.baseline_state(test);
+  return record;
+}
+
+}  // namespace sanrun
