@@ -118,6 +118,9 @@ PageJson page_finding(const Results& results, const Reruns& reruns, const Findin
                   {"binary", results.binaries.at(finding.binary).name},
                   {"tests", finding.tests},
                   {"rerun", reruns.of_finding(finding)}};
+  if (!bug.source.lines.empty()) {
+    record["source"] = {{"firstLine", bug.source.first_line}, {"lines", bug.source.lines}};
+  }
   add_page_excuse(record, finding.excuse);
   for (const char* list : {"stacks", "during", "places"}) record[list] = PageJson::array();
   for (const Stack& stack : bug.stacks) record["stacks"].push_back(page_stack(stack));

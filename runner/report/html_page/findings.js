@@ -24,7 +24,7 @@ function stackView({title, frames}) {
     stretch = [];
   };
   frames.forEach((frame, number) => {
-    const words = make('span', '', make('span', 'name', frame.name), ' ', frame.place);
+    const words = make('span', '', make('span', 'name', frame.name), ' ', shortPath(frame.place));
     const line = make('div', `frame mono${frame.user ? ' user' : ''}`, make('span', '', `#${number}`), words);
     if (hasUserCode && !frame.user) {
       stretch.push(line);
@@ -63,13 +63,14 @@ function testLinks(title, indices) {
 /** @type {(finding: Finding) => Child[]} */
 function findingBody(finding) {
   const stacks = finding.stacks.length > 0 && make('div', 'stacked', ...finding.stacks.map(stackView));
+  const places = make('div', 'stacked', sourceView(finding),
+                      testLinks(countOf(finding.tests.length, 'test'), finding.tests),
+                      testLinks('Seen during these tests, which are not blamed', finding.during),
+                      finding.places.length > 0 && titled('Outside tests', finding.places.join('; ')));
   return [
     excuseNote(finding.excuse),
     finding.hint && make('p', 'note sentence', finding.hint),
-    (stacks || finding.source) && make('div', 'evidence', stacks, sourceView(finding)),
-    testLinks(countOf(finding.tests.length, 'test'), finding.tests),
-    testLinks('Seen during these tests, which are not blamed', finding.during),
-    finding.places.length > 0 && titled('Outside tests', finding.places.join('; ')),
+    make('div', 'evidence', stacks, places),
     rerunBox(finding.rerun),
     finding.text && fold('The full report', textBlock(finding.text)),
   ];
@@ -78,7 +79,7 @@ function findingBody(finding) {
 /** @type {(finding: Finding, position: number) => HTMLElement} */
 function findingCard(finding, position) {
   const size = finding.bytes > 0 && formatBytes(finding.bytes);
-  const place = finding.file && finding.file + (finding.line ? `:${finding.line}` : '');
+  const place = finding.file && shortPath(finding.file) + (finding.line ? `:${finding.line}` : '');
   const heading = [
     make('h3', '', make('span', `kind ${gates(finding) ? 'failed' : 'neutral'}`, finding.kind), size && ` of ${size}`,
          finding.name && ` in ${finding.name}`),

@@ -9,7 +9,7 @@ function countOf(count, noun, plural = `${noun}s`) {
 
 /** @type {(seconds: number) => string} */
 function formatTime(seconds) {
-  if (seconds > 0 && seconds < 0.0005) return '<1 ms';
+  if (seconds < 0.0005) return '<1 ms';
   if (seconds < 0.9995) return `${Math.round(seconds * 1000)} ms`;
   if (seconds < 59.95) return `${seconds.toFixed(1)} s`;
   const whole = Math.round(seconds);
@@ -22,6 +22,17 @@ function formatBytes(bytes) {
   if (bytes < 1024) return countOf(bytes, 'byte');
   const power = Math.min(Math.floor(Math.log2(bytes) / 10), 4);
   return `${(bytes / 1024 ** power).toFixed(1)} ${' KMGT'[power]}iB`;
+}
+
+/** Relative to the run's working directory, if it lies there. @type {(path: string) => string} */
+function shortPath(path) {
+  return path.startsWith(`${run.directory}/`) ? path.slice(run.directory.length + 1) : path;
+}
+
+/** @type {(row: number) => string} */
+function purposeWords(row) {
+  const purpose = processes.purpose[row];
+  return {list: 'listing', again: 'batch run again', search: 'leak search'}[purpose] ?? purpose;
 }
 
 /** @type {(status: string) => string} */

@@ -18,7 +18,8 @@ function problemCard(problem, position) {
 
 /** @type {(rule: Suppression) => HTMLElement} */
 function suppressionRow({rule, file, line, hits, bytes}) {
-  return make('li', 'rule', make('code', '', rule), make('span', 'quiet', file ? `${file}:${line}` : 'in the binary'),
+  return make('li', 'rule', make('code', '', rule),
+              make('span', 'quiet', file ? `${shortPath(file)}:${line}` : 'in the binary'),
               make('span', '', dotted(countOf(hits ?? 0, 'hit'), bytes > 0 && formatBytes(bytes))));
 }
 

@@ -4,7 +4,7 @@
 function attemptView(test, attempt, position) {
   const process = attempt.process ?? tests.process[test];
   const row = processRows.get(process) ?? -1;
-  const facts = dotted(formatTime(attempt.seconds ?? tests.micros[test] / 1e6), processes.purpose[row], gpuWords(row));
+  const facts = dotted(formatTime(attempt.seconds ?? tests.micros[test] / 1e6), purposeWords(row), gpuWords(row));
   return make('div', 'stacked attempt',
               make('p', 'inline', make('strong', '', `Attempt ${position + 1}`),
                    badge(statusWords(attempt.status), attempt.status), make('span', 'quiet', facts), logLink(process)),

@@ -17,8 +17,8 @@ const testList = new VirtualList(byId('test-list'), testRow, (test) => {
 /** @type {(test: number) => HTMLElement} */
 function testRow(test) {
   const status = tests.status[test];
-  const note = testOrigin(test);
-  const name = make('span', 'name', make('span', 'mono', tests.name[test]), note && make('span', 'quiet', ` ${note}`));
+  const note = dotted(testOrigin(test), RED.includes(status) && tests.detail[test].headline);
+  const name = make('span', 'name', make('span', 'mono', tests.name[test]), note && make('span', 'aside', note));
   name.title = tests.name[test];
   return make('div', 'row', make('span', `status ${status}`, statusWords(status)), name,
               ...standingBadges(tests.detail[test]),

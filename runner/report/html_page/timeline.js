@@ -63,7 +63,7 @@ function timeAxis(seconds) {
 /** @type {(row: number) => void} */
 function describeProcess(row) {
   const number = processes.number[row];
-  const facts = dotted(processes.purpose[row], run.binaries[processes.binary[row]],
+  const facts = dotted(purposeWords(row), run.binaries[processes.binary[row]],
                        formatTime((processes.end[row] - processes.start[row]) / 1e6),
                        processes.startup[row] > 0 && `start-up ${formatTime(processes.startup[row] / 1e6)}`,
                        processes.red[row] > 0 && `${processes.red[row]} red`, processes.how[row]);
