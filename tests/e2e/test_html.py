@@ -1,12 +1,13 @@
 """report.html, as headless Chromium shows it. No page may log an error or ask for anything."""
 
+import json
 import shutil
 from urllib.parse import unquote, urlparse
 
 import pytest
 from selenium.webdriver.common.keys import Keys
 from support.browser import Browser
-from support.builder import TOOLCHAINS, Toolchain
+from support.builder import FIXTURES, ROOT, TOOLCHAINS, Toolchain
 from support.runner import Sanrun
 from support.scripted import install
 from support.standin import WITH_HIP, gpu_machine
@@ -51,7 +52,9 @@ def red_run(request, tmp_path_factory):
     gemm = install(toolchain, folder, GEMM, name="gemm-test", **WITH_HIP)
     copy = install(toolchain, folder, COPY, name="copy-test", after_tests="return_failure", **WITH_HIP)
     (folder / "lsan.supp").write_text("leak:*handle*\nleak:never_called\n")
-    run = Sanrun(folder).run("--suppressions", "lsan.supp", gemm, copy, env=gpu_machine(folder, 2))
+    words = ("--suppressions", folder / "lsan.supp", gemm, copy)
+    # The fixtures' debug information names their sources from the checkout.
+    run = Sanrun(ROOT).run(*words, out=folder / "out", env=gpu_machine(folder, 2))
     run.out = shutil.move(run.out, folder / "moved #1")
     return run
 
@@ -82,6 +85,11 @@ def test_findings_come_first_with_the_users_frames_and_their_tests(page, red_run
 
     page.click("#findings li .link")
     assert "gemm-test::" + page.text(CHOSEN) == red_run.findings[0]["tests"][0]
+
+
+def test_source_line_of_each_finding_is_marked(page, red_run):
+    lines = (FIXTURES / "bugs.cpp").read_text().splitlines()
+    assert page.texts(".culprit") == [f"{bug['line']}{lines[bug['line'] - 1]}" for bug in red_run.findings]
 
 
 def test_problems_warnings_and_suppression_hits_are_shown(page, red_run):
@@ -202,3 +210,45 @@ def test_run_that_was_cut_off_is_not_shown_green(sanrun, one_scripted, open_page
     page = open_page(run.out)
     assert page.text(".gate") == "incomplete" and "cut off" in page.text("#overview .note")
     assert page.text("#test-list .status") == "not run"
+
+
+def write_journal(folder, count, red):
+    """A made-up run of `count` tests, of which the first `red` fail with 64 KiB of output."""
+    names = [f"Gemm/Sizes.Works/f16_m{index // 1000}_n{index % 1000}" for index in range(count)]
+    passes = list(range(red, count))
+    events = [
+        {"journal": "sanrun", "format": 1},
+        {"event": "run"},
+        {"event": "binary", "name": "gemm-test"},
+        {"event": "tests", "file": "", "names": names, "lines": [0] * count},
+        {"event": "process", "process": 1, "purpose": "batch", "log": "logs/process-1.log"},
+        *(
+            {"event": "attempt", "test": test, "attempt": {"process": 1, "status": "failed", "output": "tile" * 2**14}}
+            for test in range(red)
+        ),
+        {
+            "event": "passes",
+            "tests": passes,
+            "verdicts": passes,
+            "processes": [1] * len(passes),
+            "microseconds": [test * 7919 % 90000 for test in passes],
+        },
+        {"event": "run_end", "seconds": 60},
+    ]
+    folder.mkdir()
+    lines = (json.dumps(event, separators=(",", ":")) + "\n" for event in events)
+    (folder / "journal.jsonl").write_text("".join(lines))
+    return names
+
+
+def test_list_taller_than_a_browser_allows_and_details_past_their_room(sanrun, open_page, tmp_path):
+    names = write_journal(tmp_path / "big", count=260_000, red=260)
+    assert sanrun("report", "--reports", "html", "big").code == 1
+    page = open_page(tmp_path / "big")
+    assert page.text("#matches") == "260,000 tests" and page.texts(".attempt pre") == ["tile" * 2**14]
+    page.script("arguments[0].scrollTop = 1e9", page.find("#test-list"))
+    page.wait_until(lambda: page.texts(ROWS)[-1] == names[-1])
+    page.choose("#filter-status", "failed")
+    page.find("#test-list").send_keys(Keys.END)
+    assert page.text(CHOSEN) == names[259] and "no room" in page.text("#test-detail")
+    assert page.text("#test-detail a") == "logs/process-1.log"
