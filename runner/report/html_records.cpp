@@ -75,12 +75,13 @@ PageJson page_run(const Results& results) {
   PageJson binaries = PageJson::array();
   for (const BinaryResult& binary : results.binaries) binaries.push_back(binary.id_prefix + binary.name);
   PageJson suppressions = PageJson::array();
-  for (const auto& [rule, hits, bytes] : results.suppressions) {
-    suppressions.push_back({{"rule", rule.rule},
-                            {"file", rule.file},
-                            {"line", rule.line},
-                            {"hits", rule.counted || hits > 0 ? PageJson(hits) : PageJson()},
-                            {"bytes", bytes}});
+  for (const SuppressionResult& result : results.suppressions) {
+    if (result.hits == 0) continue;
+    suppressions.push_back({{"rule", result.rule.rule},
+                            {"file", result.rule.file},
+                            {"line", result.rule.line},
+                            {"hits", result.hits},
+                            {"bytes", result.bytes}});
   }
   const RunStarted& run = results.run;
   return {{"gate", name_of(gate.gate)},

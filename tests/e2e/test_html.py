@@ -205,7 +205,7 @@ def test_run_that_was_cut_off_is_not_shown_green(sanrun, one_scripted, open_page
     page = open_page(run.out)
     assert page.text(".gate") == "passed" and page.texts("h2") == ["Tests", "Timeline"]
     journal = run.out / "journal.jsonl"
-    journal.write_bytes(journal.read_bytes().partition(b'"verdict"')[0])
+    journal.write_bytes(journal.read_bytes().partition(b'"passes"')[0])
     assert sanrun("report", run.out).code == 3
     page = open_page(run.out)
     assert page.text(".gate") == "incomplete" and "cut off" in page.text("#overview .note")

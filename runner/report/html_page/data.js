@@ -12,7 +12,7 @@
  *   baseline?: string}} Finding
  * @typedef {{title: string, isFailure: boolean, detail: string, remedy: string, process: number, rerun: string,
  *   excuse?: Excuse}} Problem
- * @typedef {{rule: string, file: string, line: number, hits: ?number, bytes: number}} Suppression
+ * @typedef {{rule: string, file: string, line: number, hits: number, bytes: number}} Suppression
  * @typedef {{index: number, arch: string, suite: string, seconds: number, isRepeat: boolean}} Shard
  * @typedef {{gate: string, exitCode: number, share: string, suite: string, choices: string[],
  *   unixTime: number, seconds: number, version: string, directory: string, notes: string[], warnings: string[],

@@ -20,7 +20,7 @@ function problemCard(problem, position) {
 function suppressionRow({rule, file, line, hits, bytes}) {
   return make('li', 'rule', make('code', '', rule),
               make('span', 'quiet', file ? `${shortPath(file)}:${line}` : 'in the binary'),
-              make('span', '', dotted(countOf(hits ?? 0, 'hit'), bytes > 0 && formatBytes(bytes))));
+              make('span', '', dotted(countOf(hits, 'hit'), bytes > 0 && formatBytes(bytes))));
 }
 
 function showNotices() {
@@ -35,6 +35,6 @@ function showNotices() {
     addPaged(listIn('fixed', fixed.length), fixed, 10,
              (item) => make('li', 'status passed', typeof item === 'number' ? testLink(item) : item));
   }
-  const hit = run.suppressions.filter((rule) => rule.hits).sort((left, right) => (right.hits ?? 0) - (left.hits ?? 0));
+  const hit = [...run.suppressions].sort((left, right) => right.hits - left.hits);
   if (hit.length > 0) addPaged(listIn('suppressions', hit.length), hit, 10, suppressionRow);
 }
