@@ -6,6 +6,7 @@ namespace sanrun {
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_list_command();
 std::unique_ptr<Command> make_plan_command();
+std::unique_ptr<Command> make_merge_command();
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_rerun_command();
 std::unique_ptr<Command> make_suppress_command();
@@ -33,6 +34,12 @@ std::vector<NamedCommand> all_commands() {
                       make_plan_command(),
                       {{"Find the number of shards that end in 20 minutes",
                         "sanrun plan --timings sanrun-out --target-time 20m build/gemm-test"}}});
+  commands.push_back({"merge",
+                      "Join the result folders of shards, and check that none is missing",
+                      make_merge_command(),
+                      {{"Get one verdict from all shards", "sanrun merge shard-* --out merged"},
+                       {"Fail only on what last night's run did not have",
+                        "sanrun merge shard-* --out merged --baseline nightly"}}});
   commands.push_back({"report",
                       "Write the reports of a result folder again, and print its summary",
                       make_report_command(),

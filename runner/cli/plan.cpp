@@ -117,6 +117,9 @@ class PlanCommand : public Command {
     return plan_as_slurm_script(
         plan, {.sanrun = installation_root() / "bin/sanrun",
                .run_words = own_words_without({"--shards", "--target-time", "--format", "--out"}),
+               .merge_words = flags_.baseline.folder
+                                  ? std::vector<std::string>{"--baseline", *flags_.baseline.folder}
+                                  : std::vector<std::string>(),
                .working_directory = absolute_path(""),
                .out = absolute_path(flags_.out.value_or("sanrun-slurm"))});
   }

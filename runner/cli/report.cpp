@@ -1,7 +1,7 @@
 // sanrun report: writes a result folder's reports again from its journal, and exits as the run would.
 #include <memory>
 
-#include "cli/command.hpp"
+#include "cli/baseline_flag.hpp"
 #include "cli/report_flags.hpp"
 #include "cli/run_output.hpp"
 #include "journal/reader.hpp"
@@ -13,7 +13,8 @@ namespace {
 class ReportCommand : public Command {
  public:
   void declare(Flags& flags) override {
-    flags.operand("DIR", folder_, "A result folder that sanrun run wrote");
+    flags.operand("DIR", folder_, "A result folder of a run or a merge");
+    baseline_.declare(flags);
     reports_.declare(flags);
   }
 
@@ -21,11 +22,14 @@ class ReportCommand : public Command {
     if (!trailing.empty()) throw UsageError("report takes nothing after --; see sanrun report --help");
     Terminal terminal;
     const ResultFolder folder(folder_, ResultFolder::Use::earlier_run);
-    return publish_results(fold_journal(folder.journal()), folder.path(), reports_.chosen(), terminal);
+    const std::vector<ReportFormat> reports = reports_.chosen();
+    if (const auto baseline = baseline_.read()) replace_baseline(folder.journal(), *baseline);
+    return publish_results(fold_journal(folder.journal()), folder.path(), reports, terminal);
   }
 
  private:
   std::string folder_;
+  BaselineFlag baseline_;
   ReportFlags reports_;
 };
 

@@ -29,6 +29,7 @@ class RunCommand : public Command {
   int execute(const std::vector<std::string>& trailing) override {
     const Plan plan = flags_.survey.plan(trailing);
     const RunFlags flags = flags_.with_settings_of(plan);
+    const std::optional<Baseline> baseline = flags.baseline.read();
     if (!plan.skip_reason.empty()) return record_skip(plan, flags);
     Session session(flags, plan, trailing);
     RunOutput output(session.settings.result_folder, flags.reports.chosen());
@@ -41,6 +42,7 @@ class RunCommand : public Command {
     start.rerun_arguments = sort_gtest_arguments(trailing, {}).passed_on;
     output.record(start);
     session.record_selection(output);
+    if (baseline) record_baseline(*baseline, [&](const Event& event) { output.record(event); });
     session.execute(output);
     return output.finish();
   }

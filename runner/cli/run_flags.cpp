@@ -38,6 +38,7 @@ void RunFlags::declare(Flags& flags) {
   survey.declare(flags);
   flags.value("--out", "DIR", out, "The result folder (default: sanrun-out)");
   reports.declare(flags);
+  baseline.declare(flags);
   flags.value("--timeout", "TIME", timeout, "Limit for one test, such as 90, 90s, 10m or 2h (default: 15m)");
   flags.value("--run-timeout", "TIME", run_timeout,
               "Stop in time to have the reports written by then; the rest is not-run");

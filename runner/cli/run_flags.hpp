@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/baseline_flag.hpp"
 #include "cli/report_flags.hpp"
 #include "cli/survey.hpp"
 #include "engine/execution.hpp"
@@ -15,6 +16,7 @@ namespace sanrun {
 struct RunFlags {
   SurveyFlags survey;
   ReportFlags reports;
+  BaselineFlag baseline;
   std::optional<std::string> out;
   std::optional<std::string> timeout;
   std::optional<std::string> run_timeout;

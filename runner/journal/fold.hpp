@@ -1,14 +1,11 @@
-// Folds a run's events into its results, the same way for a live run and for a journal read later.
+// Folds a journal's events into results, the same way for a live run, a journal read later and a merged one.
 #pragma once
 
-#include <map>
 #include <optional>
-#include <set>
-#include <string>
-#include <utility>
 #include <vector>
 
-#include "journal/results.hpp"
+#include "journal/baseline.hpp"
+#include "journal/run_fold.hpp"
 
 namespace sanrun {
 
@@ -18,38 +15,15 @@ class Fold {
   void add(const Event& event);
 
   // Holds the run, its binaries, its tests and the findings themselves; finish() works out the rest.
-  const Results& so_far() const { return results_; }
+  const Results& so_far() const { return run_.so_far(); }
   Results finish() &&;
 
  private:
-  void take(const RunStarted& event);
-  void take(const BinarySelected& event);
-  void take(const ProcessStarted& event);
-  void take(const ProcessEnded& event);
-  void take(const AttemptSeen& event);
-  void take(const VerdictReached& event);
-  void take(const FindingFound& event);
-  void take(const FindingSighted& event);
-  void take(const DeathReportSeen& event);
-  void take(const ProblemSeen& event);
-  void take(const WarningRaised& event);
-  void take(const RunEnded& event);
-  void take(const MergeStarted& /*event*/) {}
-  void take(const BaselineChosen& /*event*/) {}
-  void take(const BaselineHad& /*event*/) {}
-
-  void require_test(TestIndex test) const;
-  void require_binary(BinaryIndex binary) const;
-  void settle_tests();
-  void settle_suppressions();
-  void warn_of_unused_rules();
-  void warn_of_unseen_findings();
-
-  Results results_;
-  std::map<std::string, std::vector<FindingSighted>> sightings_;
-  std::map<std::pair<std::optional<BinaryIndex>, std::string>, std::size_t> problem_positions_;
-  std::map<std::string, SuppressionHit> hits_;
-  std::set<std::string> warned_;
+  RunFold run_;
+  bool has_run_ = false;
+  std::optional<MergeStarted> merge_;
+  std::vector<Results> earlier_runs_;
+  std::optional<Baseline> baseline_;
 };
 
 }  // namespace sanrun

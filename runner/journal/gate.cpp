@@ -18,8 +18,14 @@ RunVerdict verdict_of(const Results& results, bool takes_excuses) {
   const std::size_t excused = takes_excuses ? results.excused_tests.size() : 0;
   if (results.counts.red() > excused || has_finding || has_failure) return RunVerdict::failed;
   if (results.end && results.end->signal != 0) return RunVerdict::incomplete;
-  const bool lacks_results = results.counts.not_run > 0 || !results.problems.empty() || !results.end;
-  return lacks_results && (results.run.gates || !takes_excuses) ? RunVerdict::incomplete : RunVerdict::passed;
+  const bool lacks_tests =
+      results.counts.not_run > 0 && std::ranges::any_of(results.tests, [&](const TestResult& test) {
+        return test.status() == Status::not_run && (!takes_excuses || results.run_of(test).gates);
+      });
+  const bool has_problem = std::ranges::any_of(
+      results.problems, [&](const ProblemResult& result) { return !takes_excuses || !result.excuse; });
+  const bool is_cut_off = !results.end && (!takes_excuses || results.run.gates);
+  return lacks_tests || has_problem || is_cut_off ? RunVerdict::incomplete : RunVerdict::passed;
 }
 
 int exit_code_of(RunVerdict gate, const std::optional<RunEnded>& end) {

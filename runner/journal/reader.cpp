@@ -6,9 +6,11 @@
 #include <nlohmann/json.hpp>
 
 #include "journal/fold.hpp"
+#include "journal/result_folder.hpp"
 #include "journal/schema.hpp"
 #include "model/error.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
 
@@ -186,6 +188,14 @@ void read_lines(const Descriptor& file, RecordReader& reader, std::size_t& line_
 }
 
 }  // namespace
+
+std::filesystem::path journal_in(const std::filesystem::path& folder) {
+  if (!is_folder(folder)) throw UsageError(fmt::format("there is no folder '{}'", folder.string()));
+  std::filesystem::path journal = folder / result_file::journal;
+  if (!is_file(journal))
+    throw UsageError(fmt::format("{} holds no {}", folder.string(), result_file::journal));
+  return journal;
+}
 
 void read_journal(const std::filesystem::path& path, const std::function<void(const Event&)>& take) {
   RecordReader reader(take);

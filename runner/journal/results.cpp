@@ -28,6 +28,11 @@ void TestCounts::add(const Verdict& verdict) {
   }
 }
 
+std::string scope_of(const RunStarted& run) {
+  return (run.suite.empty() ? "the tests" : "suite " + run.suite) +
+         (run.arch.empty() ? "" : " on " + run.arch);
+}
+
 std::string Results::id_of(const TestResult& test) const {
   const BinaryResult& binary = binaries.at(test.binary());
   return binary.id_prefix + test_id(binary.name, test.name());
@@ -35,6 +40,11 @@ std::string Results::id_of(const TestResult& test) const {
 
 const RunStarted& Results::run_of(BinaryIndex binary) const {
   return is_merged ? runs.at(binaries.at(binary).run).start : run;
+}
+
+const RunStarted* Results::run_of(const ProblemResult& problem) const {
+  if (!is_merged) return &run;
+  return problem.run ? &runs.at(*problem.run).start : nullptr;
 }
 
 std::string_view Results::baseline_state(TestIndex test) const {

@@ -101,6 +101,9 @@ struct TestCounts {
   std::size_t red() const { return failed + crashed + timeout; }
 };
 
+// What a run tested, and where: "gemm on gfx90a". Tests are compared only within one scope.
+std::string scope_of(const RunStarted& run);
+
 struct Results {
   RunStarted run;               // of a merged result: what its runs have in common
   std::optional<RunEnded> end;  // none for a run that was cut off
@@ -112,7 +115,7 @@ struct Results {
   std::map<std::string, std::vector<TestIndex>> known_passes;  // by the place of their [[known]]
   std::map<ProcessNumber, ProcessStarted> processes;
   std::map<ProcessNumber, ProcessEnded> process_ends;  // none for a process that was cut off
-  std::vector<FindingResult> findings;                 // in the order in which they were found
+  std::vector<FindingResult> findings;                 // those that gate first, then as they were found
   std::map<std::string, std::size_t, std::less<>> finding_positions;
   std::vector<ProblemResult> problems;
   std::vector<SuppressionResult> suppressions;
@@ -126,6 +129,7 @@ struct Results {
   // The run that a binary's tests are from: it has their arch, shard, working directory and rerun words.
   const RunStarted& run_of(BinaryIndex binary) const;
   const RunStarted& run_of(const TestResult& test) const { return run_of(test.binary()); }
+  const RunStarted* run_of(const ProblemResult& problem) const;  // null for one of the merge itself
   // For a red test and a finding: "new" or "known", and empty without a baseline.
   std::string_view baseline_state(TestIndex test) const;
   std::string_view baseline_state(const FindingResult& found) const;

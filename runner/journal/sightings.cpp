@@ -2,47 +2,47 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 namespace sanrun {
 namespace {
 
 using Place = std::tuple<std::optional<TestIndex>, BinaryIndex, std::string, std::string>;
-using SightingsByProcess = std::map<ProcessNumber, FindingSighted>;
 
 Place place_of(const FindingSighted& sighting) {
-  if (sighting.test) return {sighting.test, sighting.binary, "", ""};
+  if (sighting.test) return {sighting.test, 0, "", ""};
   return {std::nullopt, sighting.binary, sighting.suite, sighting.place};
 }
 
-std::map<Place, SightingsByProcess> sum_within_processes(const std::vector<FindingSighted>& sightings) {
-  std::map<Place, SightingsByProcess> places;
+// For each place the first process's sighting, with the most that any process saw.
+std::map<Place, FindingPlace> largest_by_place(const std::vector<FindingSighted>& sightings) {
+  std::map<std::pair<Place, ProcessNumber>, FindingPlace> sums;
   for (const FindingSighted& sighting : sightings) {
-    const auto [sum, is_new] = places[place_of(sighting)].emplace(sighting.process, sighting);
+    const auto [sum, is_new] =
+        sums.try_emplace({place_of(sighting), sighting.process}, FindingPlace{sighting});
+    ++sum->second.sites;
     if (is_new) continue;
-    sum->second.bytes += sighting.bytes;
-    sum->second.objects += sighting.objects;
+    sum->second.seen.bytes += sighting.bytes;
+    sum->second.seen.objects += sighting.objects;
+  }
+  std::map<Place, FindingPlace> places;
+  for (const auto& [key, sum] : sums) {
+    FindingPlace& largest = places.try_emplace(key.first, sum).first->second;
+    largest.seen.bytes = std::max(largest.seen.bytes, sum.seen.bytes);
+    largest.seen.objects = std::max(largest.seen.objects, sum.seen.objects);
+    largest.sites = std::max(largest.sites, sum.sites);
   }
   return places;
 }
 
-// The first process's sighting, with the most that any process saw.
-FindingSighted largest_of(const SightingsByProcess& processes) {
-  FindingSighted largest = processes.begin()->second;
-  for (const auto& [process, sighting] : processes) {
-    largest.bytes = std::max(largest.bytes, sighting.bytes);
-    largest.objects = std::max(largest.objects, sighting.objects);
-  }
-  return largest;
-}
-
 }  // namespace
 
-void apply_sightings(const std::vector<FindingSighted>& sightings, FindingResult& finding) {
+void apply_sightings(FindingResult& finding) {
   std::uint64_t bytes = 0;
   std::uint64_t objects = 0;
-  for (const auto& [place, processes] : sum_within_processes(sightings)) {
-    const FindingSighted sighting = largest_of(processes);
+  for (const auto& [place, largest] : largest_by_place(finding.sightings)) {
+    const FindingSighted& sighting = largest.seen;
     bytes += sighting.bytes;
     objects += sighting.objects;
     if (!sighting.test) {
@@ -56,6 +56,31 @@ void apply_sightings(const std::vector<FindingSighted>& sightings, FindingResult
   if (bytes == 0 && objects == 0) return;
   finding.finding.bytes = bytes;
   finding.finding.objects = objects;
+}
+
+std::vector<FindingPlace> places_of(const Results& results, const FindingResult& finding) {
+  const auto split_of = [&](BinaryIndex binary) {
+    return results.is_merged ? results.runs[results.binaries[binary].run].split : 0;
+  };
+  std::map<Place, FindingPlace> by_place = largest_by_place(finding.sightings);
+  std::vector<FindingPlace> places;
+  std::set<std::size_t> blaming;
+  for (const TestIndex test : finding.tests) {
+    const FindingSighted unseen{.binary = results.tests[test].binary(), .test = test};
+    const auto seen = by_place.extract(place_of(unseen));
+    places.push_back(seen ? seen.mapped() : FindingPlace{unseen});
+    blaming.insert(split_of(unseen.binary));
+  }
+  std::set<std::size_t> placed = blaming;
+  for (auto& [key, place] : by_place) {
+    place.is_incidental = place.seen.test && blaming.contains(split_of(place.seen.binary));
+    placed.insert(split_of(place.seen.binary));
+    places.push_back(std::move(place));
+  }
+  for (const BinaryIndex binary : finding.found_in) {
+    if (placed.insert(split_of(binary)).second) places.push_back({{.binary = binary}});
+  }
+  return places;
 }
 
 }  // namespace sanrun

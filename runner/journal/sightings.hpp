@@ -8,6 +8,16 @@
 namespace sanrun {
 
 // `finding.tests` must be filled in, and ascending.
-void apply_sightings(const std::vector<FindingSighted>& sightings, FindingResult& finding);
+void apply_sightings(FindingResult& finding);
+
+// Somewhere that a finding must be excused, if it is not to gate. With no test and no words, it is a run
+// that found it and could not tell where.
+struct FindingPlace {
+  FindingSighted seen;         // with the most bytes and objects that any process saw there
+  std::uint64_t sites = 0;     // the most reports, which for a leak are stacks
+  bool is_incidental = false;  // a test that is not blamed, where another one is
+};
+
+std::vector<FindingPlace> places_of(const Results& results, const FindingResult& finding);
 
 }  // namespace sanrun

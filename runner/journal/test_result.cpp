@@ -48,6 +48,23 @@ void TestResult::settle() {
   }
 }
 
+void TestResult::add_attempts_of(const TestResult& other, ProcessNumber process_offset,
+                                 const std::vector<TestIndex>& indexes) {
+  for (Attempt attempt : other.attempts()) {
+    attempt.process += process_offset;
+    if (attempt.followed) attempt.followed = indexes.at(*attempt.followed);
+    add(attempt);
+  }
+  for (const Finding& report : other.death_reports()) add_death_report(report);
+}
+
+bool TestResult::fails_apart_from_findings() const {
+  if (status() == Status::timeout) return true;
+  return std::ranges::any_of(attempts(), [](const Attempt& attempt) {
+    return attempt.status == Status::failed && !attempt.message.empty() && !attempt.followed;
+  });
+}
+
 const Verdict& TestResult::verdict() const {
   static const Verdict passed{.status = Status::passed};
   static const Verdict none{.status = Status::not_run};

@@ -23,6 +23,11 @@ class TestResult {
   void decide(const Verdict& verdict);
   // Gives a test that has no verdict the one that its attempts allow.
   void settle();
+  // For a merge: takes over the attempts of `other`, whose processes and tests are numbered otherwise.
+  void add_attempts_of(const TestResult& other, ProcessNumber process_offset,
+                       const std::vector<TestIndex>& indexes);
+  // A hang or a failed assertion. After another red test, that may be the other one's doing.
+  bool fails_apart_from_findings() const;
 
   const std::string& name() const { return name_; }
   BinaryIndex binary() const { return binary_; }

@@ -135,6 +135,8 @@ class ConsoleSummary {
              [&](const std::string& warning) { text_.labelled("warning:", Style::yellow, warning); });
     add_some(describe_known_passes(*results_), "known failure",
              [&](const std::string& tests) { text_.labelled("known, but passed:", Style::yellow, tests); });
+    for (const std::string& line : describe_baseline(*results_))
+      text_.labelled("baseline:", Style::cyan, line);
     if (const auto note = describe_gate(*results_)) text_.labelled("note:", Style::yellow, *note);
     if (const auto early_end = describe_early_end(*results_))
       text_.labelled("stopped:", Style::yellow, *early_end);

@@ -115,7 +115,7 @@ JunitCase case_of_finding(const Results& results, const Reruns& reruns, const Fi
   add_paragraph(text, places);
   add_paragraph(text, report_of(finding));
   add_paragraph(text, "Run it again:\n" + reruns.of_finding(found));
-  return {.classname = results.binaries.at(found.binary).name + ".sanrun",
+  return {.classname = binary_label(results, found.binary) + ".sanrun",
           .name = fmt::format("{} {}", finding.kind, finding.id),
           .outcomes = {{"error", finding.kind, fmt::format("{}, {}", describe(finding), places), text}}};
 }
@@ -126,7 +126,7 @@ JunitCase case_of_problem(const Results& results, const Reruns& reruns, const Pr
   add_paragraph(text, problem.detail);
   add_paragraph(text, problem.remedy);
   if (const auto rerun = reruns.of_problem(problem)) add_paragraph(text, "Run it again:\n" + *rerun);
-  return {.classname = problem.binary ? results.binaries.at(*problem.binary).name + ".sanrun" : "sanrun",
+  return {.classname = problem.binary ? binary_label(results, *problem.binary) + ".sanrun" : "sanrun",
           .name = problem.title,
           .outcomes = {{"error", std::string(schema::problem_kinds.name_of(problem.kind)),
                         describe_problem(results, result), text}}};
@@ -136,7 +136,7 @@ JunitCase case_of_problem(const Results& results, const Reruns& reruns, const Pr
 
 JunitCase junit_case_of(const Results& results, const Reruns& reruns, TestIndex test) {
   const TestResult& tested = results.tests.at(test);
-  JunitCase result{.classname = results.binaries[tested.binary()].name,
+  JunitCase result{.classname = binary_label(results, tested.binary()),
                    .name = tested.name(),
                    .seconds = tested.seconds()};
   if (const std::size_t dot = result.name.find('.');
@@ -165,7 +165,12 @@ JunitCase junit_case_of(const Results& results, const Reruns& reruns, TestIndex 
 std::vector<JunitCase> junit_cases_outside_tests(const Results& results, const Reruns& reruns) {
   std::vector<JunitCase> cases;
   for (const FindingResult& finding : results.findings) {
-    if (!finding.finding.is_advisory && (finding.tests.empty() || !finding.outside_tests.empty())) {
+    // It can gate through a test that is not blamed, or a run that blames none.
+    const bool gates_unseen = finding.gates() && std::ranges::all_of(finding.tests, [&](TestIndex test) {
+                                return is_known(results.excuse_of(test));
+                              });
+    if (!finding.finding.is_advisory &&
+        (finding.tests.empty() || !finding.outside_tests.empty() || gates_unseen)) {
       show_if_known(finding.excuse, cases.emplace_back(case_of_finding(results, reruns, finding)));
     }
   }

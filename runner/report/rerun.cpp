@@ -137,8 +137,10 @@ void Reruns::write_replay_lists() const {
   }
   for (const auto& [process, last] : last_replayed_) {
     AtomicFile list(folder_ / result_file::replay_list(process));
-    for (const TestIndex test : results_->processes.at(process).tests) {
-      if (test <= last) list.write(results_->tests.at(test).name() + "\n");
+    const std::vector<TestIndex>& tests = results_->processes.at(process).tests;
+    const bool is_in_order = std::ranges::is_sorted(tests);  // not so for a rerun of several merged shards
+    for (const TestIndex test : tests) {
+      if (test <= last || !is_in_order) list.write(results_->tests.at(test).name() + "\n");
     }
     list.commit();
   }
@@ -170,11 +172,12 @@ std::string Reruns::outside_tests(BinaryIndex binary, const std::string& suite, 
 
 std::string Reruns::command(BinaryIndex binary, const std::string& flag, const std::string& value) const {
   const BinaryResult& program = results_->binaries.at(binary);
-  std::vector<std::string> words = results_->run.rerun_words;
-  const bool by_entry = results_->run.reruns_by_entry;
+  const RunStarted& run = results_->run_of(binary);
+  std::vector<std::string> words = run.rerun_words;
+  const bool by_entry = run.reruns_by_entry;
   if (by_entry) words.emplace_back("--entry");
   words.insert(words.end(), {by_entry ? program.name : program.path, flag, value});
-  const std::vector<std::string>& arguments = by_entry ? results_->run.rerun_arguments : program.arguments;
+  const std::vector<std::string>& arguments = by_entry ? run.rerun_arguments : program.arguments;
   if (!arguments.empty()) words.emplace_back("--");
   words.insert(words.end(), arguments.begin(), arguments.end());
   return shell_command(words);

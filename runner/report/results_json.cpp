@@ -30,6 +30,9 @@ class ResultsJson {
     put_list("suppressions", results_->suppressions,
              [&](const auto& rule) { put(suppression_record(rule)); });
     put_list("warnings", results_->warnings, [&](const std::string& warning) { put(warning); });
+    if (results_->is_merged)
+      put_list("runs", results_->runs, [&](const RunResult& run) { put(run_record(run)); });
+    if (const auto& comparison = results_->baseline) put_comparison(*comparison);
     TestIndex index = 0;
     put_list("tests", results_->tests, [&](const TestResult& test) { put_test(test, index++); });
     file_.write("\n}\n");
@@ -56,6 +59,16 @@ class ResultsJson {
     file_.write(items.empty() ? "[]" : "\n  ]");
   }
 
+  void put_comparison(const Comparison& comparison) {
+    start_member("baseline");
+    put(comparison.folder);
+    put_list("fixed_findings", comparison.fixed_findings,
+             [&](const Finding& finding) { put(finding_json(finding)); });
+    put_list("fixed_tests", comparison.fixed_tests, [&](TestIndex test) {
+      put({{"id", id_of(test)}, {"arch", results_->run_of(results_->tests[test]).arch}});
+    });
+  }
+
   // Plain passes differ in a few values only. Changing those is much faster than building each anew.
   void put_test(const TestResult& test, TestIndex index) {
     if (!test.passed_at_once()) return put(test_record(test, index));
@@ -66,7 +79,11 @@ class ResultsJson {
     }
     Json& record = *plain_pass_;
     const std::string& binary = results_->binaries[test.binary()].name;
-    record["id"].get_ref<std::string&>() = test_id(binary, test.name());
+    record["id"].get_ref<std::string&>() = results_->id_of(test);
+    if (results_->is_merged) {
+      record["arch"].get_ref<std::string&>() = results_->run_of(test).arch;
+      record["shard"] = results_->run_of(test).shard;
+    }
     record["name"].get_ref<std::string&>() = test.name();
     record["binary"].get_ref<std::string&>() = binary;
     record["seconds"] = test.seconds();
@@ -128,6 +145,23 @@ class ResultsJson {
               {"timeout", counts.timeout}}}};
   }
 
+  static Json run_record(const RunResult& run) {
+    const RunStarted& start = run.start;
+    return {{"id", start.run_id},
+            {"rerun_of", start.rerun_of},
+            {"is_repeat", run.is_repeat},
+            {"suite", start.suite},
+            {"category", start.category},
+            {"arch", start.arch},
+            {"gating", start.gates},
+            {"shard", start.shard},
+            {"shard_count", start.shard_count},
+            {"tests", run.tests},
+            {"seconds", run.seconds},
+            {"ended", run.end && run.end->signal == 0},
+            {"working_directory", start.working_directory}};
+  }
+
   Json attempt_record(const Attempt& attempt) const {
     Json record{
         {"process", attempt.process}, {"status", name_of(attempt.status)}, {"seconds", attempt.seconds}};
@@ -146,8 +180,8 @@ class ResultsJson {
     Json record{{"id", results_->id_of(test)},
                 {"name", test.name()},
                 {"binary", results_->binaries[test.binary()].name},
-                {"arch", results_->run.arch},
-                {"shard", results_->run.shard},
+                {"arch", results_->run_of(test).arch},
+                {"shard", results_->run_of(test).shard},
                 {"status", name_of(verdict.status)},
                 {"confirmed", verdict.confirmed},
                 {"flaky", verdict.flaky},
@@ -160,6 +194,7 @@ class ResultsJson {
     for (const Finding& report : test.death_reports())
       record["death_reports"].push_back(finding_json(report));
     if (!is_red(verdict.status)) return record;
+    if (results_->baseline) record["baseline"] = results_->baseline_state(index);
     record["gates"] = !results_->excuse_of(index);
     add_excuse(record, results_->excuse_of(index));
     record["rerun"] = reruns_->of_test(index);
@@ -169,10 +204,14 @@ class ResultsJson {
   Json finding_record(const FindingResult& finding) const {
     Json record = finding_json(finding.finding);
     record["binary"] = results_->binaries.at(finding.binary).name;
+    if (results_->baseline) record["baseline"] = results_->baseline_state(finding);
     record["gates"] = finding.gates();
     add_excuse(record, finding.excuse);
     for (const char* list : {"tests", "allocated_during", "places", "suites"}) record[list] = Json::array();
-    for (const TestIndex test : finding.tests) record["tests"].push_back(id_of(test));
+    std::set<std::string> listed;  // several GPUs can have one id
+    for (const TestIndex test : finding.tests) {
+      if (listed.insert(id_of(test)).second) record["tests"].push_back(id_of(test));
+    }
     for (const FindingSighted& sighting : finding.allocated_during) {
       record["allocated_during"].push_back(id_of(sighting.test.value_or(0)));
     }
@@ -182,6 +221,10 @@ class ResultsJson {
       if (!sighting.suite.empty()) suites.insert(sighting.suite);
     }
     record["suites"] = suites;
+    std::set<std::string> archs;
+    for (const BinaryIndex binary : finding.found_in) archs.insert(results_->run_of(binary).arch);
+    archs.erase("");
+    record["archs"] = archs;
     record["rerun"] = reruns_->of_finding(finding);
     return record;
   }

@@ -44,6 +44,7 @@ void write_summary_markdown(const Results& results, const Reruns& reruns, const 
                                  code_span(describe_shard(results)));
   if (const auto early_end = describe_early_end(results)) text += fmt::format("\nNote: {}.\n", *early_end);
   if (const auto note = describe_gate(results)) text += fmt::format("\nNote: {}.\n", code_span(*note));
+  text += markdown_section("Against the baseline", describe_baseline(results), code_span);
   text += markdown_section("Findings", results.findings, [&](const FindingResult& found) {
     constexpr std::size_t most_named = 3;
     return fmt::format("{} {}\n  - {}\n  - Run it again: {}", code_span(found.finding.id),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <unordered_set>
 
 #include "journal/result_folder.hpp"
 #include "model/error.hpp"
@@ -59,10 +60,12 @@ void write_timings(const Results& results, const std::filesystem::path& path) {
     file.write(fmt::format(R"({}{}: {{"startup_seconds": {:.3f}, "tests": {{)",
                            std::exchange(before_binary, ",\n"), json_text(name), startup));
     std::string_view before_test = "\n  ";
+    std::unordered_set<std::string_view> written;  // several GPUs or suites can have one test
     for (const BinaryResult* binary : binaries) {
       for (TestIndex index = binary->first_test; index < binary->end_test; ++index) {
         const TestResult& test = results.tests[index];
         if (test.status() == Status::not_run) continue;
+        if (results.is_merged && !written.insert(test.name()).second) continue;
         file.write(fmt::format("{}{}: {:.3f}", std::exchange(before_test, ",\n  "), json_text(test.name()),
                                test.seconds()));
       }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "journal/gate.hpp"
 #include "report/finding_text.hpp"
@@ -38,6 +39,30 @@ std::string during(const Finding& finding) {
   return finding.tool == Tool::lsan || contains(finding.kind, "leak") ? "allocated during" : "seen during";
 }
 
+std::string on_arch(const Results& results, BinaryIndex binary) {
+  const std::string& arch = results.run_of(binary).arch;
+  return results.has_several_archs && !arch.empty() ? " on " + arch : "";
+}
+
+std::string describe_merge(const Results& results) {
+  const auto repeats =
+      static_cast<std::size_t>(std::ranges::count(results.runs, true, &RunResult::is_repeat));
+  return fmt::format(
+      "merge of {}{}, {} of {}", count_of(results.runs.size() - repeats, "shard"),
+      repeats > 0 ? " and " + count_of(repeats, "later run") : "", results.tests.size(),
+      count_of(std::max<std::size_t>(results.run.tests_in_all_shards, results.tests.size()), "test"));
+}
+
+// The GPUs that do not gate.
+std::string non_gating_archs(const Results& results) {
+  std::set<std::string> archs;
+  if (!results.run.gates && !results.is_merged) archs.insert(results.run.arch);
+  for (const RunResult& run : results.runs) {
+    if (!run.start.gates) archs.insert(run.start.arch);
+  }
+  return join({archs.begin(), archs.end()}, " or ");
+}
+
 }  // namespace
 
 std::string format_duration(double seconds) {
@@ -47,9 +72,15 @@ std::string format_duration(double seconds) {
   return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
 }
 
+std::string binary_label(const Results& results, BinaryIndex binary) {
+  const BinaryResult& result = results.binaries.at(binary);
+  return result.id_prefix + result.name + on_arch(results, binary);
+}
+
 std::string test_label(const Results& results, TestIndex test) {
   const TestResult& result = results.tests.at(test);
-  return results.binaries.size() > 1 ? results.id_of(result) : result.name();
+  return (results.has_several_binaries ? results.id_of(result) : result.name()) +
+         on_arch(results, result.binary());
 }
 
 std::string describe_tests(const Results& results, const std::vector<TestIndex>& tests,
@@ -58,6 +89,7 @@ std::string describe_tests(const Results& results, const std::vector<TestIndex>&
 }
 
 std::string describe_shard(const Results& results) {
+  if (results.is_merged) return describe_merge(results);
   const RunStarted& run = results.run;
   const std::size_t all = std::max<std::size_t>(run.tests_in_all_shards, results.tests.size());
   return fmt::format("shard {}/{} ({}), {} of {}", run.shard, run.shard_count,
@@ -103,8 +135,8 @@ std::vector<std::string> describe_places(const Results& results, const FindingRe
     return test_label(results, sighting.test.value_or(0));
   };
   const auto place = [&](const FindingSighted& sighting) {
-    if (results.binaries.size() == 1) return describe_place(sighting);
-    return fmt::format("{} ({})", describe_place(sighting), results.binaries.at(sighting.binary).name);
+    if (!results.has_several_binaries && !results.has_several_archs) return describe_place(sighting);
+    return fmt::format("{} ({})", describe_place(sighting), binary_label(results, sighting.binary));
   };
   std::vector<std::string> phrases;
   const auto label_of_test = [&](TestIndex test) {
@@ -117,7 +149,7 @@ std::vector<std::string> describe_places(const Results& results, const FindingRe
                       first_few(finding.allocated_during, most_named, label_of_sighting));
   }
   if (!finding.outside_tests.empty()) phrases.push_back(first_few(finding.outside_tests, most_named, place));
-  if (phrases.empty()) phrases.push_back("in no known test of " + results.binaries.at(finding.binary).name);
+  if (phrases.empty()) phrases.push_back("in no known test of " + binary_label(results, finding.binary));
   return phrases;
 }
 
@@ -126,6 +158,10 @@ std::string describe_problem(const Results& results, const ProblemResult& proble
   if (problem.problem.binary) {
     const std::string& binary = results.binaries.at(*problem.problem.binary).name;
     if (!text.starts_with(binary + " ")) text = binary + ": " + text;
+  }
+  if (const RunStarted* run = results.run_of(problem);
+      run != nullptr && results.has_several_archs && !contains(text, run->arch)) {
+    text += ", on " + run->arch;
   }
   return problem.times > 1 ? fmt::format("{} ({} times)", text, problem.times) : text;
 }
@@ -144,9 +180,41 @@ std::optional<std::string> describe_gate(const Results& results) {
   if (!run.skip_reason.empty()) return describe_skip(run.suite, run.arch, run.skip_reason);
   const Gate gate = gate_of(results);
   if (gate.gate == gate.verdict) return std::nullopt;
-  if (!run.gates)
-    return fmt::format("the verdict is {}, but {} does not gate", name_of(gate.verdict), run.arch);
+  if (const std::string archs = non_gating_archs(results); !archs.empty()) {
+    return fmt::format("the verdict is {}, but {}{} does not gate", name_of(gate.verdict),
+                       run.gates ? "what is known or on " : "", archs);
+  }
   return "every failure is a known one, and none of them gates";
+}
+
+std::vector<std::string> describe_baseline(const Results& results) {
+  constexpr std::size_t most_named = 8;
+  if (!results.baseline) return {};
+  const Comparison& comparison = *results.baseline;
+  std::vector<TestIndex> new_tests;
+  for (TestIndex test = 0; test < results.tests.size(); ++test) {
+    if (is_red(results.tests[test].status()) && !comparison.known_tests.contains(test))
+      new_tests.push_back(test);
+  }
+  std::vector<std::string> new_ids;
+  for (const FindingResult& found : results.findings) {
+    if (!comparison.known_findings.contains(found.finding.id)) new_ids.push_back(found.finding.id);
+  }
+  const auto line = [&](std::string_view state, const std::vector<TestIndex>& tests,
+                        const std::vector<std::string>& ids) {
+    const auto named = [](const std::string& names) { return names.empty() ? "" : " (" + names + ")"; };
+    return fmt::format("{}: {}{}, {}{}", state, count_of(tests.size(), "test"),
+                       named(describe_tests(results, tests, most_named)), count_of(ids.size(), "finding"),
+                       named(first_few(ids, most_named, std::identity())));
+  };
+  std::vector<std::string> fixed_ids;
+  fixed_ids.reserve(comparison.fixed_findings.size());
+  for (const Finding& finding : comparison.fixed_findings) fixed_ids.push_back(finding.id);
+  return {
+      line("new", new_tests, new_ids),
+      fmt::format("known from {}: {}, {}", comparison.folder, count_of(comparison.known_tests.size(), "test"),
+                  count_of(comparison.known_findings.size(), "finding")),
+      line("fixed", comparison.fixed_tests, fixed_ids)};
 }
 
 std::vector<std::string> describe_known_passes(const Results& results) {

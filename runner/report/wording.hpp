@@ -14,7 +14,9 @@ namespace sanrun {
 // "0.4 s", "12 min 05 s", "2 h 10 min".
 std::string format_duration(double seconds);
 
-// The test's name, or its id where the run has several binaries.
+// The binary's name, with its GPU where a merged result has several.
+std::string binary_label(const Results& results, BinaryIndex binary);
+// The test's name, or its id where the run has several binaries; with its GPU likewise.
 std::string test_label(const Results& results, TestIndex test);
 // "Gemm.Split, Gemm.Join and 3 more".
 std::string describe_tests(const Results& results, const std::vector<TestIndex>& tests,
@@ -38,6 +40,8 @@ std::string excuse_note(const std::optional<Excuse>& excuse);
 std::string describe_skip(std::string_view suite, std::string_view arch, std::string_view reason);
 // Why the gate differs from the verdict, or why the suite ran nothing.
 std::optional<std::string> describe_gate(const Results& results);
+// A line each for what is new, known and fixed; none without a baseline.
+std::vector<std::string> describe_baseline(const Results& results);
 // A sentence for each [[known]] with tests that pass.
 std::vector<std::string> describe_known_passes(const Results& results);
 

@@ -108,11 +108,11 @@ def junit_names(case, name):
 def check_reports(outcome):
     """JUnit is red exactly when the exit code is, and both reports hold every test once."""
     tests = outcome.results["tests"]
-    assert [id for id, count in Counter(test["id"] for test in tests).items() if count > 1] == []
+    assert [id for id, count in Counter((test["id"], test["arch"]) for test in tests).items() if count > 1] == []
 
     cases = list(outcome.junit.iter("testcase"))
     red_cases = [case for case in cases if case.find("failure") is not None or case.find("error") is not None]
-    if outcome.results["gating"]:
+    if all(run["gating"] for run in outcome.results.get("runs", [outcome.results])):
         assert bool(red_cases) == (outcome.code != 0), f"{len(red_cases)} red in JUnit, exit {outcome.code}"
     assert (outcome.results["gate"] == "passed") == (outcome.code == 0)
 

@@ -1,0 +1,55 @@
+// What was red in an earlier run, and how this run's results compare with it.
+//
+// A finding is known where the baseline had it: in the same test or place, suite and GPU, with no more
+// leaking stacks or objects. Whatever is in doubt is new.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "journal/sightings.hpp"
+
+namespace sanrun {
+
+struct Baseline {
+  BaselineChosen chosen;
+  std::vector<BaselineHad> had;
+};
+
+Baseline baseline_from(const Results& earlier, std::string folder);
+void record_baseline(const Baseline& baseline, const std::function<void(const Event&)>& record);
+// False for an event that is no part of a baseline.
+bool take_baseline_event(const Event& event, std::optional<Baseline>& baseline);
+
+class BaselineIndex {
+ public:
+  // Both must outlive this.
+  BaselineIndex(const Baseline& baseline, const Results& results);
+
+  bool had(const Finding& finding, const FindingPlace& place) const;
+  Comparison compare() const;
+  std::vector<std::string> warnings() const;
+
+ private:
+  // Scope, binary, test, suite and place.
+  using Where = std::tuple<std::string, std::string, std::string, std::string, std::string>;
+  struct Entries {
+    const BaselineHad* red_test = nullptr;
+    std::vector<const BaselineHad*> findings;
+  };
+
+  const Entries* entries_at(const FindingSighted& place) const;
+  bool was_red_alike(TestIndex test) const;
+  void add_fixed(Comparison& comparison) const;
+  bool is_clean_outside_tests(const BaselineHad& had) const;
+
+  const Baseline* baseline_;
+  const Results* results_;
+  std::map<Where, Entries> entries_;
+};
+
+}  // namespace sanrun

@@ -1,0 +1,16 @@
+// What a test comes to when a later run has tried it again.
+#pragma once
+
+#include "model/test.hpp"
+
+namespace sanrun {
+
+struct LaterTry {
+  bool has_same_arguments = true;
+  bool has_same_company = true;  // the whole shard ran again
+};
+
+// A finding is never cleared, and only a pass clears anything.
+Verdict verdict_after(const Verdict& earlier, const Verdict& later, LaterTry how);
+
+}  // namespace sanrun

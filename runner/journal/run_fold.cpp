@@ -1,0 +1,144 @@
+#include "journal/run_fold.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+namespace sanrun {
+namespace {
+
+// The other processes run no test or run one again, and would count its suppression hits twice.
+bool runs_tests_first(std::string_view purpose) {
+  constexpr std::array<std::string_view, 5> others{"list", "recheck", "replay", "search", "retry"};
+  return std::ranges::find(others, purpose) == others.end();
+}
+
+}  // namespace
+
+void RunFold::add(const Event& event) {
+  std::visit([this](const auto& alternative) { take(alternative); }, event);
+}
+
+void RunFold::require_test(TestIndex test) const {
+  if (test >= results_.tests.size()) throw std::out_of_range(fmt::format("there is no test {}", test));
+}
+
+void RunFold::require_binary(BinaryIndex binary) const {
+  if (binary >= results_.binaries.size()) {
+    throw std::out_of_range(fmt::format("there is no binary {}", binary));
+  }
+}
+
+void RunFold::take(const RunStarted& event) { results_.run = event; }
+
+void RunFold::take(const BinarySelected& event) {
+  const auto binary = static_cast<BinaryIndex>(results_.binaries.size());
+  const auto first = static_cast<TestIndex>(results_.tests.size());
+  for (const TestCase& test : event.tests) results_.tests.emplace_back(test.name, binary);
+  results_.binaries.push_back(
+      {event.name, event.path, event.arguments, first, static_cast<TestIndex>(results_.tests.size())});
+  results_.binaries.back().entry = event.entry;
+  results_.binaries.back().fingerprint = event.fingerprint;
+  results_.has_several_binaries = binary > 0;
+}
+
+void RunFold::take(const ProcessStarted& event) {
+  for (const TestIndex test : event.tests) require_test(test);
+  results_.processes[event.process] = event;
+  results_.seconds = std::max(results_.seconds, event.at_seconds);
+}
+
+void RunFold::take(const ProcessEnded& event) {
+  results_.seconds = std::max(results_.seconds, event.at_seconds);
+  const ProcessStarted* const process = results_.process(event.process);
+  if (process == nullptr) return;
+  results_.process_ends[event.process] = event;
+  if (event.startup_seconds > 0 && process->binary < results_.binaries.size()) {
+    double& shortest = results_.binaries[process->binary].startup_seconds;
+    if (shortest == 0 || event.startup_seconds < shortest) shortest = event.startup_seconds;
+  }
+  for (const SuppressionHit& hit : event.suppression_hits) {
+    // A rule that matched only in such a process is still in use.
+    SuppressionHit& sum = hits_[hit.rule];
+    if (!runs_tests_first(process->purpose)) continue;
+    sum.count += hit.count;
+    sum.bytes += hit.bytes;
+  }
+}
+
+void RunFold::take(const AttemptSeen& event) {
+  require_test(event.test);
+  if (event.attempt.followed) require_test(*event.attempt.followed);
+  results_.tests[event.test].add(event.attempt);
+}
+
+void RunFold::take(const VerdictReached& event) {
+  require_test(event.test);
+  results_.tests[event.test].decide(event.verdict);
+}
+
+void RunFold::take(const FindingFound& event) {
+  require_binary(event.binary);
+  if (results_.finding_positions.emplace(event.finding.id, results_.findings.size()).second) {
+    results_.findings.push_back(
+        {.finding = event.finding, .binary = event.binary, .found_in = {event.binary}});
+  }
+}
+
+void RunFold::take(const FindingSighted& event) {
+  require_binary(event.binary);
+  if (event.test) require_test(*event.test);
+  sightings_[event.id].push_back(event);
+}
+
+void RunFold::take(const DeathReportSeen& event) {
+  require_test(event.test);
+  results_.tests[event.test].add_death_report(event.finding);
+}
+
+void RunFold::take(const ProblemSeen& event) {
+  if (event.binary) require_binary(*event.binary);
+  const auto [position, is_new] =
+      problem_positions_.emplace(std::pair(event.binary, event.title), results_.problems.size());
+  if (is_new) results_.problems.push_back({.problem = event});
+  ProblemResult& known = results_.problems[position->second];
+  ++known.times;
+  if (event.kind == ProblemSeen::Kind::failure) known.problem.kind = event.kind;
+}
+
+void RunFold::take(const WarningRaised& event) {
+  if (warned_.insert(event.text).second) results_.warnings.push_back(event.text);
+}
+
+void RunFold::take(const RunEnded& event) {
+  results_.end = event;
+  results_.seconds = event.seconds;
+}
+
+void RunFold::settle_suppressions() {
+  std::map<std::string, SuppressionHit> unlisted = hits_;
+  for (const SuppressionRule& rule : results_.run.suppressions) {
+    SuppressionResult& result = results_.suppressions.emplace_back(SuppressionResult{.rule = rule});
+    if (const auto hit = hits_.find(rule.rule); hit != hits_.end()) {
+      result.hits = hit->second.count;
+      result.bytes = hit->second.bytes;
+      result.is_used = true;
+    }
+    unlisted.erase(rule.rule);
+  }
+  for (const auto& [rule, hit] : unlisted) {
+    if (hit.count > 0)
+      results_.suppressions.push_back({{.rule = rule, .counted = true}, hit.count, hit.bytes, true});
+  }
+}
+
+Results RunFold::finish() && {
+  for (TestResult& test : results_.tests) test.settle();
+  for (FindingResult& found : results_.findings) found.sightings = std::move(sightings_[found.finding.id]);
+  settle_suppressions();
+  return std::move(results_);
+}
+
+}  // namespace sanrun
