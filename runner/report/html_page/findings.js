@@ -44,7 +44,7 @@ function sourceView({source, line}) {
     const number = source.firstLine + position;
     return make('div', number === line ? 'culprit' : '', make('span', 'number', String(number)), text);
   });
-  return titled('Source', Object.assign(make('div', 'source mono', ...lines), {tabIndex: 0}));
+  return titled('Source', make('div', 'source mono', ...lines));
 }
 
 /** @type {(test: number) => HTMLElement} */
