@@ -252,3 +252,18 @@ def test_list_taller_than_a_browser_allows_and_details_past_their_room(sanrun, o
     page.find("#test-list").send_keys(Keys.END)
     assert page.text(CHOSEN) == names[259] and "no room" in page.text("#test-detail")
     assert page.text("#test-detail a") == "logs/process-1.log"
+
+
+def test_merged_shards_are_filtered_charted_and_compared_with_a_baseline(sanrun, one_scripted, open_page, tmp_path):
+    rest = {f"S.Passes{index}": "" for index in range(8)}
+    sanrun.run(one_scripted({"S.Old": "leak", "S.New": "", "S.Mended": "fail"} | rest, name="a/t"), out="base")
+    binary = one_scripted({"S.Old": "leak", "S.New": "leak_handle", "S.Mended": ""} | rest, name="b/t")
+    shards = [sanrun.run("--shard", f"{index}/2", binary, out=f"shard{index}") for index in (1, 2)]
+    assert sanrun("merge", "shard1", "shard2", "--baseline", "base", "--out", "all").code == 1
+    page = open_page(tmp_path / "all")
+    assert page.texts("#findings .badge:first-child") == page.texts(".row .badge") == ["new", "known"]
+    assert page.texts(ROWS)[:2] == ["S.New", "S.Old"] and page.texts("#fixed li") == ["S.Mended"]
+    sizes = [value.split()[0] for value in page.texts("#shard-chart .value")]
+    assert sizes == [str(len(shard.tests)) for shard in shards]
+    page.choose("#filter-shard", "shard 2")
+    assert set(page.texts(ROWS)) == set(shards[1].tests)
