@@ -83,7 +83,7 @@ Depth safe_depth(const RerunRequest& request) {
     return {};
   }
   Terminal().write(
-      fmt::format("A leak's stack said too little, so this run is with {}.\n", depth.describe()));
+      fmt::format("A leak's stack may lack frames, so this run is with {}.\n", depth.describe()));
   return depth;
 }
 

@@ -25,6 +25,8 @@ bool is_cut_short(const Stack& stack) {
         contains(function.name, "thread_start") || function.name == "execute_native_thread_routine") {
       return false;
     }
+    // A library without debug information seldom has frame pointers, and the gap does not show.
+    if (contains(frame.module, ".so") && origin_of(frame, function) != FrameOrigin::sanitizer) return true;
     // Only GoogleTest's test bodies are known by their names.
     if (origin_of(frame, function) == FrameOrigin::framework &&
         !function.qualified.starts_with("testing::")) {

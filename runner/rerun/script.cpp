@@ -107,7 +107,7 @@ std::vector<std::string> ScriptWriter::program_words(const BareRun& run) const {
   // `env` would take it for a variable.
   if (contains(words.front(), "=")) words.insert(words.begin(), {"nice", "-n0"});
   append(words, target.arguments.passed_on);
-  if (target.is_plain()) return words;
+  if (target.framework != Framework::gtest) return words;
   const std::string filter = run.names.empty()
                                  ? target.arguments.filter.value_or("*")
                                  : gtest_filter_for({run.names.begin(), run.names.end()}, target.tests.all());

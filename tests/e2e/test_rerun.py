@@ -212,7 +212,7 @@ def test_gdb_stops_in_the_faulting_frame(sanrun, scripted, tmp_path, steps, func
     assert sanrun.run(scripted(around(steps))).code == 1
     done = subprocess.run(
         [SANRUN, "rerun", "sanrun-out", "--gdb"],
-        input="echo selected:\nframe\n",
+        input="set width 0\necho selected:\nframe\n",
         cwd=tmp_path,
         env=clean_environment({"DEBUGINFOD_URLS": ""}),
         capture_output=True,
@@ -247,7 +247,7 @@ def run_with_plugin(sanrun, toolchain, test, flags=()):
     return sanrun.run(toolchain.build("host", HOST), "--filter", test, "--env", f"PLUGIN={plugin}")
 
 
-@pytest.mark.parametrize(("test", "flags"), [("Plugin.Stays", ["-fomit-frame-pointer"]), ("Plugin.Closes", [])])
+@pytest.mark.parametrize(("test", "flags"), [("Plugin.Stays", ["-fomit-frame-pointer", "-g0"]), ("Plugin.Closes", [])])
 def test_rerun_gets_the_frames_that_a_leak_lacked(sanrun, toolchain, test, flags):
     [shallow] = run_with_plugin(sanrun, toolchain, test, flags).findings
     again = rerun(sanrun, "sanrun-out")
