@@ -141,8 +141,7 @@ std::optional<TestEnvironment> environment_with_system_runtime(EnvironmentReques
 }  // namespace
 
 void check_canary(const CheckupRequest& request, const Target& target, const TellCheck& tell) {
-  std::vector<std::string> arguments = target.arguments.passed_on;
-  arguments.emplace_back("--gtest_list_tests");
+  const std::vector<std::string> arguments = target.adapter->arguments_to_list(target.arguments, {});
   try_canary(target.environment, arguments, target.name, request.limits.startup_seconds, tell);
 }
 

@@ -51,7 +51,7 @@ void Execution::add_target(BinaryIndex index) {
       .keeps_together = settings_.keeps_together || stays_whole(target.entry, target.runnable_in_listing) ||
                         !target.entry.constraints.locks.empty() || target.entry.constraints.is_serial,
       .cost = target.entry.cost};
-  if (!target.uses_probe()) work.largest_batch = names_in_one_argument(target.tests.all());
+  work.largest_batch = target.largest_batch();
   if (const auto why = target.why_device_leaks_are_unseen(); why && target.gpu.leaks == DeviceLeaks::fail) {
     sink_->record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
                               .binary = index,
@@ -188,7 +188,7 @@ void Execution::take(Workers::Finished finished) {
   if (outcome.stop == Stop::retired && !has_gpu_fault(outcome)) retire_budget_.take();
   if (outcome.selection_failed) {
     target.probe_installs_filters = false;
-    schedule_.limit_batches(batch.binary, names_in_one_argument(target.tests.all()));
+    schedule_.limit_batches(batch.binary, target.largest_batch());
   }
   judge.process_ended(batch, std::move(outcome));
   go_on_with(batch.binary);

@@ -6,6 +6,7 @@
 
 namespace sanrun {
 
-Framework detect_framework(const BinaryInfo& binary);
+// A framework that is `named` stands, but for the version of Catch2.
+Framework detect_framework(const BinaryInfo& binary, std::optional<Framework> named = std::nullopt);
 
 }  // namespace sanrun

@@ -62,13 +62,18 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
   const Batch& batch = request_.batch;
   std::filesystem::create_directories(folder);
   pipe_ = std::make_unique<OutputPipe>(place_.channel);
-  if (!target.uses_probe() && !target.is_plain() && batch.purpose != Purpose::list) {
+  if (!target.uses_probe() && !target.is_plain() && batch.purpose != Purpose::list &&
+      target.adapter->traits().log_marks.empty()) {
     listener_ = std::make_unique<LoopbackListener>(loop);
     place_.stream_port = listener_->port();
   }
   LaunchPlan plan = plan_launch(target, batch, place_);
   for (const auto& [name, value] : request_.variables) plan.environment[name] = value;
-  if (target.uses_probe()) write_file(plan.probe_settings_file, plan.probe_settings);
+  for (const auto& [file, text] : plan.files) write_file(file, text);
+  if (!plan.framework_log.empty()) {
+    write_file(plan.framework_log, "");
+    framework_log_ = Descriptor::open(plan.framework_log);
+  }
   follower_ = std::make_unique<Follower>(
       FollowPlan{.process = request_.process,
                  .binary_name = target.name,
@@ -76,8 +81,10 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
                  .tests = batch.tests,
                  .folder = folder,
                  .log = request_.log.empty() ? folder / "log" : request_.log,
-                 .framework_results = plan.framework_file,
+                 .framework_results = plan.framework_results,
                  .token = place_.token,
+                 .adapter = target.adapter.get(),
+                 .reader = plan.reader,
                  .ending = target.is_plain() ? &target.entry.ending : nullptr,
                  .skip_output = target.entry.skip_output,
                  .uses_probe = target.uses_probe(),
@@ -113,12 +120,22 @@ Launch::~Launch() {
   std::filesystem::remove_all(place_.folder, ignored);
 }
 
+std::string Launch::read_events() {
+  if (!framework_log_) return listener_ ? listener_->read_available() : "";
+  std::string events;
+  for (std::string more; !(more = framework_log_->read_at(log_bytes_read_, plenty_of_output)).empty();) {
+    log_bytes_read_ += more.size();
+    events += more;
+  }
+  return events;
+}
+
 std::size_t Launch::read_output(std::span<char> buffer) {
   const std::string_view output = pipe_->read_available(buffer);
   if (!output.empty()) follower_->take_output(output, seconds());
   if (follower_->timeline().current_phase_number() == 0 && is_deadly_signal_loop(output))
     signal_group(id(), SIGKILL);
-  const std::string events = listener_ ? listener_->read_available() : "";
+  const std::string events = read_events();
   if (!events.empty()) follower_->take_events(events, seconds());
   return output.size() + events.size();
 }

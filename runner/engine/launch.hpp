@@ -81,6 +81,7 @@ class Launch {
   };
 
   std::size_t read_output(std::span<char> buffer);
+  std::string read_events();
   void enforce_limits();
   void begin_stopping(std::optional<Ending> cause);
   void climb_ladder();
@@ -92,6 +93,8 @@ class Launch {
   LaunchPlace place_;
   std::unique_ptr<OutputPipe> pipe_;
   std::unique_ptr<LoopbackListener> listener_;
+  std::optional<Descriptor> framework_log_;
+  std::size_t log_bytes_read_ = 0;
   std::unique_ptr<Follower> follower_;
   std::unique_ptr<Child> child_;  // none for a plain program that could not be started
   std::string why_not_started_;

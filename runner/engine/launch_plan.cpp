@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "frameworks/gtest_flags.hpp"
 #include "host/devices.hpp"
 #include "probe/protocol.hpp"
 #include "sanitizer/options.hpp"
@@ -11,11 +12,6 @@
 
 namespace sanrun {
 namespace {
-
-// GoogleTest copies its filter twice a test, which from about here costs milliseconds.
-bool is_costly(std::string_view filter, std::size_t test_count) {
-  return filter.size() > 100'000 || filter.size() * test_count > 2'000'000;
-}
 
 class ProbeSettings {
  public:
@@ -105,41 +101,62 @@ Environment environment_for(const Target& target, const Batch& batch, const Laun
   return environment;
 }
 
-std::string filter_for(const Target& target, const Batch& batch) {
-  std::vector<std::string_view> names;
-  names.reserve(batch.tests.size());
-  for (const TestIndex test : batch.tests) names.emplace_back(target.tests[test].name);
-  return gtest_filter_for(names, target.tests.all());
+RunRequest run_request_for(const Target& target, const Batch& batch, const LaunchPlace& place) {
+  RunRequest request{.arguments = &target.arguments,
+                     .all_tests = &target.tests.all(),
+                     .is_everything = batch.tests.size() == target.runnable_in_listing,
+                     .file = framework_file_in(place.folder),
+                     .selection_file = place.folder / "selection",
+                     .port = place.stream_port,
+                     .probe_installs_filters = target.uses_probe() && target.probe_installs_filters,
+                     .probe_tells_skips = target.probe_tells_skips};
+  request.names.reserve(batch.tests.size());
+  for (const TestIndex test : batch.tests) request.names.emplace_back(target.tests[test].name);
+  return request;
 }
 
-void add_framework_words(const Target& target, const Batch& batch, const LaunchPlace& place, LaunchPlan& plan,
-                         ProbeSettings& settings) {
-  if (batch.purpose == Purpose::list || batch.tests.size() == target.runnable_in_listing) {
-    if (target.arguments.filter) plan.words.push_back("--gtest_filter=" + *target.arguments.filter);
-  } else {
-    std::string filter = filter_for(target, batch);
-    plan.has_stand_in_filter =
-        target.uses_probe() && target.probe_installs_filters && is_costly(filter, batch.tests.size());
-    if (plan.has_stand_in_filter) {
-      // Too long for a short string's own buffer, and no test's name.
-      const std::string stand_in = "the_tests_of_this_batch.as_selected_by_the_sanrun_probe";
-      settings.add(probe::setting::filter_stand_in, stand_in);
-      settings.add(probe::setting::filter, filter);
-      filter = stand_in;
-    }
-    plan.words.push_back("--gtest_filter=" + filter);
+// Where no probe turns the framework's handlers away, the runtime can.
+void keep_runtimes_handlers(Environment& environment) {
+  const std::string variable = options_variable(Tool::asan);
+  const Options users(value_of(environment, variable).value_or(""), variable);
+  for (const char* option : {"handle_segv", "handle_sigfpe"}) {
+    if (!users.get(option)) set_option(environment, variable, option, "2");
   }
-  if (batch.purpose == Purpose::list) {
-    plan.words.emplace_back("--gtest_list_tests");
-  } else {
-    plan.words.push_back(place.stream_port
-                             ? fmt::format("--gtest_stream_result_to=127.0.0.1:{}", *place.stream_port)
-                             : std::string(probe::stream_flag));
+}
+
+std::vector<std::string> plan_tests(const Target& target, const RunRequest& request, LaunchPlan& plan,
+                                    ProbeSettings& settings) {
+  namespace key = probe::setting;
+  const FrameworkTraits traits = target.adapter->traits();
+  Invocation call = target.adapter->invocation(request);
+  plan.reader = target.adapter->reader(request);
+  if (call.writes_results) plan.framework_results = request.file;
+  if (!call.selection.empty()) plan.files[request.selection_file] = std::move(call.selection);
+  if (!target.uses_probe()) {
+    if (!traits.log_marks.empty()) plan.framework_log = request.file;
+    if (traits.handles_signals) keep_runtimes_handlers(plan.environment);
   }
-  if (batch.purpose == Purpose::list || !target.uses_probe() || !target.probe_tells_skips) {
-    plan.framework_file = framework_file_in(place.folder);
-    plan.words.push_back("--gtest_output=xml:" + plan.framework_file.string());
+  settings.add_if(traits.handles_signals, key::keep_signal_handlers);
+  for (const LogMark& mark : traits.log_marks)
+    settings.add(key::log_mark, static_cast<char>(mark.boundary) + std::string(mark.text));
+  plan.has_stand_in_filter = !call.filter_stand_in.empty();
+  if (plan.has_stand_in_filter) {
+    settings.add(key::filter_stand_in, call.filter_stand_in);
+    settings.add(key::filter, call.filter);
   }
+  return std::move(call.arguments);
+}
+
+std::vector<std::string> plan_arguments(const Target& target, const Batch& batch, const LaunchPlace& place,
+                                        LaunchPlan& plan, ProbeSettings& settings) {
+  remove_gtest_shard_variables(plan.environment);
+  if (target.is_plain()) return target.arguments.passed_on;
+  target.adapter->remove_variables(plan.environment);
+  const std::filesystem::path file = framework_file_in(place.folder);
+  if (!target.adapter->traits().log_marks.empty())
+    settings.add(probe::setting::framework_file, file.native());
+  if (batch.purpose == Purpose::list) return target.adapter->arguments_to_list(target.arguments, file);
+  return plan_tests(target, run_request_for(target, batch, place), plan, settings);
 }
 
 void wrap(const Target& target, const LaunchPlace& place, LaunchPlan& plan) {
@@ -170,21 +187,16 @@ std::filesystem::path framework_file_in(const std::filesystem::path& folder) {
 }
 
 LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPlace& place) {
-  LaunchPlan plan{.words = {target.path()}, .environment = environment_for(target, batch, place)};
-  plan.words.insert(plan.words.end(), target.arguments.passed_on.begin(), target.arguments.passed_on.end());
+  LaunchPlan plan{.environment = environment_for(target, batch, place)};
   plan.environment[std::string(probe::place_variable)] = place.mark + std::string(probe::phase_digits, '0');
   ProbeSettings settings = target.uses_probe() ? settings_for(target, batch, place) : ProbeSettings();
 
-  if (target.is_plain()) {
-    remove_gtest_shard_variables(plan.environment);
-  } else {
-    remove_gtest_variables(plan.environment);
-    add_framework_words(target, batch, place, plan, settings);
-  }
+  plan.words = plan_arguments(target, batch, place, plan, settings);
+  plan.words.insert(plan.words.begin(), target.path());
   if (target.uses_probe()) {
-    plan.probe_settings = settings.take();
-    plan.probe_settings_file = place.folder / "settings";
-    plan.environment[std::string(probe::settings_variable)] = plan.probe_settings_file;
+    const std::filesystem::path file = place.folder / "settings";
+    plan.files[file] = settings.take();
+    plan.environment[std::string(probe::settings_variable)] = file;
   }
   pin_devices(plan.environment, place.devices);
   if (!target.gpu.wrapper.empty() && batch.purpose != Purpose::list) wrap(target, place, plan);

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,9 +26,10 @@ struct LaunchPlace {
 struct LaunchPlan {
   std::vector<std::string> words;
   Environment environment;
-  std::string probe_settings;
-  std::filesystem::path probe_settings_file;
-  std::filesystem::path framework_file;  // its listing or results, if it is to write them
+  std::map<std::filesystem::path, std::string> files;  // to be written before it starts
+  std::filesystem::path framework_results;             // if it is to write any
+  std::filesystem::path framework_log;                 // if its events are to be read from there
+  std::shared_ptr<EventReader> reader;
   std::filesystem::path wrapper_log;
   bool has_stand_in_filter = false;
 };

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "frameworks/gtest_listing.hpp"
+#include "text/shell.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -17,16 +17,13 @@ bool has_ended_by_itself(const ProcessOutcome& outcome) {
   return std::holds_alternative<Exited>(outcome.ending) || std::holds_alternative<Signalled>(outcome.ending);
 }
 
-// With the file in hand the list is good, whatever happened at exit: the run will show that.
-std::optional<std::vector<TestCase>> tests_listed_by(Launch& launch, const ProcessOutcome& outcome) {
+std::optional<ListedTests> tests_listed_by(const Target& target, Launch& launch,
+                                           const ProcessOutcome& outcome) {
+  ListingOutput output{.printed = launch.follower().whole_output()};
   const std::filesystem::path file = framework_file_in(launch.folder());
-  if (std::filesystem::is_regular_file(file)) {
-    return read_gtest_xml_listing(read_file(file, std::filesystem::file_size(file)));
-  }
-  if (!is_clean_exit(outcome.ending)) return std::nullopt;
-  std::vector<TestCase> tests = read_gtest_text_listing(launch.follower().whole_output());
-  if (tests.empty()) return std::nullopt;
-  return tests;
+  if (std::filesystem::is_regular_file(file)) output.file = read_file(file, std::filesystem::file_size(file));
+  if (const auto* exited = std::get_if<Exited>(&outcome.ending)) output.exit_code = exited->code;
+  return target.adapter->read_listing(std::move(output), target.arguments);
 }
 
 ProblemSeen problem_of(const Target& target, const ProcessOutcome& outcome) {
@@ -38,20 +35,25 @@ ProblemSeen problem_of(const Target& target, const ProcessOutcome& outcome) {
                       : fmt::format("{} {} without listing its tests", target.name, describe(outcome.ending));
   problem.detail = head_and_tail(problem.detail, longest_detail);
   if (problem.remedy.empty()) {
-    problem.remedy = fmt::format("Try: sanrun exec -- {} --gtest_list_tests", target.path().string());
+    std::vector<std::string> words = target.adapter->arguments_to_list({}, {});
+    words.insert(words.begin(), target.path());
+    problem.remedy =
+        fmt::format("Try: sanrun exec -- {}\nIf it is no {} binary, say what it is with --framework.",
+                    shell_command(words), framework_names.name_of(target.framework));
   }
   return problem;
 }
 
-Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome) {
+Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome,
+                   std::optional<ListedTests> listed) {
   target.startup_seconds = launch.seconds();
   target.probe_tells_skips = launch.follower().probe().tells_skips;
   target.start_up_fills_leak_table = outcome.leak_limit_reached;
 
   Listing listing;
   if (outcome.cannot_check_leaks) listing.leak_check_problem = outcome.problems.back();
-  if (auto tests = tests_listed_by(launch, outcome)) {
-    listing.tests = std::move(*tests);
+  if (listed) {
+    listing.tests = std::move(listed->tests);
     target.runnable_in_listing =
         static_cast<std::size_t>(std::ranges::count_if(listing.tests, [&](const TestCase& test) {
           return !test.disabled || target.arguments.runs_disabled_tests;
@@ -70,19 +72,13 @@ Listing listing_of_plain_program(Target& target) {
   return {.tests = {{.name = target.name}}};
 }
 
-// Without the probe, only the printed listing shows that it was made twice.
-bool ran_framework_once(const Target& target, Launch& launch, const Listing& listing) {
-  if (target.uses_probe()) return launch.follower().probe().framework_runs == 1;
-  const std::vector<TestCase> printed = read_gtest_text_listing(launch.follower().whole_output());
-  return std::ranges::count(printed, listing.tests.front().name, &TestCase::name) <= 1;
-}
-
 bool cannot_be_opened(const Target& target, Launch& launch, const ProcessOutcome& outcome,
-                      const Listing& listing) {
+                      const std::optional<ListedTests>& listed) {
   const auto has_remedy = [](const ProblemSeen& problem) { return !problem.remedy.empty(); };
   if (!has_ended_by_itself(outcome) || std::ranges::any_of(outcome.problems, has_remedy)) return false;
-  const bool ended_well = is_clean_exit(outcome.ending) || !outcome.outside_findings.empty();
-  return !ended_well || listing.tests.empty() || !ran_framework_once(target, launch, listing);
+  if (!listed || listed->tests.empty() || (!listed->exited_normally && outcome.outside_findings.empty()))
+    return true;
+  return target.uses_probe() ? launch.follower().probe().framework_runs != 1 : listed->was_made_twice;
 }
 
 void add_warnings_of_listed(Target& target) {
@@ -106,11 +102,12 @@ std::optional<Listing> take_listing(Target& target, Launch& launch, ProcessOutco
     target.probe_failed_to_load = true;
     return std::nullopt;
   }
-  Listing listing = listing_of(target, launch, outcome);
-  if (target.entry.is_one_ctest_test && cannot_be_opened(target, launch, outcome, listing)) {
+  std::optional<ListedTests> listed = tests_listed_by(target, launch, outcome);
+  if (target.entry.is_one_ctest_test && cannot_be_opened(target, launch, outcome, listed)) {
     target.make_plain();
     return listing_of_plain_program(target);
   }
+  Listing listing = listing_of(target, launch, outcome, std::move(listed));
   if (!listing.problem) add_warnings_of_listed(target);
   return listing;
 }

@@ -50,8 +50,7 @@ void require_program(const BinaryInfo& binary) {
                                binary.path.string()));
 }
 
-Framework framework_of(const Entry& entry, const BinaryInfo& binary) {
-  const Framework framework = entry.framework ? *entry.framework : detect_framework(binary);
+Framework framework_of(const Entry& entry, Framework framework) {
   if (!entry.is_one_ctest_test) return framework;
   const EndingRules& rules = entry.ending;
   const bool is_judged_as_a_whole =
@@ -79,11 +78,9 @@ void attach_probe(Target& target) {
 
 void sort_out_arguments(Target& target, const std::optional<std::string>& users_filter) {
   const Environment& variables = target.environment.variables;
-  if (target.framework != Framework::gtest) {
-    target.arguments.passed_on = target.entry.arguments;
-    return;
-  }
-  target.arguments = sort_gtest_arguments(target.entry.arguments, variables);
+  target.arguments = target.adapter ? target.adapter->sort_arguments(target.entry.arguments, variables)
+                                    : FrameworkArguments{.passed_on = target.entry.arguments};
+  if (target.framework != Framework::gtest) return;
   std::vector<std::string>& filters = target.entry.filters;
   const bool sets_filter =
       std::ranges::count(target.entry.variables, "GTEST_FILTER", &VariableChange::name) > 0;
@@ -112,12 +109,17 @@ void name_targets(std::vector<Target>& targets) {
 
 void Target::make_plain() {
   framework = Framework::plain;
+  adapter.reset();
   arguments = {.passed_on = entry.arguments};
   if (std::exchange(has_own_filter, false)) entry.filters.erase(entry.filters.begin());
 }
 
 bool Target::is_under_compute_sanitizer() const {
   return !gpu.wrapper.empty() && fs::path(gpu.wrapper.front()).filename() == "compute-sanitizer";
+}
+
+std::size_t Target::largest_batch() const {
+  return adapter ? adapter->largest_batch(tests.all(), uses_probe() && probe_installs_filters) : 1;
 }
 
 std::size_t Target::devices_needed_by(std::span<const TestIndex> batch) const {
@@ -155,6 +157,7 @@ std::vector<Entry> entries_for(const std::vector<std::string>& binaries,
 
 std::vector<Target> prepare_targets(const TargetRequest& request, const Suppressions& suppressions) {
   EntryEnvironments environments(request.environment, suppressions, request.folder_for_suppressions);
+  std::map<std::pair<fs::path, std::optional<Framework>>, Framework> frameworks;
   std::vector<Target> targets;
   targets.reserve(request.entries.size());
   for (const Entry& entry : request.entries) {
@@ -165,7 +168,10 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
     target.environment = environment;
     target.suppressions = rules;
     require_program(environment.binary);
-    target.framework = framework_of(entry, environment.binary);
+    const auto [known, is_new] = frameworks.try_emplace({target.path(), entry.framework});
+    if (is_new) known->second = detect_framework(environment.binary, entry.framework);
+    target.framework = framework_of(entry, known->second);
+    target.adapter = adapter_for(target.framework);
     target.warnings = environment.warnings;
     for (std::string& warning : cheap_warnings(environment)) target.warnings.push_back(std::move(warning));
     sort_out_arguments(target, request.filter);

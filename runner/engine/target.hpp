@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "frameworks/gtest_flags.hpp"
+#include "frameworks/adapter.hpp"
 #include "host/suppression_setup.hpp"
 #include "host/test_environment.hpp"
 #include "model/entry.hpp"
@@ -35,7 +35,8 @@ struct Target {
   std::string name;  // unique in the run, and the same on every machine
   Entry entry;       // its filters include a --gtest_filter among its arguments
   Framework framework = Framework::gtest;
-  GtestArguments arguments;
+  std::shared_ptr<Adapter> adapter;  // none for a plain program
+  FrameworkArguments arguments;
   bool has_own_filter = false;  // the first of the entry's filters is from its arguments or variables
   TestEnvironment environment;
   std::vector<std::string> warnings;
@@ -68,6 +69,7 @@ struct Target {
   // Why its device objects cannot be followed, if they should be.
   std::optional<std::string> why_device_leaks_are_unseen() const;
   bool is_under_compute_sanitizer() const;
+  std::size_t largest_batch() const;
   std::size_t devices_needed_by(std::span<const TestIndex> batch) const;
 };
 

@@ -7,7 +7,6 @@
 
 #include "follow/conclusion.hpp"
 #include "follow/plain_program.hpp"
-#include "frameworks/gtest_listing.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -18,17 +17,9 @@ constexpr std::size_t kept_per_test = std::size_t{1} << 20U;
 constexpr std::size_t kept_in_one_piece = std::size_t{128} << 20U;
 constexpr std::size_t longest_printed_section = std::size_t{64} << 10U;
 
-// Without the probe, GoogleTest's own lines are the only marks in the output.
-std::string_view printed_section(std::string_view& output, std::string_view name) {
-  constexpr std::string_view run_mark = "[ RUN      ] ";
-  const std::string heading = fmt::format("{}{}\n", run_mark, name);
-  const std::size_t found = output.find(heading);
-  if (found == std::string_view::npos) {
-    output = {};
-    return {};
-  }
-  output.remove_prefix(found + heading.size());
-  return output.substr(0, output.find(run_mark));
+bool is_boundary(const FrameworkEvent& event) {
+  return !std::holds_alternative<NothingNew>(event) && !std::holds_alternative<Remark>(event) &&
+         !std::holds_alternative<Printed>(event);
 }
 
 }  // namespace
@@ -65,7 +56,7 @@ std::optional<TestIndex> Follower::find_in_batch(std::string_view name) {
   }
   const std::optional<TestIndex> test = plan_.all_tests->find(name);
   if (test && std::ranges::binary_search(plan_.tests, *test)) return test;
-  if (!std::exchange(has_warned_of_other_tests_, true)) {
+  if (plan_.adapter->traits().selects_exactly && !std::exchange(has_warned_of_other_tests_, true)) {
     warn(plan_.binary_name + " ran tests that it was not asked for; their results there were left aside");
   }
   return std::nullopt;
@@ -92,22 +83,22 @@ void Follower::take_events(std::string_view bytes, double now) {
 }
 
 void Follower::take_event_bytes(std::string_view bytes) {
-  event_bytes_ += bytes;
-  std::string_view rest = event_bytes_;
-  while (contains(rest, "\n")) {
-    const std::string_view line = take_until(rest, '\n');
-    const FrameworkEvent event = stream_.read(line);
-    const Phase before = timeline_.last_phase();
-    timeline_.take(event, probe::opens_phase(line), now_);
-    if (before.kind == Phase::Kind::test && std::holds_alternative<TestEnded>(event))
-      skip_if_it_said_so(timeline_.outcome().runs[before.index]);
-    const std::size_t finished = timeline_.finished_runs();
-    if (plan_.uses_probe && !plan_.checks_leaks && plan_.devices.leaks == DeviceLeaks::off &&
-        std::holds_alternative<TestEnded>(event) && finished > 0) {
-      timeline_.outcome().runs[finished - 1].leak_check = LeakCheck::done;
-    }
-  }
-  event_bytes_.erase(0, event_bytes_.size() - rest.size());
+  if (!plan_.reader) return;
+  events_.clear();
+  plan_.reader->read(bytes, events_);
+  for (const FrameworkEvent& event : events_) take_event(event);
+}
+
+void Follower::take_event(const FrameworkEvent& event) {
+  if (const auto* printed = std::get_if<Printed>(&event)) take_printed(printed->text);
+  if (!plan_.uses_probe && is_boundary(event)) timeline_.open_phase(now_);
+  const Phase before = timeline_.last_phase();
+  timeline_.take(event, now_);
+  if (before.kind != Phase::Kind::test || timeline_.last_phase().kind == Phase::Kind::test) return;
+  TestRun& run = timeline_.outcome().runs[before.index];
+  skip_if_it_said_so(run);
+  if (plan_.uses_probe && !plan_.checks_leaks && plan_.devices.leaks == DeviceLeaks::off)
+    run.leak_check = LeakCheck::done;
 }
 
 void Follower::take_message(probe::Kind kind, std::string_view payload) {
@@ -123,6 +114,9 @@ void Follower::take_message(probe::Kind kind, std::string_view payload) {
     case probe::Kind::selection:
       probe_.installed_filter = payload == "1";
       break;
+    case probe::Kind::boundary:
+      timeline_.open_phase(now_);
+      [[fallthrough]];
     case probe::Kind::event:
       take_event_bytes(payload);
       break;
@@ -202,7 +196,7 @@ void Follower::finish_without_probe(int process_id) {
   std::string_view rest = output;
   for (TestRun& run : outcome.runs) {
     if (!run.is_red() && run.status != Status::not_run) continue;
-    const std::string_view section = printed_section(rest, (*plan_.all_tests)[run.test].name);
+    const std::string_view section = plan_.adapter->printed_by((*plan_.all_tests)[run.test].name, rest);
     run.output = head_and_tail(section.empty() && outcome.runs.size() == 1 ? output : section,
                                longest_printed_section);
   }
@@ -221,7 +215,7 @@ void Follower::find_printed_skips(std::string_view output) {
   ProcessOutcome& outcome = timeline_.outcome();
   std::string_view rest = output;
   for (TestRun& run : outcome.runs) {
-    const std::string_view section = printed_section(rest, (*plan_.all_tests)[run.test].name);
+    const std::string_view section = plan_.adapter->printed_by((*plan_.all_tests)[run.test].name, rest);
     if (section.empty() && outcome.runs.size() > 1) outcome.has_loose_skip = true;
     skip_lines_.feed(section.empty() && outcome.runs.size() == 1 ? output : section);
     skip_if_it_said_so(run);
@@ -232,7 +226,7 @@ void Follower::settle_skips() {
   std::vector<TestRun>& runs = timeline_.outcome().runs;
   const std::filesystem::path& file = plan_.framework_results;
   if (std::ranges::none_of(runs, &TestRun::may_be_skip) || !std::filesystem::is_regular_file(file)) return;
-  const auto skipped = read_gtest_skips(read_file(file, std::filesystem::file_size(file)));
+  const auto skipped = plan_.adapter->read_skips(read_file(file, std::filesystem::file_size(file)));
   if (!skipped) return;
   for (TestRun& run : runs) {
     const bool was_unsure = std::exchange(run.may_be_skip, false);
@@ -286,10 +280,10 @@ void Follower::finish_tests(int process_id) {
   if (plan_.warns_of_repeats) warn_of_hidden_repeats();
 
   const auto tests_in_suite = [this](std::string_view suite) {
+    const std::string prefix = std::string(suite) + plan_.adapter->traits().suite_separator;
     std::vector<TestIndex> tests;
-    std::ranges::copy_if(plan_.tests, std::back_inserter(tests), [&](TestIndex test) {
-      return gtest_suite_of((*plan_.all_tests)[test].name) == suite;
-    });
+    std::ranges::copy_if(plan_.tests, std::back_inserter(tests),
+                         [&](TestIndex test) { return (*plan_.all_tests)[test].name.starts_with(prefix); });
     return tests;
   };
   conclude(timeline_, reports_, {plan_.has_sanitizer, probe_.has_retired, tests_in_suite});

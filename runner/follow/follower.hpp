@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,7 +15,7 @@
 #include "follow/output_log.hpp"
 #include "follow/report_pinner.hpp"
 #include "follow/timeline.hpp"
-#include "frameworks/gtest_stream.hpp"
+#include "frameworks/adapter.hpp"
 #include "model/test_list.hpp"
 
 namespace sanrun {
@@ -28,7 +29,9 @@ struct FollowPlan {
   std::filesystem::path log;
   std::filesystem::path framework_results;  // if it was asked to write any
   std::string token;
-  const EndingRules* ending = nullptr;  // for a plain program, and no other
+  const Adapter* adapter = nullptr;
+  std::shared_ptr<EventReader> reader;  // none for a listing
+  const EndingRules* ending = nullptr;  // for a plain program, which has no adapter
   std::span<const std::string> skip_output;
   bool uses_probe = false;
   bool has_sanitizer = false;
@@ -81,6 +84,7 @@ class Follower {
   void take_printed(std::string_view bytes);
   void take_message(probe::Kind kind, std::string_view payload);
   void take_event_bytes(std::string_view bytes);
+  void take_event(const FrameworkEvent& event);
   void finish_without_probe(int process_id);
   void finish_tests(int process_id);
   void finish_plain_program(EndingWatch& ending);
@@ -97,11 +101,10 @@ class Follower {
   ReportPinner reports_;
   DevicePinner devices_;
   MessageSplitter splitter_;
-  GtestStream stream_;
   ProbeState probe_;
   std::optional<EndingWatch> ending_;
   LineWatch skip_lines_;
-  std::string event_bytes_;
+  std::vector<FrameworkEvent> events_;
   std::size_t next_expected_ = 0;
   double now_ = 0;
   bool has_warned_of_other_tests_ = false;

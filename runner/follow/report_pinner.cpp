@@ -302,6 +302,10 @@ void ReportPinner::pin_unplaced(Finding finding, bool is_last) {
     pin(std::move(finding), timeline_->last_phase());
   } else if (outcome.runs.empty() || allocated_outside_tests(finding)) {
     outcome.outside_findings.push_back({std::move(finding), "", "outside any test"});
+  } else if (outcome.runs.size() == 1 && timeline_->ran_other_tests()) {
+    outcome.outside_findings.push_back({std::move(finding), "",
+                                        fmt::format("in {}, or in a test that always runs with it",
+                                                    (*tests_)[outcome.runs.front().test].name)});
   } else if (outcome.runs.size() == 1) {
     pin(std::move(finding), {Phase::Kind::test, 0});
   } else {

@@ -32,33 +32,37 @@ void Timeline::begin_as_test(TestIndex test) {
   phases_.front() = {PhaseKind::test, 0};
 }
 
-void Timeline::take(const FrameworkEvent& event, bool opens_phase, double now) {
+void Timeline::open_phase(double now) {
   if (frozen_at_) {
-    if (opens_phase) phases_.push_back({PhaseKind::other_test});
+    phases_.push_back({PhaseKind::other_test});
     return;
   }
-  if (opens_phase) end_stretch();
-  const Phase current = phases_.back();
-  const Phase next = std::visit(Overloaded{
-                                    [&](const NothingNew&) { return current; },
-                                    [&](const ProgramStarted&) { return Phase{PhaseKind::global_set_up}; },
-                                    [&](const SuiteStarted& suite) { return start_suite(suite, now); },
-                                    [&](const TestStarted& test) { return start_test(test); },
-                                    [&](const Remark& remark) {
-                                      add_remark(remark);
-                                      return current;
-                                    },
-                                    [&](const TestEnded& end) { return end_test(end, now); },
-                                    [&](const SuiteEnded& end) { return end_suite(end); },
-                                    [&](const ProgramEnded& end) {
-                                      program_passed_ = end.passed;
-                                      return Phase{PhaseKind::after_end};
-                                    },
-                                },
-                                event);
-  if (!opens_phase) return;
-  phases_.push_back(next);
+  end_stretch();
+  phases_.push_back(phases_.back());
   phase_began_ = now;
+}
+
+void Timeline::take(const FrameworkEvent& event, double now) {
+  if (frozen_at_) return;
+  const Phase current = phases_.back();
+  phases_.back() = std::visit(Overloaded{
+                                  [&](const NothingNew&) { return current; },
+                                  [&](const Printed&) { return current; },
+                                  [&](const ProgramStarted&) { return Phase{PhaseKind::global_set_up}; },
+                                  [&](const SuiteStarted& suite) { return start_suite(suite, now); },
+                                  [&](const TestStarted& test) { return start_test(test); },
+                                  [&](const Remark& remark) {
+                                    add_remark(remark);
+                                    return current;
+                                  },
+                                  [&](const TestEnded& end) { return end_test(end, now); },
+                                  [&](const SuiteEnded& end) { return end_suite(end); },
+                                  [&](const ProgramEnded& end) {
+                                    program_passed_ = end.passed;
+                                    return Phase{PhaseKind::after_end};
+                                  },
+                              },
+                              event);
 }
 
 void Timeline::end_stretch() {
@@ -80,6 +84,7 @@ Phase Timeline::start_suite(const SuiteStarted& suite, double now) {
 Phase Timeline::start_test(const TestStarted& test) {
   next_end_is_skip_.reset();
   const std::optional<TestIndex> index = lookup_(test.name);
+  ran_other_tests_ = ran_other_tests_ || !index;
   if (!index) return {PhaseKind::other_test};
 
   // A binary can repeat its tests by itself; a repeat adds to the first run.
@@ -107,7 +112,9 @@ void Timeline::add_remark(const Remark& remark) {
       append_remark(suites_[current.index].set_up_remarks, remark);
       break;
     case PhaseKind::after_test:
-      append_remark(suites_[current.index].tear_down_remarks, remark);
+      append_remark(
+          suite_at(current).empty() ? global_tear_down_remarks_ : suites_[current.index].tear_down_remarks,
+          remark);
       break;
     case PhaseKind::start_up:
     case PhaseKind::global_set_up:
@@ -126,6 +133,7 @@ Phase Timeline::end_test(const TestEnded& end, double now) {
   if (current.kind == PhaseKind::test) {
     TestRun& run = outcome_.runs[current.index];
     run.seconds += end.seconds;
+    if (end.skipped) next_end_is_skip_ = end.skipped;
     // A failure always has a message.
     const bool skipped = !end.passed && next_end_is_skip_.value_or(run.message.empty());
     if (!end.passed && !skipped) {
@@ -172,6 +180,7 @@ std::string Timeline::describe(Phase phase) const {
     case PhaseKind::other_test:
       return "in a test that was not selected";
     case PhaseKind::after_test:
+      if (suite_at(phase).empty()) return "between tests, or in the global tear-down";
       return "in the tear-down of suite " + suite_at(phase) + ", or between its tests";
     case PhaseKind::outside_suites:
       return "in the global tear-down, or between suites";

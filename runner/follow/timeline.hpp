@@ -49,7 +49,9 @@ class Timeline {
 
   // The process is one test, from its launch to its end.
   void begin_as_test(TestIndex test);
-  void take(const FrameworkEvent& event, bool opens_phase, double now);
+  // The new phase is like the last, until an event says what it is.
+  void open_phase(double now);
+  void take(const FrameworkEvent& event, double now);
   // For the test that ends next.
   void tell_skipped(bool skipped) { next_end_is_skip_ = skipped; }
   // The process is being ended. Whatever it still gets done does not count.
@@ -69,6 +71,7 @@ class Timeline {
   ProcessOutcome& outcome() { return outcome_; }
   const ProcessOutcome& outcome() const { return outcome_; }
   std::size_t finished_runs() const;
+  bool ran_other_tests() const { return ran_other_tests_; }
   std::size_t red_runs() const { return red_runs_; }
   void load_output(std::size_t run);
   // What the process printed in its last phase.
@@ -103,6 +106,7 @@ class Timeline {
   LogSpan last_span_;
   double phase_began_ = 0;
   std::size_t red_runs_ = 0;
+  bool ran_other_tests_ = false;
 };
 
 }  // namespace sanrun

@@ -1,6 +1,7 @@
 // What a test framework tells while it runs, in words that fit any framework.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 
@@ -8,7 +9,7 @@ namespace sanrun {
 
 struct ProgramStarted {};
 struct SuiteStarted {
-  std::string name;
+  std::string name;  // empty for tests that are in no suite
 };
 struct TestStarted {
   std::string name;  // in full
@@ -21,6 +22,11 @@ struct Remark {
 struct TestEnded {
   bool passed = false;  // else it failed or skipped itself
   double seconds = 0;
+  std::optional<bool> skipped;  // where the framework tells
+};
+// Output that the framework had captured.
+struct Printed {
+  std::string text;
 };
 struct SuiteEnded {
   bool passed = false;
@@ -31,6 +37,6 @@ struct ProgramEnded {
 struct NothingNew {};
 
 using FrameworkEvent = std::variant<NothingNew, ProgramStarted, SuiteStarted, TestStarted, Remark, TestEnded,
-                                    SuiteEnded, ProgramEnded>;
+                                    Printed, SuiteEnded, ProgramEnded>;
 
 }  // namespace sanrun

@@ -17,14 +17,11 @@ constexpr std::array<std::string_view, 7> other_owned_variables{
     "GTEST_FILTER",         "GTEST_FLAGFILE",  "GTEST_SHARD_STATUS_FILE",         "TEST_PREMATURE_EXIT_FILE",
     "TESTBRIDGE_TEST_ONLY", "XML_OUTPUT_FILE", "TESTBRIDGE_TEST_RUNNER_FAIL_FAST"};
 
-// Linux allows 128 KiB.
-constexpr std::size_t longest_argument = 120'000;
-
 }  // namespace
 
-GtestArguments sort_gtest_arguments(const std::vector<std::string>& arguments,
-                                    const Environment& environment) {
-  GtestArguments sorted;
+FrameworkArguments sort_gtest_arguments(const std::vector<std::string>& arguments,
+                                        const Environment& environment) {
+  FrameworkArguments sorted;
   sorted.runs_disabled_tests = value_of(environment, "GTEST_ALSO_RUN_DISABLED_TESTS").value_or("0") != "0";
   for (const std::string& argument : arguments) {
     std::string_view value = argument;
@@ -69,12 +66,6 @@ std::string gtest_filter_for(const std::vector<std::string_view>& names, const s
       others.push_back(std::move(pattern));
   }
   return others.empty() ? filter : filter + "-" + join(others, ":");
-}
-
-std::size_t names_in_one_argument(const std::vector<TestCase>& tests) {
-  std::size_t longest = 0;
-  for (const TestCase& test : tests) longest = std::max(longest, test.name.size());
-  return std::max<std::size_t>(1, longest_argument / (longest + 1));
 }
 
 }  // namespace sanrun

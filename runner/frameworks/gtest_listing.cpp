@@ -68,6 +68,4 @@ std::optional<std::set<std::string>> read_gtest_skips(std::string xml) {
   return skipped;
 }
 
-std::string_view gtest_suite_of(std::string_view test_name) { return take_until(test_name, '.'); }
-
 }  // namespace sanrun

@@ -21,7 +21,4 @@ std::vector<TestCase> read_gtest_text_listing(std::string_view text);
 // From a run's XML file. Nothing if it is not whole.
 std::optional<std::set<std::string>> read_gtest_skips(std::string xml);
 
-// "Gemm" for "Gemm.Split".
-std::string_view gtest_suite_of(std::string_view test_name);
-
 }  // namespace sanrun

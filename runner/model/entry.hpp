@@ -15,10 +15,14 @@
 
 namespace sanrun {
 
-// A plain program is one test.
-enum class Framework : std::uint8_t { gtest, catch2_v2, catch2_v3, doctest, boost, plain };
-inline constexpr EnumNames<Framework, 6> framework_names{
-    {"gtest", "catch2-v2", "catch2-v3", "doctest", "boost", "plain"}};
+// A plain program is one test. `catch2` is either version, until the file has told which.
+enum class Framework : std::uint8_t { gtest, catch2, catch2_v2, catch2_v3, doctest, boost, plain };
+inline constexpr EnumNames<Framework, 7> framework_names{
+    {"gtest", "catch2", "catch2-v2", "catch2-v3", "doctest", "boost", "plain"}};
+
+constexpr std::optional<Framework> framework_named(std::string_view name) {
+  return framework_names.value_named(name);
+}
 
 struct VariableChange {
   // A set of sanitizer options merges key by key. A reset goes back to the value before the first change

@@ -21,10 +21,12 @@ bool in_a_test = false;
 bool has_unchecked_test = false;
 bool should_retire = false;
 
-void send_event(std::string_view line) {
+void send_event(Kind kind, std::string_view line) {
   const bool is_cut = line.size() > max_event_size;
-  for (line = first(line, max_event_size); !line.empty(); line = after(line, max_payload))
-    send(Kind::event, line);
+  for (line = first(line, max_event_size); !line.empty(); line = after(line, max_payload)) {
+    send(kind, line);
+    kind = Kind::event;
+  }
   if (is_cut) send(Kind::event, "\n");
 }
 
@@ -50,11 +52,14 @@ void before_test() {
   if (boundary_check_is_due()) check_at_boundary();
 }
 
-void after_test(std::string_view line) {
-  has_unchecked_test = true;
-  if (!holds(line, "&passed=1") && runtime().test_is_skipped != nullptr) {
-    send(Kind::skipped, runtime().test_is_skipped() ? "1" : "0");
-  }
+Boundary boundary_in_gtest_event(std::string_view line) {
+  if (line.starts_with("event=TestStart&")) return Boundary::test_start;
+  if (line.starts_with("event=TestEnd&")) return Boundary::test_end;
+  if (line.starts_with("event=TestCaseStart")) return Boundary::suite_start;
+  if (line.starts_with("event=TestCaseEnd")) return Boundary::suite_end;
+  if (line.starts_with("event=TestProgramStart")) return Boundary::program_start;
+  if (line.starts_with("event=TestProgramEnd")) return Boundary::program_end;
+  return line.starts_with("event=TestIteration") ? Boundary::other : Boundary::none;
 }
 
 }  // namespace
@@ -66,38 +71,45 @@ void on_selection(const void* frame) {
   put_filter_in_place();
 }
 
-void on_event(std::string_view line) {
-  if (!opens_phase(line)) {
-    send_event(line);
+void on_gtest_event(std::string_view line) {
+  const Boundary boundary = boundary_in_gtest_event(line);
+  if (boundary == Boundary::program_start) shorten_filter();
+  if (boundary == Boundary::test_end && !holds(line, "&passed=1") && runtime().test_is_skipped != nullptr)
+    send(Kind::skipped, runtime().test_is_skipped() ? "1" : "0");
+  on_event(boundary, line);
+}
+
+void on_event(Boundary boundary, std::string_view line) {
+  if (boundary == Boundary::none) {
+    send_event(Kind::event, line);
     return;
   }
   flush_output();
   // No later test can work in a context that a fault has poisoned.
   if (!wait_for_devices()) {
     should_retire = true;
-    if (line.starts_with("event=TestStart&") || line.starts_with("event=TestCaseStart"))
-      end_in_failed_set_up();
+    if (boundary == Boundary::test_start || boundary == Boundary::suite_start) end_in_failed_set_up();
   }
   if (hand_over_reports(Kind::report) && in_a_test && is_set(setting::retire_after_report))
     should_retire = true;
 
-  in_a_test = line.starts_with("event=TestStart&");
+  in_a_test = boundary == Boundary::test_start;
   if (in_a_test) {
     before_test();
-  } else if (line.starts_with("event=TestEnd&")) {
-    after_test(line);
-  } else if (line.starts_with("event=TestProgramStart")) {
-    shorten_filter();
+  } else if (boundary == Boundary::test_end) {
+    has_unchecked_test = true;
+  } else if (boundary == Boundary::program_start) {
     running = true;
-  } else if (line.starts_with("event=TestCaseStart")) {
     reclaim_reports();
-  } else if (line.starts_with("event=TestProgramEnd")) {
+  } else if (boundary == Boundary::suite_start) {
+    reclaim_reports();
+  } else if (boundary == Boundary::program_end) {
     running = false;
-  } else if (line.starts_with("event=TestCaseEnd") && is_set(setting::check_every_test) &&
+  } else if (boundary == Boundary::suite_end && is_set(setting::check_every_test) &&
              boundary_check_is_due()) {
     check_at_boundary();
   }
-  send_event(line);
+  send_event(Kind::boundary, line);
 
   const std::uint32_t phase = current_phase() + 1;
   set_phase(phase, in_a_test);

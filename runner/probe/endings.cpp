@@ -1,6 +1,8 @@
 #include "probe/endings.hpp"
 
 #include <cxxabi.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
@@ -23,6 +25,7 @@ namespace {
 std::atomic<bool> has_ended{false};
 std::atomic<bool> has_ended_in_order{false};
 SpinLock printing;
+stack_t first_signal_stack;
 
 // True for the first caller only: one ending can lead to another.
 bool begin_ending() {
@@ -97,6 +100,7 @@ void on_stack_request(int /*signal*/) {
 }  // namespace
 
 void watch_endings() {
+  syscall(SYS_sigaltstack, nullptr, &first_signal_stack);
   for (const int signal : {SIGABRT, SIGILL, SIGTRAP, SIGSEGV, SIGBUS, SIGFPE}) {
     struct sigaction current{};
     next::sigaction()(signal, nullptr, &current);
@@ -110,6 +114,19 @@ void watch_endings() {
 
 sighandler_t visible_handler(sighandler_t installed) {
   return installed == on_fatal_signal ? SIG_DFL : installed;
+}
+
+bool turns_away_handler(int signal, const struct sigaction& action) {
+  const bool is_fatal = signal == SIGINT || signal == SIGILL || signal == SIGFPE || signal == SIGSEGV ||
+                        signal == SIGTERM || signal == SIGABRT;
+  if (!is_fatal || action.sa_flags != SA_ONSTACK || !is_set(setting::keep_signal_handlers)) return false;
+  // They start with SIGINT, so any other handler with these flags is a test's own.
+  static sighandler_t frameworks = nullptr;
+  if (signal == SIGINT && frameworks == nullptr) frameworks = action.sa_handler;
+  if (action.sa_handler != frameworks) return false;
+  // The stack that they have just set up is too small for a report and a leak check.
+  if (signal == SIGINT && thread_id() == process_id()) syscall(SYS_sigaltstack, &first_signal_stack, nullptr);
+  return true;
 }
 
 void on_orderly_exit() {

@@ -11,6 +11,10 @@ void watch_endings();
 // The handler that a test would see without the probe.
 sighandler_t visible_handler(sighandler_t installed);
 
+// True if this is the handler that Catch2 and doctest put around each test, which is then not to be
+// installed.
+bool turns_away_handler(int signal, const struct sigaction& action);
+
 // main has returned or exit() is called, and no exit handler has run yet.
 void on_orderly_exit();
 void on_sanitizer_death();

@@ -32,6 +32,7 @@ bool every_test = false;
 std::atomic<bool> checking{false};
 int test_thread = 0;
 std::uintptr_t stack_bottom = 0;
+std::size_t stack_size = 0;
 std::uintptr_t tests_frame = 0;
 std::uint64_t tests_began_ms = 0;
 std::uint64_t next_check_ms = 0;
@@ -111,9 +112,12 @@ void mark_test_thread(const void* frame) {
   pthread_attr_getstack(&attributes, &lowest, &size);
   pthread_attr_destroy(&attributes);
   stack_bottom = reinterpret_cast<std::uintptr_t>(lowest);
-  if (reinterpret_cast<std::uintptr_t>(frame) - stack_bottom < size) {
-    tests_frame = reinterpret_cast<std::uintptr_t>(frame);
-  }
+  stack_size = size;
+  raise_tests_frame(reinterpret_cast<std::uintptr_t>(frame));
+}
+
+void raise_tests_frame(std::uintptr_t frame) {
+  if (frame - stack_bottom < stack_size) tests_frame = std::max(tests_frame, frame);
 }
 
 bool on_test_thread() { return thread_id() == (test_thread != 0 ? test_thread : process_id()); }

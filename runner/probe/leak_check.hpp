@@ -2,6 +2,8 @@
 // last one in LeakSanitizer's place, so that it can prove that it ran and say whose the objects are.
 #pragma once
 
+#include <cstdint>
+
 #include "probe/protocol.hpp"
 
 namespace sanrun::probe {
@@ -11,8 +13,10 @@ bool start_leak_checks();
 // On the host.
 bool checks_leaks();
 
-// Call on the thread that runs the tests, from the frame above all of them.
+// Call on the thread that runs the tests, from the frame above all of them if that is known.
 void mark_test_thread(const void* frame);
+// Tests have also run below this address.
+void raise_tests_frame(std::uintptr_t frame);
 bool on_test_thread();
 
 bool boundary_check_is_due();

@@ -4,9 +4,11 @@
 #include <dlfcn.h>
 #include <regex.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 
 #include <atomic>
 #include <csignal>
+#include <cstdio>
 
 namespace sanrun::probe {
 
@@ -33,6 +35,9 @@ inline constinit Next<int(int, const sockaddr*, socklen_t)> connect{"connect"};
 inline constinit Next<void(void*)> cxa_finalize{"__cxa_finalize"};
 inline constinit Next<int(const char*, char* const*)> execv{"execv"};
 inline constinit Next<void(int)> exit{"exit"};
+inline constinit Next<FILE*(const char*, const char*)> fopen{"fopen"};
+inline constinit Next<FILE*(const char*, const char*)> fopen64{"fopen64"};
+inline constinit Next<size_t(const void*, size_t, size_t, FILE*)> fwrite{"fwrite"};
 inline constinit Next<char*(const char*)> getenv{"getenv"};
 inline constinit Next<int(Main*, int, char**, void*, void*, void*, void*)> libc_start_main{
     "__libc_start_main"};
@@ -43,6 +48,7 @@ inline constinit Next<int(const char*)> remove{"remove"};
 inline constinit Next<int(int, const struct sigaction*, struct sigaction*)> sigaction{"sigaction"};
 inline constinit Next<sighandler_t(int, sighandler_t)> signal{"signal"};
 inline constinit Next<ssize_t(int, const void*, size_t)> write{"write"};
+inline constinit Next<ssize_t(int, const iovec*, int)> writev{"writev"};
 }  // namespace next
 
 }  // namespace sanrun::probe

@@ -4,7 +4,7 @@
 // messages in the pipe that also carries the test's output, so that each has its place in that output.
 // A message is the launch's secret token, a kind, four hex digits of length, and the payload.
 //
-// Phase 0 is the start-up. Each event for which opens_phase() holds begins the next one.
+// Phase 0 is the start-up. Each message of the kind `boundary` begins the next one.
 #pragma once
 
 #include <array>
@@ -26,7 +26,11 @@ inline constexpr std::string_view version = "version";
 inline constexpr std::string_view target = "target";  // the one executable in which to wake
 inline constexpr std::string_view channel = "channel";
 inline constexpr std::string_view token = "token";
-inline constexpr std::string_view folder = "folder";  // for report files
+inline constexpr std::string_view folder = "folder";                  // for report files
+inline constexpr std::string_view framework_file = "framework-file";  // whose opening shows that it runs
+inline constexpr std::string_view log_mark = "log-mark";  // repeats: a Boundary, then its text in that file
+// The framework's signal handlers are left out, as they would hide the runtime's and the probe's.
+inline constexpr std::string_view keep_signal_handlers = "keep-signal-handlers";
 inline constexpr std::string_view filter_stand_in = "filter-stand-in";
 inline constexpr std::string_view filter = "filter";      // the last record
 inline constexpr std::string_view function = "function";  // repeats: NAME=hex address in the executable
@@ -48,6 +52,7 @@ enum class Kind : char {
   framework_runs = 'F',  // in this very process, and not in one that main has made
   selection = 'S',       // "1" if the long filter is in place, "0" if the flag was not found
   event = 'E',           // the framework's own line, or a piece of it
+  boundary = 'B',        // the same, and it opens a phase
   skipped = 'K',         // before a test's end: "1" if it skipped itself, "0" if it failed
   report = 'R',          // a file of reports from the current phase
   stacks = 'T',          // a file of stacks from a crash or a hang
@@ -61,6 +66,18 @@ enum class Kind : char {
   device_objects = 'A',        // a CheckKind, then a file of what is still allocated if anything is
   own_segv_handler = 'V',
   leak_check_turned_off = 'O',
+};
+
+enum class Boundary : char {
+  none = '-',
+  program_start = 'P',
+  suite_start = 'S',
+  test_start = 'T',
+  test_end = 't',
+  suite_end = 's',
+  program_end = 'p',
+  other = 'o',
+  fatal = 'f',  // the framework has caught a fatal signal
 };
 
 enum class CheckKind : char {
@@ -103,11 +120,6 @@ struct Tag {
 // The probe stands in for the server at this address, so nothing is ever sent to it.
 inline constexpr std::string_view stream_flag = "--gtest_stream_result_to=127.0.0.1:1";
 inline constexpr std::uint16_t stream_port = 1;
-
-// Assertions are the only events inside a phase.
-inline bool opens_phase(std::string_view event) {
-  return event.starts_with("event=") && !event.starts_with("event=TestPartResult");
-}
 
 // The probe calls these. The runner looks them up in the executable, which may not export them.
 namespace function_name {

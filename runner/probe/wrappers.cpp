@@ -1,5 +1,5 @@
 // The probe's entry points: its constructor, and the libc functions in front of which it stands.
-// Each wrapper only looks, and passes the call on, but for GoogleTest's own event stream.
+// Each wrapper only looks, and passes the call on, but for the framework's own events and handlers.
 #include <netinet/in.h>
 #include <unistd.h>
 
@@ -7,12 +7,14 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <span>
 
 #include "probe/boundaries.hpp"
 #include "probe/channel.hpp"
 #include "probe/children.hpp"
 #include "probe/endings.hpp"
 #include "probe/leak_check.hpp"
+#include "probe/log_file.hpp"
 #include "probe/next.hpp"
 #include "probe/runtime.hpp"
 #include "probe/settings.hpp"
@@ -49,6 +51,12 @@ void on_handler(int signal, sighandler_t handler) {
   });
 }
 
+bool is_put_back(int signal, const struct sigaction& action) {
+  struct sigaction current{};
+  return signal == SIGSEGV && next::sigaction()(signal, nullptr, &current) == 0 &&
+         current.sa_handler == action.sa_handler;
+}
+
 int main_then_wait(int count, char** words, char** variables) {
   const int code = real_main(count, words, variables);
   look(on_orderly_exit);
@@ -58,6 +66,8 @@ int main_then_wait(int count, char** words, char** variables) {
 [[gnu::constructor]] void wake() {
   // These may next be called where the loader cannot run: in a signal handler, or on a tiny stack.
   next::write();
+  next::writev();
+  next::fwrite();
   next::execv();
   next::exit();
   next::sigaction();
@@ -88,6 +98,7 @@ int connect(int fd, const sockaddr* address, socklen_t size) {
 }
 
 ssize_t write(int fd, const void* bytes, size_t size) {
+  if (take_if_logged(fd, {static_cast<const char*>(bytes), size})) return static_cast<ssize_t>(size);
   if (fd < 0 || fd != stream.load(std::memory_order_relaxed)) return next::write()(fd, bytes, size);
   // A test may have closed the stream, and something else have its number now.
   const std::string_view line(static_cast<const char*>(bytes), size);
@@ -97,16 +108,43 @@ ssize_t write(int fd, const void* bytes, size_t size) {
   }
   // GoogleTest 1.6 ends such a line in a second write.
   awaits_message = line.ends_with("&message=");
-  look([&] { on_event(line); });
+  look([&] { on_gtest_event(line); });
   if (line.starts_with("event=TestProgramEnd")) stream = -2;
   return static_cast<ssize_t>(size);
+}
+
+ssize_t writev(int fd, const iovec* parts, int count) {
+  if (count <= 0 || !take_if_logged(fd, {})) return next::writev()(fd, parts, count);
+  ssize_t size = 0;
+  for (const iovec& part : std::span(parts, static_cast<std::size_t>(count)))
+    size += write(fd, part.iov_base, part.iov_len);
+  return size;
+}
+
+// The file streams of libc++ end here.
+size_t fwrite(const void* items, size_t size, size_t count, FILE* file) {
+  if (is_log_stream(file) && take_if_logged(fileno(file), {static_cast<const char*>(items), size * count}))
+    return count;
+  return next::fwrite()(items, size, count, file);
+}
+
+FILE* fopen(const char* path, const char* mode) {
+  FILE* const file = next::fopen()(path, mode);
+  look([&] { on_file_opened(path, file); });
+  return file;
+}
+
+FILE* fopen64(const char* path, const char* mode) {
+  FILE* const file = next::fopen64()(path, mode);
+  look([&] { on_file_opened(path, file); });
+  return file;
 }
 
 char* getenv(const char* name) noexcept {
   if (awake && std::string_view(name) == "GTEST_SHARD_STATUS_FILE") {
     const void* frame = __builtin_frame_address(0);
     look([&] {
-      send(Kind::framework_runs);
+      if (setting_value(setting::framework_file).empty()) send(Kind::framework_runs);
       if (stream >= 0) on_selection(frame);
     });
   }
@@ -143,7 +181,10 @@ int execv(const char* path, char* const arguments[]) noexcept {
 }
 
 int sigaction(int number, const struct sigaction* action, struct sigaction* old) noexcept {
-  if (action != nullptr) on_handler(number, action->sa_handler);
+  // What they later put back must be the real handler.
+  if (awake && action != nullptr && turns_away_handler(number, *action))
+    return next::sigaction()(number, nullptr, old);
+  if (action != nullptr && !is_put_back(number, *action)) on_handler(number, action->sa_handler);
   const int result = next::sigaction()(number, action, old);
   if (result == 0 && old != nullptr) old->sa_handler = visible_handler(old->sa_handler);
   return result;

@@ -174,7 +174,9 @@ Signature place_and_sign(const std::vector<KnownStack>& stacks, Finding& finding
 
 bool runs_a_test(const Frame& frame, const FunctionName& function) {
   return is_test_body(function) || function.name == "CreateTest" ||
-         is_any(function.qualified, {"testing::Test::Run", "testing::TestInfo::Run"}) ||
+         is_any(function.qualified,
+                {"testing::Test::Run", "testing::TestInfo::Run", "Catch::RunContext::runTest",
+                 "doctest::Context::run", "boost::execution_monitor::execute"}) ||
          contains_any(frame.function,
                       {"IfSupported<testing::Test,", "IfSupported<testing::internal::TestFactoryBase,"});
 }

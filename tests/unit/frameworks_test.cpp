@@ -91,7 +91,7 @@ TEST(GtestStream, PassesOverWhatTellsNothing) {
 }
 
 TEST(GtestFlags, SortsTheBinarysArguments) {
-  const GtestArguments sorted = sort_gtest_arguments(
+  const FrameworkArguments sorted = sort_gtest_arguments(
       {"--data=x", "--gtest_filter=A.*", "--gtest_shuffle", "--gtest_output=xml:a", "--gtest_color=no"}, {});
   EXPECT_EQ(sorted.filter, "A.*");
   EXPECT_EQ(sorted.passed_on, (ArgumentList{"--data=x", "--gtest_color=no"}));

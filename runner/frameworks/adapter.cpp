@@ -1,0 +1,33 @@
+#include "frameworks/adapter.hpp"
+
+#include <algorithm>
+
+#include "frameworks/adapters.hpp"
+
+namespace sanrun {
+
+std::unique_ptr<Adapter> adapter_for(Framework framework) {
+  switch (framework) {
+    case Framework::gtest:
+      return gtest_adapter();
+    case Framework::catch2:
+    case Framework::catch2_v2:
+    case Framework::catch2_v3:
+      return catch2_adapter(framework == Framework::catch2_v2);
+    case Framework::doctest:
+      return doctest_adapter();
+    case Framework::boost:
+      return boost_adapter();
+    case Framework::plain:
+      break;
+  }
+  return nullptr;
+}
+
+std::size_t names_in_one_argument(const std::vector<TestCase>& tests) {
+  std::size_t longest = 0;
+  for (const TestCase& test : tests) longest = std::max(longest, test.name.size());
+  return std::max<std::size_t>(1, longest_argument / (longest + 1));
+}
+
+}  // namespace sanrun

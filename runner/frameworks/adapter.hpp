@@ -1,0 +1,132 @@
+// All that the rest of sanrun knows of a test framework: how to list, select and follow its tests.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frameworks/events.hpp"
+#include "model/entry.hpp"
+#include "model/environment.hpp"
+#include "model/test.hpp"
+#include "probe/protocol.hpp"
+
+namespace sanrun {
+
+// Linux allows 128 KiB.
+inline constexpr std::size_t longest_argument = 120'000;
+
+struct FrameworkArguments {
+  std::vector<std::string> passed_on;
+  std::optional<std::string> filter;  // in --filter's syntax, if the framework shares it
+  std::vector<std::string> dropped;   // they would repeat, reorder, cut short or redirect the run
+  bool runs_disabled_tests = false;
+};
+
+struct ListingOutput {
+  std::optional<std::string> file;
+  std::string printed;
+  std::optional<int> exit_code;
+};
+
+struct ListedTests {
+  std::vector<TestCase> tests;  // in the order in which they run
+  bool exited_normally = false;
+  bool was_made_twice = false;
+};
+
+struct RunRequest {
+  const FrameworkArguments* arguments = nullptr;
+  const std::vector<TestCase>* all_tests = nullptr;
+  std::vector<std::string_view> names;
+  bool is_everything = false;  // these are all the tests that the binary would run by itself
+  std::filesystem::path file;  // for the framework to write
+  std::filesystem::path selection_file;
+  std::optional<std::uint16_t> port;  // for its events, where no probe takes them
+  bool probe_installs_filters = false;
+  bool probe_tells_skips = false;
+};
+
+struct Invocation {
+  std::vector<std::string> arguments;
+  std::string selection;  // for the selection file
+  // A filter that the probe puts in the place of its stand-in among the arguments.
+  std::string filter_stand_in;
+  std::string filter;
+  bool writes_results = false;  // to the file, from which read_skips() then reads
+};
+
+// Turns one process's stream or log into events.
+class EventReader {
+ public:
+  EventReader() = default;
+  EventReader(const EventReader&) = delete;
+  EventReader& operator=(const EventReader&) = delete;
+  virtual ~EventReader() = default;
+
+  // The bytes may be cut anywhere.
+  virtual void read(std::string_view bytes, std::vector<FrameworkEvent>& events) = 0;
+};
+
+// A line of the log that holds this text is that boundary.
+struct LogMark {
+  probe::Boundary boundary;
+  std::string_view text;
+};
+
+struct FrameworkTraits {
+  std::span<const LogMark> log_marks;  // none if its events go to a socket instead of the file
+  char suite_separator = '.';
+  bool selects_exactly = false;  // else a name may bring other tests along
+  bool handles_signals = false;  // around each test, and no flag stops that
+};
+
+// One for each binary, as it remembers what the listing said.
+class Adapter {
+ public:
+  Adapter() = default;
+  Adapter(const Adapter&) = delete;
+  Adapter& operator=(const Adapter&) = delete;
+  virtual ~Adapter() = default;
+
+  virtual FrameworkTraits traits() const = 0;
+  virtual FrameworkArguments sort_arguments(const std::vector<std::string>& arguments,
+                                            const Environment& environment) const = 0;
+  // Those that would do what the dropped arguments do.
+  virtual void remove_variables(Environment& /*environment*/) const {}
+
+  // With no file, the listing is printed.
+  virtual std::vector<std::string> arguments_to_list(const FrameworkArguments& arguments,
+                                                     const std::filesystem::path& file) const = 0;
+  // Nothing if the listing is not whole.
+  virtual std::optional<ListedTests> read_listing(ListingOutput output,
+                                                  const FrameworkArguments& arguments) = 0;
+
+  // How many of these tests one process can surely be asked for.
+  virtual std::size_t largest_batch(const std::vector<TestCase>& tests,
+                                    bool probe_installs_filters) const = 0;
+  virtual Invocation invocation(const RunRequest& request) const = 0;
+  virtual std::unique_ptr<EventReader> reader(const RunRequest& request) const = 0;
+
+  // Where the events cannot tell a skip from a failure. Nothing if the results are not whole.
+  virtual std::optional<std::set<std::string>> read_skips(const std::string& /*results*/) const { return {}; }
+  // What a test printed, if the framework's own lines show that. `output` moves on to it.
+  virtual std::string_view printed_by(std::string_view /*name*/, std::string_view& /*output*/) const {
+    return {};
+  }
+};
+
+// Null for a plain program.
+std::unique_ptr<Adapter> adapter_for(Framework framework);
+
+// How many of these tests' names surely fit in one argument.
+std::size_t names_in_one_argument(const std::vector<TestCase>& tests);
+
+}  // namespace sanrun

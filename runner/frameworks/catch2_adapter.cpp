@@ -1,0 +1,217 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <pugixml.hpp>
+
+#include "frameworks/adapters.hpp"
+#include "frameworks/catalog.hpp"
+#include "frameworks/xml_log.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr auto catch2_marks = std::to_array<LogMark>({{probe::Boundary::test_start, "<TestCase "},
+                                                      {probe::Boundary::test_end, "</TestCase>"},
+                                                      {probe::Boundary::program_start, "<Catch"},
+                                                      {probe::Boundary::program_end, "</Catch"},
+                                                      {probe::Boundary::fatal, "<FatalErrorCondition"}});
+
+// Each option has a space on both sides.
+constexpr std::string_view catch2_owned_switches =
+    " -a --abort -b --break -l --list-tests -t --list-tags --list-reporters --list-listeners"
+    " --list-test-names-only -h -? --help --libidentify --allow-running-no-tests ";
+constexpr std::string_view catch2_owned_options =
+    " -r --reporter -o --out --order -d --durations -D --min-duration -v --verbosity -x --abortx"
+    " --shard-count --shard-index --wait-for-keypress ";
+constexpr std::string_view catch2_other_switches =
+    " -s --success -e --nothrow -i --invisibles -# --filenames-as-tags --skip-benchmarks"
+    " --benchmark-no-analysis ";
+
+constexpr std::array catch2_variables{
+    "BAZEL_TEST",       "XML_OUTPUT_FILE",        "TESTBRIDGE_TEST_ONLY",
+    "TEST_SHARD_INDEX", "TEST_SHARD_STATUS_FILE", "TEST_PREMATURE_EXIT_FILE",
+    "TEST_TOTAL_SHARDS"};
+
+enum class Catch2Role : std::uint8_t { owned, selects, other };
+
+// Calls `visit` for each word. An unknown option is the binary's own, and is taken to have a value.
+template <typename Visit>
+void for_each_catch2_word(const std::vector<std::string>& words, Visit visit) {
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    const std::string& word = words[index];
+    if (!word.starts_with('-')) {
+      visit(word, Catch2Role::selects);
+      continue;
+    }
+    const std::size_t name_size = word.find_first_of(" :=");
+    const std::string name = fmt::format(" {} ", word.substr(0, name_size));
+    const bool is_switch = contains(catch2_owned_switches, name) || contains(catch2_other_switches, name);
+    Catch2Role role = contains(" -f --input-file ", name) ? Catch2Role::selects : Catch2Role::other;
+    if (contains(catch2_owned_switches, name) || contains(catch2_owned_options, name))
+      role = Catch2Role::owned;
+    visit(word, role);
+    if (!is_switch && name_size == std::string::npos && index + 1 < words.size() &&
+        !words[index + 1].starts_with('-'))
+      visit(words[++index], role);
+  }
+}
+
+// No backslash takes away the meaning of "exclude:", or of a star at either end.
+std::string catch2_pattern_for(std::string_view name) {
+  return (name.starts_with("exclude:") ? "*" : "") + std::string(name);
+}
+
+bool catch2_matches(std::string_view lower_pattern, std::string_view name) {
+  const std::string text = lower_case(trim(name));
+  const bool is_open_before = consume(lower_pattern, "*");
+  if (!lower_pattern.ends_with('*'))
+    return is_open_before ? text.ends_with(lower_pattern) : text == lower_pattern;
+  lower_pattern.remove_suffix(1);
+  return is_open_before ? contains(text, lower_pattern) : text.starts_with(lower_pattern);
+}
+
+std::string catch2_quoted(std::string_view pattern) {
+  std::string quoted = "\"";
+  for (const char letter : pattern) {
+    if (contains("\\,[]\"~", {&letter, 1})) quoted += '\\';
+    quoted += letter;
+  }
+  return quoted + '"';
+}
+
+// Version 2 prints "NAME\t@FILE:LINE", which no banner looks like.
+std::vector<TestCase> read_catch2_text_listing(std::string_view text) {
+  std::vector<TestCase> tests;
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    const std::size_t mark = line.rfind("\t@");
+    const std::size_t colon = line.rfind(':');
+    const std::optional<int> number = parse_integer<int>(line.substr(colon + 1));
+    if (mark == std::string_view::npos || !number || colon < mark) continue;
+    std::string_view name = line.substr(0, mark);
+    if (name.starts_with("\"#") && name.ends_with('"')) name = name.substr(1, name.size() - 2);
+    tests.push_back({std::string(name), std::string(line.substr(mark + 2, colon - mark - 2)), *number});
+  }
+  return tests;
+}
+
+std::optional<std::vector<TestCase>> read_catch2_xml_listing(std::string xml) {
+  pugi::xml_document document;
+  if (!document.load_buffer_inplace(xml.data(), xml.size(), pugi::parse_escapes, pugi::encoding_utf8) ||
+      document.child("MatchingTests").empty()) {
+    return std::nullopt;
+  }
+  std::vector<TestCase> tests;
+  for (const pugi::xml_node& test : document.child("MatchingTests").children("TestCase")) {
+    const pugi::xml_node source = test.child("SourceInfo");
+    tests.push_back(
+        {test.child_value("Name"), source.child_value("File"), source.child("Line").text().as_int()});
+  }
+  return tests;
+}
+
+class Catch2Adapter : public Adapter {
+ public:
+  explicit Catch2Adapter(bool is_version_2) : is_version_2_(is_version_2) {}
+
+  FrameworkTraits traits() const override { return {.log_marks = catch2_marks, .handles_signals = true}; }
+
+  FrameworkArguments sort_arguments(const std::vector<std::string>& arguments,
+                                    const Environment& /*environment*/) const override {
+    FrameworkArguments sorted;
+    for_each_catch2_word(arguments, [&](const std::string& word, Catch2Role role) {
+      if (role != Catch2Role::owned) {
+        sorted.passed_on.push_back(word);
+      } else if (word.starts_with('-')) {
+        sorted.dropped.push_back(word);
+      }
+    });
+    return sorted;
+  }
+
+  void remove_variables(Environment& environment) const override {
+    for (const char* name : catch2_variables) environment.erase(name);
+  }
+
+  std::vector<std::string> arguments_to_list(const FrameworkArguments& arguments,
+                                             const std::filesystem::path& file) const override {
+    std::vector<std::string> words = arguments.passed_on;
+    if (is_version_2_) {
+      words.insert(words.end(), {"--list-test-names-only", "--verbosity", "high"});
+    } else {
+      words.emplace_back("--list-tests");
+    }
+    if (!file.empty()) words.insert(words.end(), {"--order", "decl", "--reporter", "xml", "--out", file});
+    return words;
+  }
+
+  std::optional<ListedTests> read_listing(ListingOutput output,
+                                          const FrameworkArguments& /*arguments*/) override {
+    if (!output.file || (is_version_2_ && !output.exit_code)) return std::nullopt;
+    auto tests = is_version_2_ ? read_catch2_text_listing(output.printed)
+                               : read_catch2_xml_listing(std::move(*output.file));
+    if (!tests || (tests->empty() && output.exit_code != 0)) return std::nullopt;
+    catalog_ = Catalog(*tests, false);
+    // Version 2 exits with the number of tests.
+    const int normal_code = is_version_2_ ? static_cast<int>(std::min<std::size_t>(tests->size(), 255)) : 0;
+    return ListedTests{std::move(*tests), output.exit_code == normal_code || output.exit_code == 0};
+  }
+
+  std::size_t largest_batch(const std::vector<TestCase>& /*tests*/,
+                            bool /*probe_installs_filters*/) const override {
+    return std::numeric_limits<std::size_t>::max();
+  }
+
+  Invocation invocation(const RunRequest& request) const override {
+    Invocation call;
+    std::vector<std::string>& words = call.arguments;
+    for_each_catch2_word(request.arguments->passed_on, [&](const std::string& word, Catch2Role role) {
+      if (role != Catch2Role::selects || request.is_everything) words.push_back(word);
+    });
+    words.insert(words.end(),
+                 {"--order", "decl", "--durations", "yes", "--reporter", "xml", "--out", request.file});
+    if (!is_version_2_) words.emplace_back("--allow-running-no-tests");
+    if (request.is_everything) return call;
+
+    for (const std::string_view name : request.names)
+      call.selection += catch2_quoted(pattern_for(name)) + "\n";
+    words.insert(words.end(), {"--input-file", request.selection_file});
+    if (const auto rank = rank_in(request)) {
+      words.insert(words.end(), {"--shard-count", std::to_string(rank->count), "--shard-index",
+                                 std::to_string(rank->index)});
+    }
+    return call;
+  }
+
+  std::unique_ptr<EventReader> reader(const RunRequest& request) const override {
+    return std::make_unique<XmlLog>(catalog_, rank_in(request) ? request.names.front() : "");
+  }
+
+ private:
+  std::string pattern_for(std::string_view name) const {
+    return catch2_pattern_for(trim(catalog_.framework_name(name)));
+  }
+
+  // A shard of one sets a lone test apart from the others that its pattern selects.
+  std::optional<Catalog::Rank> rank_in(const RunRequest& request) const {
+    if (is_version_2_ || request.is_everything || request.names.size() != 1) return std::nullopt;
+    const std::string pattern = lower_case(pattern_for(request.names.front()));
+    const Catalog::Rank rank = catalog_.rank_of(
+        request.names.front(), [&](std::string_view name) { return catch2_matches(pattern, name); });
+    return rank.count > 1 ? std::optional(rank) : std::nullopt;
+  }
+
+  bool is_version_2_;
+  Catalog catalog_;
+};
+
+}  // namespace
+
+std::unique_ptr<Adapter> catch2_adapter(bool is_version_2) {
+  return std::make_unique<Catch2Adapter>(is_version_2);
+}
+
+}  // namespace sanrun

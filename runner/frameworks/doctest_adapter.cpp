@@ -1,0 +1,134 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <pugixml.hpp>
+
+#include "frameworks/adapters.hpp"
+#include "frameworks/catalog.hpp"
+#include "frameworks/xml_log.hpp"
+#include "text/name_filter.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr auto doctest_marks =
+    std::to_array<LogMark>({{probe::Boundary::test_start, "<TestCase "},
+                            {probe::Boundary::test_end, "</TestCase>"},
+                            {probe::Boundary::program_start, "<doctest"},
+                            {probe::Boundary::program_end, "</doctest"},
+                            {probe::Boundary::fatal, "<Exception crash=\"true\""}});
+
+// Each option has a space on both sides.
+constexpr std::string_view doctest_owned_options =
+    " r reporters o out ob order-by f first l last aa abort-after cs case-sensitive q quiet nr no-run"
+    " ? h help v version c count ltc list-test-cases lts list-test-suites lr list-reporters ";
+
+bool is_doctest_option(std::string_view word, std::string_view names) {
+  if (!word.starts_with('-')) return false;
+  word.remove_prefix(std::min(word.find_first_not_of('-'), word.size()));
+  consume(word, "dt-");
+  return contains(names, fmt::format(" {} ", take_until(word, '=')));
+}
+
+class DoctestAdapter : public Adapter {
+ public:
+  FrameworkTraits traits() const override { return {.log_marks = doctest_marks, .handles_signals = true}; }
+
+  FrameworkArguments sort_arguments(const std::vector<std::string>& arguments,
+                                    const Environment& /*environment*/) const override {
+    FrameworkArguments sorted;
+    for (const std::string& word : arguments) {
+      (is_doctest_option(word, doctest_owned_options) ? sorted.dropped : sorted.passed_on).push_back(word);
+      if (!is_doctest_option(word, " ns no-skip ")) continue;
+      sorted.runs_disabled_tests = !word.ends_with("=0") && !word.ends_with("=false") &&
+                                   !word.ends_with("=no") && !word.ends_with("=off");
+    }
+    return sorted;
+  }
+
+  std::vector<std::string> arguments_to_list(const FrameworkArguments& arguments,
+                                             const std::filesystem::path& file) const override {
+    std::vector<std::string> words = arguments.passed_on;
+    words.emplace_back("--dt-list-test-cases");
+    if (file.empty()) return words;
+    words.emplace_back("--dt-no-skip=true");
+    add_own_options(words, file);
+    return words;
+  }
+
+  std::optional<ListedTests> read_listing(ListingOutput output,
+                                          const FrameworkArguments& arguments) override {
+    pugi::xml_document document;
+    if (!output.file || !document.load_buffer_inplace(output.file->data(), output.file->size(),
+                                                      pugi::parse_escapes, pugi::encoding_utf8)) {
+      return std::nullopt;
+    }
+    ListedTests listed{.exited_normally = output.exit_code == 0};
+    for (const pugi::xml_node& test : document.child("doctest").children("TestCase")) {
+      listed.tests.push_back({test.attribute("name").value(), test.attribute("filename").value(),
+                              test.attribute("line").as_int(), test.attribute("skipped").as_bool()});
+    }
+    catalog_ = Catalog(listed.tests, arguments.runs_disabled_tests);
+    return listed;
+  }
+
+  std::size_t largest_batch(const std::vector<TestCase>& tests,
+                            bool /*probe_installs_filters*/) const override {
+    return names_in_one_argument(tests);
+  }
+
+  Invocation invocation(const RunRequest& request) const override {
+    Invocation call{.arguments = request.arguments->passed_on};
+    std::vector<std::string>& words = call.arguments;
+    add_own_options(words, request.file);
+    words.insert(words.end(), {"--dt-duration=true", "--dt-no-skipped-summary=true"});
+    if (request.is_everything) return call;
+
+    std::erase_if(words, [](const std::string& word) { return is_doctest_option(word, " tc test-case "); });
+    std::vector<std::string> patterns;
+    patterns.reserve(request.names.size());
+    for (const std::string_view name : request.names) patterns.push_back(pattern_for(name));
+    words.push_back("--dt-test-case=" + join(patterns, ","));
+    if (const auto rank = rank_in(request)) {
+      words.insert(words.end(), {fmt::format("--dt-first={}", rank->index + 1),
+                                 fmt::format("--dt-last={}", rank->index + 1)});
+    }
+    return call;
+  }
+
+  std::unique_ptr<EventReader> reader(const RunRequest& request) const override {
+    return std::make_unique<XmlLog>(catalog_, rank_in(request) ? request.names.front() : "");
+  }
+
+ private:
+  static void add_own_options(std::vector<std::string>& words, const std::filesystem::path& file) {
+    words.insert(words.end(), {"--dt-reporters=xml", "--dt-order-by=file", "--dt-case-sensitive=false",
+                               "--dt-out=" + file.string()});
+  }
+
+  // Only some versions know escapes.
+  std::string pattern_for(std::string_view name) const {
+    std::string pattern = catalog_.framework_name(name);
+    std::ranges::replace_if(pattern, [](char letter) { return letter == ',' || letter == '\\'; }, '?');
+    return pattern.empty() ? "*" : pattern;
+  }
+
+  std::optional<Catalog::Rank> rank_in(const RunRequest& request) const {
+    if (request.is_everything || request.names.size() != 1) return std::nullopt;
+    const std::string pattern = lower_case(pattern_for(request.names.front()));
+    const Catalog::Rank rank = catalog_.rank_of(request.names.front(), [&](std::string_view name) {
+      return glob_matches(pattern, lower_case(name));
+    });
+    return rank.count > 1 ? std::optional(rank) : std::nullopt;
+  }
+
+  Catalog catalog_;
+};
+
+}  // namespace
+
+std::unique_ptr<Adapter> doctest_adapter() { return std::make_unique<DoctestAdapter>(); }
+
+}  // namespace sanrun

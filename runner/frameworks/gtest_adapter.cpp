@@ -1,0 +1,110 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "frameworks/adapters.hpp"
+#include "frameworks/gtest_flags.hpp"
+#include "frameworks/gtest_listing.hpp"
+#include "frameworks/gtest_stream.hpp"
+#include "frameworks/line_reader.hpp"
+
+namespace sanrun {
+namespace {
+
+// GoogleTest copies its filter twice a test, which from about here costs milliseconds.
+bool is_costly(std::string_view filter, std::size_t test_count) {
+  return filter.size() > 100'000 || filter.size() * test_count > 2'000'000;
+}
+
+class GtestReader : public LineReader {
+  void read_line(std::string_view line, std::vector<FrameworkEvent>& events) override {
+    events.push_back(stream_.read(line));
+  }
+
+  GtestStream stream_;
+};
+
+class GtestAdapter : public Adapter {
+ public:
+  FrameworkTraits traits() const override { return {.selects_exactly = true}; }
+
+  FrameworkArguments sort_arguments(const std::vector<std::string>& arguments,
+                                    const Environment& environment) const override {
+    return sort_gtest_arguments(arguments, environment);
+  }
+
+  void remove_variables(Environment& environment) const override { remove_gtest_variables(environment); }
+
+  std::vector<std::string> arguments_to_list(const FrameworkArguments& arguments,
+                                             const std::filesystem::path& file) const override {
+    std::vector<std::string> words = arguments.passed_on;
+    if (arguments.filter) words.push_back("--gtest_filter=" + *arguments.filter);
+    words.emplace_back("--gtest_list_tests");
+    if (!file.empty()) words.push_back("--gtest_output=xml:" + file.string());
+    return words;
+  }
+
+  // With the file in hand the list is good, whatever happened at exit: the run will show that.
+  std::optional<ListedTests> read_listing(ListingOutput output,
+                                          const FrameworkArguments& /*arguments*/) override {
+    const std::vector<TestCase> printed = read_gtest_text_listing(output.printed);
+    std::optional<std::vector<TestCase>> tests;
+    if (output.file) {
+      tests = read_gtest_xml_listing(std::move(*output.file));
+    } else if (output.exit_code == 0 && !printed.empty()) {
+      tests = printed;
+    }
+    if (!tests) return std::nullopt;
+    const bool is_repeated =
+        !tests->empty() && std::ranges::count(printed, tests->front().name, &TestCase::name) > 1;
+    return ListedTests{std::move(*tests), output.exit_code == 0, is_repeated};
+  }
+
+  std::size_t largest_batch(const std::vector<TestCase>& tests, bool probe_installs_filters) const override {
+    return probe_installs_filters ? std::numeric_limits<std::size_t>::max() : names_in_one_argument(tests);
+  }
+
+  Invocation invocation(const RunRequest& request) const override {
+    Invocation call{.arguments = request.arguments->passed_on,
+                    .writes_results = request.port || !request.probe_tells_skips};
+    std::optional<std::string> filter = request.is_everything
+                                            ? request.arguments->filter
+                                            : gtest_filter_for(request.names, *request.all_tests);
+    if (filter && !request.is_everything && request.probe_installs_filters &&
+        is_costly(*filter, request.names.size())) {
+      // Too long for a short string's own buffer, and no test's name.
+      call.filter_stand_in = "the_tests_of_this_batch.as_selected_by_the_sanrun_probe";
+      call.filter = std::exchange(*filter, call.filter_stand_in);
+    }
+    if (filter) call.arguments.push_back("--gtest_filter=" + *filter);
+    call.arguments.push_back(request.port
+                                 ? fmt::format("--gtest_stream_result_to=127.0.0.1:{}", *request.port)
+                                 : std::string(probe::stream_flag));
+    if (call.writes_results) call.arguments.push_back("--gtest_output=xml:" + request.file.string());
+    return call;
+  }
+
+  std::unique_ptr<EventReader> reader(const RunRequest& /*request*/) const override {
+    return std::make_unique<GtestReader>();
+  }
+
+  std::optional<std::set<std::string>> read_skips(const std::string& results) const override {
+    return read_gtest_skips(results);
+  }
+
+  std::string_view printed_by(std::string_view name, std::string_view& output) const override {
+    constexpr std::string_view run_mark = "[ RUN      ] ";
+    const std::string heading = fmt::format("{}{}\n", run_mark, name);
+    const std::size_t found = output.find(heading);
+    output.remove_prefix(found == std::string_view::npos ? output.size() : found + heading.size());
+    return output.substr(0, output.find(run_mark));
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Adapter> gtest_adapter() { return std::make_unique<GtestAdapter>(); }
+
+}  // namespace sanrun

@@ -1,0 +1,163 @@
+#include "frameworks/xml_log.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <pugixml.hpp>
+#include <utility>
+
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr auto remark_elements = std::to_array<std::string_view>(
+    {"Exception", "Expression", "Failure", "FatalErrorCondition", "Info", "Message", "Skip", "Warning"});
+
+bool is_remark(std::string_view name) { return std::ranges::count(remark_elements, name) > 0; }
+bool is_captured_output(std::string_view name) { return name == "StdOut" || name == "StdErr"; }
+bool is_section(std::string_view name) { return name == "Section" || name == "SubCase"; }
+bool is_root(std::string_view name) {
+  return name == "Catch" || name == "Catch2TestRun" || name == "doctest";
+}
+
+std::string_view name_in(std::string_view tag) {
+  tag.remove_prefix(tag.starts_with("</") ? 2 : 1);
+  return tag.substr(0, tag.find_first_of(" />\n"));
+}
+
+// A value may hold a '>'.
+std::optional<std::size_t> size_of_tag(std::string_view text) {
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') is_quoted = !is_quoted;
+    if (text[at] == '>' && !is_quoted) return at + 1;
+  }
+  return std::nullopt;
+}
+
+std::string text_of_remark(const pugi::xml_node& node) {
+  std::string text(trim(node.child_value()));
+  const auto add_line = [&](std::string_view label, std::string_view line) {
+    if (!trim(line).empty()) text += fmt::format("{}{}{}", text.empty() ? "" : "\n", label, trim(line));
+  };
+  for (const pugi::xml_node& child : node.children()) {
+    const std::string_view name = child.name();
+    if (name == "Original") {
+      add_line("", fmt::format("{}({})", node.attribute("type").value(), trim(child.child_value())));
+    } else if (name == "Expanded") {
+      add_line("  with the values: ", child.child_value());
+    } else {
+      add_line(name == "Exception" ? "  threw: " : "", child.child_value());
+    }
+  }
+  return std::string_view(node.name()) == "Exception" ? "exception: " + text : text;
+}
+
+TestEnded result_in(const pugi::xml_node& node) {
+  if (std::string_view(node.name()) == "OverallResultsAsserts") {
+    return {.passed = node.attribute("test_case_success").as_bool(node.attribute("failures").as_int() == 0),
+            .seconds = node.attribute("duration").as_double(),
+            .skipped = false};
+  }
+  const bool succeeded = node.attribute("success").as_bool();
+  const bool skipped = succeeded && node.attribute("skips").as_int() > 0;
+  return {succeeded && !skipped, node.attribute("durationInSeconds").as_double(), skipped};
+}
+
+}  // namespace
+
+// A tag, or all of an element whose text is wanted.
+std::optional<std::string_view> XmlLog::take_piece(std::string_view& rest) {
+  rest.remove_prefix(std::min(rest.find('<'), rest.size()));
+  std::optional<std::size_t> size = size_of_tag(rest);
+  if (!size) return std::nullopt;
+  const std::string_view tag = rest.substr(0, *size);
+  const std::string_view name = name_in(tag);
+  if ((is_remark(name) || is_captured_output(name)) && !tag.starts_with("</") && !tag.ends_with("/>")) {
+    const std::string closing = fmt::format("</{}>", name);
+    const std::size_t end = rest.find(closing, std::exchange(searched_, 0));
+    if (end == std::string_view::npos) {
+      searched_ = rest.size() - std::min(rest.size(), closing.size());
+      return std::nullopt;
+    }
+    size = end + closing.size();
+  }
+  const std::string_view piece = rest.substr(0, *size);
+  rest.remove_prefix(*size);
+  return piece;
+}
+
+void XmlLog::read(std::string_view bytes, std::vector<FrameworkEvent>& events) {
+  if (is_dying_) return;
+  unread_ += bytes;
+  std::string_view rest = unread_;
+  for (auto piece = take_piece(rest); piece && !is_dying_; piece = take_piece(rest)) {
+    if (piece->starts_with("</")) {
+      take_closing(name_in(*piece), events);
+      continue;
+    }
+    // An opening tag alone is an error, after which the node is there all the same.
+    pugi::xml_document document;
+    document.load_buffer(piece->data(), piece->size(), pugi::parse_escapes, pugi::encoding_utf8);
+    take_opening(document.first_child(), events);
+    if (piece->ends_with("/>") && is_section(name_in(*piece))) take_closing(name_in(*piece), events);
+  }
+  unread_.erase(0, unread_.size() - rest.size());
+}
+
+void XmlLog::start_test(const pugi::xml_node& node, std::vector<FrameworkEvent>& events) {
+  const std::string key = Catalog::key_of(
+      {node.attribute("name").value(), node.attribute("filename").value(), node.attribute("line").as_int()});
+  const bool is_picked = !picked_.empty() && catalog_->key_for(picked_) == key;
+  if (!std::exchange(is_in_suite_, true)) events.emplace_back(SuiteStarted{});
+  events.emplace_back(TestStarted{is_picked ? picked_ : catalog_->name_of(key, starts_[key]++)});
+  sections_.clear();
+  result_.reset();
+}
+
+void XmlLog::take_remark(const pugi::xml_node& node, std::vector<FrameworkEvent>& events) {
+  if (node.attribute("success").as_bool()) return;
+  Remark remark{.text = text_of_remark(node)};
+  if (const pugi::xml_attribute file = node.attribute("filename"))
+    remark.location = fmt::format("{}:{}", file.value(), node.attribute("line").value());
+  if (!sections_.empty() && !remark.location.empty()) remark.location += ", in " + join(sections_, " / ");
+  events.emplace_back(std::move(remark));
+  is_dying_ = std::string_view(node.name()) == "FatalErrorCondition" ||
+              !node.child("FatalErrorCondition").empty() || node.attribute("crash").as_bool();
+}
+
+void XmlLog::take_opening(const pugi::xml_node& node, std::vector<FrameworkEvent>& events) {
+  const std::string_view name = node.name();
+  if (is_root(name)) {
+    events.emplace_back(ProgramStarted{});
+  } else if (name == "TestCase" && !node.attribute("skipped").as_bool()) {
+    start_test(node, events);
+  } else if (is_section(name)) {
+    sections_.emplace_back(node.attribute("name").value());
+  } else if (name == "OverallResult" || name == "OverallResultsAsserts") {
+    result_ = result_in(node);
+  } else if (is_captured_output(name)) {
+    events.emplace_back(Printed{fmt::format("{}\n", trim(node.child_value()))});
+  } else if (is_remark(name)) {
+    take_remark(node, events);
+  }
+}
+
+void XmlLog::take_closing(std::string_view name, std::vector<FrameworkEvent>& events) {
+  if (is_section(name) && !sections_.empty()) {
+    sections_.pop_back();
+  } else if (name == "TestCase") {
+    // With no result, exit() has destroyed the writer.
+    is_dying_ = !result_;
+    if (!result_) return;
+    all_passed_ = all_passed_ && (result_->passed || result_->skipped == true);
+    events.emplace_back(*result_);
+  } else if (is_root(name)) {
+    if (std::exchange(is_in_suite_, false)) events.emplace_back(SuiteEnded{all_passed_});
+    events.emplace_back(ProgramEnded{all_passed_});
+  }
+}
+
+}  // namespace sanrun

@@ -1,0 +1,47 @@
+// Reads the XML that Catch2 and doctest write as they run. It is one element after another, and never a whole
+// document if a test ends the process.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "frameworks/adapter.hpp"
+#include "frameworks/catalog.hpp"
+
+namespace pugi {
+class xml_node;  // NOLINT(readability-identifier-naming)
+}
+
+namespace sanrun {
+
+class XmlLog : public EventReader {
+ public:
+  // `picked`: the one test that the process was asked for by its rank, if any.
+  XmlLog(const Catalog& catalog, std::string_view picked) : catalog_(&catalog), picked_(picked) {}
+
+  void read(std::string_view bytes, std::vector<FrameworkEvent>& events) override;
+
+ private:
+  std::optional<std::string_view> take_piece(std::string_view& rest);
+  void take_opening(const pugi::xml_node& node, std::vector<FrameworkEvent>& events);
+  void take_closing(std::string_view name, std::vector<FrameworkEvent>& events);
+  void start_test(const pugi::xml_node& node, std::vector<FrameworkEvent>& events);
+  void take_remark(const pugi::xml_node& node, std::vector<FrameworkEvent>& events);
+
+  const Catalog* catalog_;
+  std::string picked_;
+  std::string unread_;
+  std::size_t searched_ = 0;  // of the first unread element, for its end
+  std::unordered_map<std::string, std::size_t> starts_;
+  std::vector<std::string> sections_;
+  std::optional<TestEnded> result_;
+  bool is_in_suite_ = false;
+  bool all_passed_ = true;
+  bool is_dying_ = false;  // the framework then closes the log as if all were well
+};
+
+}  // namespace sanrun
