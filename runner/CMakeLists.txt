@@ -41,7 +41,7 @@ sanrun_module(suite USES model text gpu os config sanitizer host ctest
 
 sanrun_module(rerun USES model text os binary sanitizer host frameworks schedule journal report engine)
 
-sanrun_module(cli USES rerun suite ctest model text os config sanitizer host schedule journal report engine doctor
+sanrun_module(cli USES rerun suite ctest model text os config sanitizer host frameworks schedule journal report engine doctor
               LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}")
 

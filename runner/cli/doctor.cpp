@@ -10,6 +10,7 @@
 #include "cli/environment_flags.hpp"
 #include "config/selection_settings.hpp"
 #include "doctor/checkup.hpp"
+#include "frameworks/gtest_flags.hpp"
 #include "model/error.hpp"
 #include "os/cpus.hpp"
 #include "os/terminal.hpp"

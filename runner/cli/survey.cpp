@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "config/text_file.hpp"
+#include "frameworks/gtest_flags.hpp"
 #include "model/error.hpp"
 #include "os/cpus.hpp"
 #include "os/errands.hpp"

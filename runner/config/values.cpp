@@ -44,7 +44,7 @@ std::string_view parse_choice(std::string_view text, std::string_view origin,
 }
 
 Framework parse_framework(std::string_view text, std::string_view origin) {
-  if (const auto framework = framework_names.value_named(lower_case(trim(text)))) return *framework;
+  if (const auto framework = framework_named(lower_case(trim(text)))) return *framework;
   const std::vector<std::string> names(framework_names.names.begin(), framework_names.names.end());
   throw UsageError(fmt::format("{}: {}", origin, unknown_name("framework", text, names)));
 }

@@ -139,8 +139,10 @@ JunitCase junit_case_of(const Results& results, const Reruns& reruns, TestIndex 
   JunitCase result{.classname = binary_label(results, tested.binary()),
                    .name = tested.name(),
                    .seconds = tested.seconds()};
-  if (const std::size_t dot = result.name.find('.');
-      dot != std::string::npos && dot + 1 < result.name.size()) {
+  // A dot ends a suite's name, but not in a sentence or a plain program's name.
+  const std::size_t dot = result.name.find_first_of(". ");
+  if (dot != std::string::npos && result.name[dot] == '.' && dot > 0 && dot + 1 < result.name.size() &&
+      result.name != result.classname) {
     result.classname.append(".").append(result.name, 0, dot);
     result.name.erase(0, dot + 1);
   }

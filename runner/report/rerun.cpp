@@ -161,9 +161,16 @@ std::string Reruns::replay(BinaryIndex binary, ProcessNumber process) const {
 }
 
 std::string Reruns::outside_tests(BinaryIndex binary, const std::string& suite, ProcessNumber process) const {
-  if (!suite.empty()) return command(binary, "--filter", showable_pattern(suite) + ".*");
-  const ProcessStarted* const started = results_->process(process);
   const BinaryResult& owner = results_->binaries.at(binary);
+  if (!suite.empty()) {
+    const auto is_below = [folder = suite + "/"](const TestResult& test) {
+      return test.name().starts_with(folder);
+    };
+    const bool has_paths = std::any_of(results_->tests.begin() + owner.first_test,
+                                       results_->tests.begin() + owner.end_test, is_below);
+    return command(binary, "--filter", showable_pattern(suite) + (has_paths ? "/*" : ".*"));
+  }
+  const ProcessStarted* const started = results_->process(process);
   const TestIndex test =
       started != nullptr && !started->tests.empty() ? started->tests.front() : owner.first_test;
   return command(binary, "--filter",

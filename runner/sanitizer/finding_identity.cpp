@@ -74,6 +74,8 @@ std::string portable_name(const KnownFrame& known, std::string_view test_name) {
     if (!test_name.empty()) return test_class(test_name) + "::TestBody";
     return fmt::format("TestBody at {}:{}", file, known.frame->line);
   }
+  // Catch2 and doctest number the test bodies of each file anew.
+  if (is_test_body(function) && function.owner.empty()) return fmt::format("{} in {}", function.name, file);
   if (is_static_initialiser(function)) return fmt::format("static initialisation in {}", file);
   if (function.is_lambda) return fmt::format("lambda in {}", file);
   if (function.is_local || function.owner.empty())

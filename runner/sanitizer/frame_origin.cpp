@@ -73,12 +73,12 @@ bool in_system(const Frame& frame, const FunctionName& function) {
 bool in_framework(const Frame& frame, const FunctionName& function) {
   // Users put code in namespace testing too, so where the source is known it decides.
   if (frame.line == 0 && starts_with_any(function.qualified, {"testing::", "RUN_ALL_TESTS"})) return true;
-  return starts_with_any(function.qualified,
-                         {"Catch::", "doctest::", "boost::unit_test::", "boost::execution_monitor"}) ||
+  return starts_with_any(function.qualified, {"Catch::", "doctest::", "boost::unit_test::",
+                                              "boost::execution_monitor", "boost::detail::function::"}) ||
          starts_with_any(last_path_part(frame.module),
                          {"libgtest", "libgmock", "libCatch2", "libcmocka", "libboost_unit_test"}) ||
          contains_any(frame.file, {"include/gtest/", "include/gmock/", "googletest/src/gtest",
-                                   "googlemock/src/gmock", "/catch2/"}) ||
+                                   "googlemock/src/gmock", "/catch2/", "/boost/test/"}) ||
          is_any(last_path_part(frame.file),
                 {"gtest.h", "gtest.cc", "gtest-all.cc", "gmock-gtest-all.cc", "gtest_main.cc",
                  "gtest-death-test.cc", "catch.hpp", "catch_amalgamated.cpp", "doctest.h", "cmocka.c"});

@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "follow/cmake_regex.hpp"
+#include "follow/line_watch.hpp"
+#include "frameworks/xml_log.hpp"
+#include "model/overloaded.hpp"
+
+namespace sanrun {
+namespace {
+
+bool cmake_finds(std::string_view pattern, std::string_view text) {
+  CmakeRegex regex(pattern);
+  for (const char& letter : text) regex.feed({&letter, 1});
+  regex.finish();
+  return regex.is_found();
+}
+
+TEST(CmakeRegex, HasCmakesSyntaxAndNotPerls) {
+  EXPECT_TRUE(cmake_finds("a.*z", "xa\n\nz"));
+  EXPECT_TRUE(cmake_finds("^(ab|c)+d?\n$", "abcab\n"));
+  EXPECT_TRUE(cmake_finds("a{2}\\d", "a{2}d"));
+  EXPECT_TRUE(cmake_finds("[]x][\\][a-c-][^0-9]", "]\\-\n"));
+  EXPECT_TRUE(cmake_finds("^$", ""));
+  EXPECT_TRUE(cmake_finds("aab", "aaab"));
+  EXPECT_FALSE(cmake_finds("^b", "a\nb"));
+  EXPECT_FALSE(cmake_finds("a$", "a\n"));
+  EXPECT_FALSE(cmake_finds("\\d", "1"));
+  EXPECT_FALSE(cmake_finds("a.", "a"));
+}
+
+TEST(CmakeRegex, RejectsWhatCmakeRejects) {
+  for (const char* pattern : {"(a", "a)", "[a", "*a", "a**", "(a*)*", "a\\", "[z-a]"})
+    EXPECT_THROW(CmakeRegex{pattern}, std::invalid_argument) << pattern;
+}
+
+TEST(LineWatch, FindsATextAnywhereInALongLine) {
+  const std::vector<std::string> texts{"no GPU"};
+  for (const std::size_t before : {0U, 8190U, 100'000U}) {
+    LineWatch watch(texts);
+    for (const char& letter : "first\n" + std::string(before, ' ') + "no GPU\nlast") watch.feed({&letter, 1});
+    EXPECT_EQ(watch.take(), "no GPU") << before;
+    EXPECT_EQ(watch.take(), std::nullopt);
+  }
+}
+
+std::string story_of_xml_log(std::string_view log, std::size_t piece_size) {
+  std::vector<TestCase> tests{{"a > b", "t.cpp", 1}, {"a > b", "t.cpp", 1}};
+  const Catalog catalog(tests, false);
+  XmlLog reader(catalog, "");
+  std::vector<FrameworkEvent> events;
+  for (std::size_t at = 0; at < log.size(); at += piece_size) reader.read(log.substr(at, piece_size), events);
+  std::string story;
+  for (const FrameworkEvent& event : events) {
+    std::visit(Overloaded{[&](const TestStarted& test) { story += "[" + test.name; },
+                          [&](const Remark& remark) {
+                            story += fmt::format("|{} {}", remark.location, remark.text);
+                          },
+                          [&](const TestEnded& end) { story += end.passed ? "|passed]" : "|failed]"; },
+                          [&](const ProgramEnded&) { story += "."; }, [](const auto&) {}},
+               event);
+  }
+  return story;
+}
+
+TEST(XmlLog, ReadsALogCutAnywhereAndLeavesACrashedTestOpen) {
+  const std::string_view log = R"(<?xml version="1.0"?><Catch name="t">
+    <TestCase name="a > b" filename="t.cpp" line="1"><Section name="s">
+      <Failure filename="t.cpp" line="2"> 1 &lt; 0 </Failure></Section><OverallResult success="false"/></TestCase>
+    <TestCase name="a > b" filename="t.cpp" line="1"><FatalErrorCondition>SIGABRT</FatalErrorCondition>
+      <OverallResult success="false"/></TestCase></Catch>)";
+  for (std::size_t size = 1; size <= log.size(); ++size)
+    ASSERT_EQ(story_of_xml_log(log, size), "[a > b|t.cpp:2, in s 1 < 0|failed][a > b #2| SIGABRT") << size;
+}
+
+}  // namespace
+}  // namespace sanrun
