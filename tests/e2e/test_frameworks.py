@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.builder import ROOT, Toolchain
+from support.ctest import add_test, ctest_folder
 
 FRAMEWORKS = ["gtest", "catch2-v2", "catch2-v3", "doctest", "boost"]
 AWKWARD = 'a, b [c] "d" e-f 1.5 <&> \\ g'
@@ -133,3 +134,23 @@ def test_failed_set_up_of_a_boost_suite(sanrun, one_toolchain, mode):
     run = sanrun.run(*mode, *words, env={"PLANTED_BAD_SET_UP": 1, "BOOST_TEST_LOG_LEVEL": "nothing"})
     assert run.verdicts == (1, {"prepared/needs_it": "not-run"})
     assert "the set-up of suite prepared failed" in run.console and "'prepared/*'" in run.console
+
+
+OWN_MAIN = """
+#include <gtest/gtest.h>
+TEST(S, Passes) {}
+int main(int count, char** words) {
+  testing::InitGoogleTest(&count, words);
+  for (int runs = std::atoi(words[1]); runs > 0; --runs) static_cast<void>(RUN_ALL_TESTS());
+  return std::atoi(words[2]);
+}
+"""
+
+
+def test_ctest_entry_is_opened_only_if_it_lists_like_any_binary(sanrun, one_toolchain, tmp_path, mode):
+    program = one_toolchain.build("own-main", OWN_MAIN)
+    entries = {"once": (1, 0), "twice": (2, 0), "never": (0, 0), "fails": (1, 1)}
+    tests = [add_test(name, program, str(runs), str(code)) for name, (runs, code) in entries.items()]
+    tests.append(add_test("with arguments", build(one_toolchain, "doctest"), "-tc=first"))
+    run = sanrun.run(*mode, "--ctest", ctest_folder(tmp_path / "b", *tests))
+    assert run.statuses == dict.fromkeys(["S.Passes", "twice", "never", "with arguments"], "passed") | {"fails": "failed"}
