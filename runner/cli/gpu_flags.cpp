@@ -38,6 +38,8 @@ void GpuFlags::declare_for_running(Flags& flags) {
                  "GPUs for each test, or for those that FILTER selects (default: 1)");
   flags.value("--device-leaks", "off|warn|fail", device_leaks,
               "For device memory, streams and events that are never released (default: warn)");
+  flags.value("--health-check", "on|off", health_check,
+              "Check a GPU after a failure on it, and give up a sick one (default: on)");
   flags.toggle("--no-device-wait", no_device_wait, "Do not wait for the GPU at each test's end");
   flags.value("--wrap", "COMMAND", wrap,
               "Run the binaries under COMMAND; compute-sanitizer's reports become findings");
@@ -54,7 +56,9 @@ DeviceRequest GpuFlags::device_request(bool requires_gpu) const {
 }
 
 GpuSettings GpuFlags::settings(const Environment& variables) const {
-  GpuSettings settings{.waits = !no_device_wait};
+  GpuSettings settings{
+      .waits = !no_device_wait,
+      .checks_health = parse_choice(health_check.value_or("on"), "--health-check", {"on", "off"}) == "on"};
   const std::string_view leaks =
       parse_choice(device_leaks.value_or("warn"), "--device-leaks", {"off", "warn", "fail"});
   if (leaks != "warn") settings.leaks = leaks == "off" ? DeviceLeaks::off : DeviceLeaks::fail;
@@ -67,6 +71,7 @@ std::vector<std::string> GpuFlags::as_words() const {
   std::vector<std::string> words;
   for (const std::string& need : gpus_per_test) words.insert(words.end(), {"--gpus-per-test", need});
   if (device_leaks) words.insert(words.end(), {"--device-leaks", *device_leaks});
+  if (health_check) words.insert(words.end(), {"--health-check", *health_check});
   if (no_device_wait) words.emplace_back("--no-device-wait");
   if (wrap) words.insert(words.end(), {"--wrap", *wrap});
   return words;

@@ -16,6 +16,7 @@ struct GpuFlags {
   std::optional<std::string> jobs_per_gpu;
   std::vector<std::string> gpus_per_test;
   std::optional<std::string> device_leaks;
+  std::optional<std::string> health_check;
   std::optional<std::string> wrap;
   bool no_device_wait = false;
 

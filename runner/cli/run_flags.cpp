@@ -28,6 +28,7 @@ void for_each_restored(RunFlags& flags, Action action) {
   action("jobs_per_gpu", flags.survey.gpu.jobs_per_gpu);
   action("gpus_per_test", flags.survey.gpu.gpus_per_test);
   action("device_leaks", flags.survey.gpu.device_leaks);
+  action("health_check", flags.survey.gpu.health_check);
   action("no_device_wait", flags.survey.gpu.no_device_wait);
   action("wrap", flags.survey.gpu.wrap);
 }

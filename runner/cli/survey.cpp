@@ -49,6 +49,7 @@ void SurveyFlags::adopt(const Plan& plan) {
   plan.give("startup_timeout", startup_timeout);
   plan.give("jobs_per_gpu", gpu.jobs_per_gpu);
   plan.give("gpus_per_test", gpu.gpus_per_test);
+  plan.give("health_check", gpu.health_check);
   plan.give("device_leaks", gpu.device_leaks);
   environment.adopt(plan);
 }

@@ -27,6 +27,7 @@ struct DeviceNeed {
 struct GpuSettings {
   DeviceLeaks leaks = DeviceLeaks::warn;
   bool waits = true;
+  bool checks_health = true;
   std::vector<DeviceNeed> needs;  // the last that selects a test counts
   std::vector<std::string> wrapper;
 };

@@ -128,7 +128,8 @@ bool Workers::attend(Worker& worker, bool& is_flooded) {
   const bool has_listed =
       request.batch.purpose == Purpose::list &&
       (is_clean_exit(worker.outcome.ending) || std::filesystem::exists(framework_file_in(launch.folder())));
-  if (request.devices.empty() || has_listed || is_stopping() || !casts_doubt_on_devices(worker.outcome))
+  if (request.devices.empty() || !request.target->gpu.checks_health || has_listed || is_stopping() ||
+      !casts_doubt_on_devices(worker.outcome))
     return true;
   worker.checkup = std::make_unique<DeviceCheckup>(loop_, orphanage_, launch,
                                                    std::min(limits_.startup_seconds, longest_health_check));

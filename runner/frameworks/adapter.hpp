@@ -52,6 +52,7 @@ struct RunRequest {
   std::optional<std::uint16_t> port;  // for its events, where no probe takes them
   bool probe_installs_filters = false;
   bool probe_tells_skips = false;
+  bool is_bare = false;  // for a person to run: the framework reports as it usually does
 };
 
 struct Invocation {

@@ -94,8 +94,9 @@ class BoostAdapter : public Adapter {
   }
 
   Invocation invocation(const RunRequest& request) const override {
-    std::vector<std::string> words{"--logger=HRF,test_suite," + request.file.string(),
-                                   "--catch_system_errors=no", "--color_output=no"};
+    std::vector<std::string> words{"--catch_system_errors=no"};
+    if (!request.is_bare)
+      words.insert(words.end(), {"--logger=HRF,test_suite," + request.file.string(), "--color_output=no"});
     if (!request.is_everything)
       words.push_back("--run_test=" + join({request.names.begin(), request.names.end()}, ":"));
     return {.arguments = before_users(std::move(words), *request.arguments)};

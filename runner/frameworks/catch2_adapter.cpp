@@ -171,9 +171,10 @@ class Catch2Adapter : public Adapter {
     for_each_catch2_word(request.arguments->passed_on, [&](const std::string& word, Catch2Role role) {
       if (role != Catch2Role::selects || request.is_everything) words.push_back(word);
     });
-    words.insert(words.end(),
-                 {"--order", "decl", "--durations", "yes", "--reporter", "xml", "--out", request.file});
-    if (!is_version_2_) words.emplace_back("--allow-running-no-tests");
+    words.insert(words.end(), {"--order", "decl"});
+    if (!request.is_bare)
+      words.insert(words.end(), {"--durations", "yes", "--reporter", "xml", "--out", request.file});
+    if (!is_version_2_ && !request.is_bare) words.emplace_back("--allow-running-no-tests");
     if (request.is_everything) return call;
 
     for (const std::string_view name : request.names)

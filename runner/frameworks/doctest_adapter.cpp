@@ -82,8 +82,10 @@ class DoctestAdapter : public Adapter {
   Invocation invocation(const RunRequest& request) const override {
     Invocation call{.arguments = request.arguments->passed_on};
     std::vector<std::string>& words = call.arguments;
-    add_own_options(words, request.file);
-    words.insert(words.end(), {"--dt-duration=true", "--dt-no-skipped-summary=true"});
+    if (!request.is_bare) {
+      add_own_options(words, request.file);
+      words.insert(words.end(), {"--dt-duration=true", "--dt-no-skipped-summary=true"});
+    }
     if (request.is_everything) return call;
 
     std::erase_if(words, [](const std::string& word) { return is_doctest_option(word, " tc test-case "); });

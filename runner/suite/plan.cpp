@@ -80,6 +80,7 @@ void check_flag_value(const std::string& key, const std::string& text, const std
   if (key == "jobs_per_gpu") parse_count(text, place, 1, most_gpus);
   if (key == "gpus_per_test") parse_gpu_count(text, place);
   if (key == "device_leaks") parse_choice(text, place, {"off", "warn", "fail"});
+  if (key == "health_check") parse_choice(text, place, {"on", "off"});
   if (key == "require") parse_choice(text, place, {"gpu", "asan"});
 }
 

@@ -189,8 +189,8 @@ std::filesystem::path locate_suite(const std::string& file_or_name) {
 }  // namespace
 
 Suite read_suite(const std::string& file_or_name) {
-  const Keys single_flags{"startup_timeout", "run_timeout",  "retries", "out",
-                          "jobs_per_gpu",    "device_leaks", "rocm"};
+  const Keys single_flags{"startup_timeout", "run_timeout",  "retries",      "out",
+                          "jobs_per_gpu",    "device_leaks", "health_check", "rocm"};
   const Keys repeated_flags{"require", "suppressions", "gpus_per_test"};
   const std::filesystem::path file = locate_suite(file_or_name);
   const TomlTable top = TomlTable::parse(read_text_file(file, "--suite", largest_suite_file_mib), file);

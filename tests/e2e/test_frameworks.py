@@ -102,6 +102,11 @@ def test_planted_leak_crash_hang_skip_and_awkward_names(sanrun, one_toolchain, t
     rerun = sanrun.finish(sanrun.start(*shlex.split(command)), tmp_path / "sanrun-rerun")
     assert rerun.statuses == {awkward: "failed"}
 
+    for name, is_red in [] if mode else [(awkward, True), (spelt(framework, "last"), False)]:
+        script = sanrun("rerun", "sanrun-out", "--test", name, "--print", env={"XDG_CACHE_HOME": tmp_path}).stdout
+        bare = subprocess.run(["sh", "-c", script], capture_output=True, text=True, timeout=20)
+        assert script and (bare.returncode != 0) == is_red and "AddressSanitizer: SEGV" not in bare.stderr
+
 
 @pytest.mark.parametrize("framework", FRAMEWORKS[1:])
 def test_stripped_binary_is_recognised_and_a_green_batch_is_one_process(sanrun, one_toolchain, tmp_path, framework):

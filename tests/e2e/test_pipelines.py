@@ -447,9 +447,10 @@ def test_kfdtest(sanrun, kfdtest, tmp_path, arch, red):
     assert (set(kfdtest.details("HSA_DEBUG")), set(kfdtest.details("argument"))) == ({"1"}, {"--node=2"})
 
 
-def test_kfdtest_lists_where_hip_does_not_know_the_gpu(sanrun, kfdtest, tmp_path):
+def test_kfdtest_works_where_hip_does_not_know_the_gpu(sanrun, kfdtest, tmp_path):
     job = kfd_job(tmp_path, "gfx1170") | {"STANDIN_HIP_FAILS": "0,1"}
     assert len(listed(sanrun, "kfdtest", job)) == 4
+    assert sanrun.run("--suite", "kfdtest", env=job).statuses["KFDQMTest.Copy"] == "failed"
 
 
 def test_kfdtest_refuses_a_gpu_without_an_entry(sanrun, kfdtest, tmp_path):

@@ -279,3 +279,14 @@ def test_bad_requests_are_refused_and_leave_the_folder_alone(sanrun, one_scripte
         refused = sanrun("rerun", "sanrun-out", *flags.split())
         assert refused.code == 2 and message in refused.stderr, flags
     assert journal.read_bytes() == before and not (tmp_path / "sanrun-rerun").exists()
+
+
+def test_rerun_of_a_merged_folder_can_be_laid_over_it(sanrun, one_scripted, tmp_path):
+    binary = one_scripted({f"S.T{index}": "" if index % 2 else "fail" for index in range(12)})
+    failed = [sanrun.run("--shard", f"{index}/2", binary, out=f"s{index}").red for index in (1, 2)]
+    assert all(failed) and sanrun("merge", "s1", "s2", "--out", "all").code == 1
+    (tmp_path / "fixture.script").write_text("".join(f"test\tS.T{index}\n" for index in range(12)))
+    assert rerun(sanrun, "all").statuses == dict.fromkeys(failed[0] | failed[1], "passed")
+    joined = sanrun.finish(sanrun.start("merge", "all", "sanrun-rerun", "--out", "both"), tmp_path / "both")
+    assert len(joined.results["tests"]) == 12
+    assert all(joined.tests[name]["attempts"][-1]["status"] == "passed" for name in failed[0] | failed[1])
