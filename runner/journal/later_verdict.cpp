@@ -20,8 +20,8 @@ Verdict verdict_after(const Verdict& earlier, const Verdict& later, LaterTry how
   Verdict verdict = earlier;
   if (!earlier.findings.empty()) {
     verdict.reason = "it passed in a later run, but a finding is never cleared";
-  } else if (!how.has_same_arguments) {
-    verdict.reason = "it passed in a later run, but with other arguments";
+  } else if (!how.has_same_program) {
+    verdict.reason = "it passed in a later run, but of another build or with other arguments";
   } else if (!earlier.passes_alone || how.has_same_company) {
     verdict = {.status = Status::passed, .flaky = true, .reason = "it was red, and passed in a later run"};
   }

@@ -6,7 +6,7 @@
 namespace sanrun {
 
 struct LaterTry {
-  bool has_same_arguments = true;
+  bool has_same_program = true;  // the same build, with the same arguments
   bool has_same_company = true;  // the whole shard ran again
 };
 

@@ -142,7 +142,9 @@ class SplitMerger {
         shard.last_run = position;
         shard.had_tests_left = shard.had_tests_left || test.status() == Status::not_run;
       }
-      const LaterTry how{run.binaries[later.binary()].arguments == merged_->binaries[test.binary()].arguments,
+      const BinaryResult& tried = run.binaries[later.binary()];
+      const BinaryResult& first = merged_->binaries[test.binary()];
+      const LaterTry how{tried.fingerprint == first.fingerprint && tried.arguments == first.arguments,
                          !is_partial};
       const Verdict verdict = verdict_after(test.verdict(), later.verdict(), how);
       test.add_attempts_of(later, numbering.process_offset, numbering.tests);

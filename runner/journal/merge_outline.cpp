@@ -53,8 +53,16 @@ void gather_warnings(const MergeStarted& merge, const std::vector<Results>& runs
     if (seen.insert(text).second) merged.warnings.push_back(text);
   };
   std::ranges::for_each(merge.warnings, add);
-  for (const Results& run : runs) {
+  std::map<std::pair<std::size_t, std::string>, std::string> builds;  // by split and binary
+  for (std::size_t position = 0; position < runs.size(); ++position) {
+    const Results& run = runs[position];
     std::ranges::for_each(run.warnings, add);
+    for (const BinaryResult& binary : run.binaries) {
+      const auto build =
+          builds.try_emplace({merged.runs[position].split, binary.name}, binary.fingerprint).first;
+      if (build->second == binary.fingerprint) continue;
+      add(fmt::format("{} is not the same build in all runs of {}", binary.name, scope_of(run.run)));
+    }
     if (run.run.skip_reason != merged.run.skip_reason) {
       add(fmt::format("{} was skipped: {}", scope_of(run.run), run.run.skip_reason));
     }

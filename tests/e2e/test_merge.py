@@ -125,6 +125,17 @@ def test_later_run_of_a_shard(sanrun, one_scripted, tmp_path):
     assert merge(sanrun, "second", "third").verdicts == (0, {})
 
 
+def test_rerun_of_a_merge_finishes_its_shards(sanrun, one_scripted, tmp_path):
+    shards(sanrun, 2, one_scripted(passing(10)))
+    for name in ("s1", "s2"):
+        edit_journal(tmp_path / name, lambda records: [r for r in records if r.get("event") not in ("passes", "run_end")])
+    assert merge(sanrun, "s1", "s2", out="cut").results["counts"]["not-run"] == 10
+    assert sanrun("rerun", "cut", "--test", "*", "--out", "rest").code == 0
+    assert "which is missing" in problems(merge(sanrun, "rest"))[0]
+    finished = merge(sanrun, "rest", "cut")
+    assert finished.verdicts == (0, {}) and {test["shard"] for test in finished.tests.values()} == {1, 2}
+
+
 def test_gpus_and_suites_side_by_side(sanrun, one_scripted, tmp_path):
     one_scripted({"S.A": "", "S.B": "", "S.Leaks": "leak"})
     for name in ("gemm", "conv"):

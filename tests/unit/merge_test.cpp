@@ -78,6 +78,11 @@ TEST(Merge, ARerunClearsNothingThatItDidNotTryAlike) {
   SampleRun with_arguments = passes;
   std::get<BinarySelected>(with_arguments.events[1]).arguments = {"--small"};
   EXPECT_EQ(exit_code_of_merge({fails, with_arguments}), 1);
+  SampleRun rebuilt = passes;
+  std::get<BinarySelected>(rebuilt.events[1]).fingerprint = "another";
+  EXPECT_EQ(exit_code_of_merge({fails, rebuilt}), 1);
+  EXPECT_EQ(merge_of({fails, rebuilt}).results().warnings,
+            std::vector<std::string>{"gemm-test is not the same build in all runs of the tests"});
 }
 
 TEST(Merge, ARerunEndsOnlyProblemsThatKeptTestsFromRunning) {
