@@ -1,6 +1,7 @@
 #include "cli/dispatch.hpp"
 
 #include <fmt/core.h>
+#include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
@@ -12,6 +13,7 @@
 #include "cli/interface.hpp"
 #include "model/error.hpp"
 #include "os/errands.hpp"
+#include "text/printable.hpp"
 #include "text/suggestion.hpp"
 
 namespace sanrun {
@@ -43,6 +45,18 @@ void Flags::operands(const std::string& placeholder, std::vector<std::string>& t
 }
 
 namespace {
+
+// Messages quote names, files and what a binary printed.
+class PrintableMessage : public spdlog::custom_flag_formatter {
+ public:
+  void format(const spdlog::details::log_msg& message, const std::tm& /*time*/,
+              spdlog::memory_buf_t& out) override {
+    out.append(printable({message.payload.data(), message.payload.size()}));
+  }
+  std::unique_ptr<custom_flag_formatter> clone() const override {
+    return std::make_unique<PrintableMessage>();
+  }
+};
 
 std::vector<std::string> dashed_names(const CLI::Option& option) {
   std::vector<std::string> names;
@@ -150,7 +164,9 @@ int parse_and_execute(const std::vector<std::string>& words) {
 
 int dispatch(const std::vector<std::string>& words) {
   spdlog::set_default_logger(spdlog::stderr_logger_st("sanrun"));
-  spdlog::set_pattern("sanrun: %l: %v");
+  auto formatter = std::make_unique<spdlog::pattern_formatter>();
+  formatter->add_flag<PrintableMessage>('v').set_pattern("sanrun: %l: %v");
+  spdlog::set_formatter(std::move(formatter));
   try {
     return parse_and_execute(words);
   } catch (const StoppedBySignal& stop) {

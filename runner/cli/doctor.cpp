@@ -16,6 +16,7 @@
 #include "os/terminal.hpp"
 #include "report/console_text.hpp"
 #include "suite/plan.hpp"
+#include "text/printable.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -74,7 +75,7 @@ void print_checkup_as_json(const CheckupResult& result, const std::vector<Check>
   for (const auto& [name, value, origin] : result.settings) {
     all["settings"].push_back({{"name", name}, {"value", value}, {"origin", origin}});
   }
-  std::cout << all.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  std::cout << printable_json(all.dump(2, ' ', false, Json::error_handler_t::replace)) << '\n';
   if (!std::cout.flush()) throw MachineError("cannot write the checks to stdout");
 }
 

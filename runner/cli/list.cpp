@@ -7,13 +7,31 @@
 
 #include "cli/survey.hpp"
 #include "model/error.hpp"
+#include "os/paths.hpp"
+#include "os/self.hpp"
+#include "report/github.hpp"
 #include "report/wording.hpp"
 #include "text/printable.hpp"
 
 namespace sanrun {
 namespace {
 
+// A name cannot be escaped here, and a pipe may lead to the job's log.
+void refuse_names_that_are_commands(const std::vector<Target>& targets) {
+  if (!is_github_job(inherited_environment()) || is_file("/dev/stdout")) return;
+  for (const Target& target : targets) {
+    for (const TestCase& test : target.tests.all()) {
+      if (!could_be_ci_command(test.name)) continue;
+      throw UsageError(
+          fmt::format("GitHub could take the name '{}' of {} for a workflow command; send the list to a "
+                      "file, or use --json",
+                      test.name, target.name));
+    }
+  }
+}
+
 void print_names(const std::vector<Target>& targets) {
+  refuse_names_that_are_commands(targets);
   for (const Target& target : targets) {
     for (const TestCase& test : target.tests.all()) std::cout << test.name << '\n';
   }
@@ -30,7 +48,8 @@ void print_tests_as_json(const std::vector<Target>& targets) {
                                           {"file", test.file},
                                           {"line", test.line},
                                           {"disabled", test.disabled}};
-      std::cout << separator << record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+      std::cout << separator
+                << printable_json(record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
       separator = ",\n";
     }
   }

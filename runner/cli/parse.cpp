@@ -62,7 +62,8 @@ void print_parsed_json(const std::vector<CountedFinding>& findings) {
     list.back()["count"] = count;
   }
   const nlohmann::ordered_json document{{"findings", std::move(list)}};
-  fmt::print("{}\n", document.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace));
+  fmt::print("{}\n",
+             printable_json(document.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace)));
 }
 
 void print_parsed_text(const std::vector<CountedFinding>& findings) {

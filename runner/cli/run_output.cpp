@@ -1,13 +1,32 @@
 #include "cli/run_output.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <stdexcept>
 
 #include "journal/gate.hpp"
 #include "model/error.hpp"
+#include "os/self.hpp"
 #include "report/console_summary.hpp"
+#include "report/github.hpp"
 #include "text/shell.hpp"
 
 namespace sanrun {
+namespace {
+
+void show_on_github(const Results& results, const Reruns& reruns, Terminal& terminal) {
+  const Environment environment = inherited_environment();
+  if (!is_github_job(environment) || value_of(environment, "SANRUN_ANNOTATE") == "false") return;
+  terminal.write(github_annotations(results, reruns, environment));
+  try {
+    if (const auto path = value_of(environment, "GITHUB_STEP_SUMMARY"))
+      append_step_summary(results, reruns, *path);
+  } catch (const std::runtime_error& error) {
+    spdlog::warn("no step summary: {}", error.what());
+  }
+}
+
+}  // namespace
 
 int publish_results(const Results& results, const std::filesystem::path& folder,
                     const std::vector<ReportFormat>& reports, Terminal& terminal) {
@@ -21,6 +40,7 @@ int publish_results(const Results& results, const std::filesystem::path& folder,
     throw MachineError(std::string(error.what()) + "; the reports are missing. Mend that, then run: " +
                        shell_command({"sanrun", "report", folder}));
   }
+  show_on_github(results, reruns, terminal);
   terminal.write(summary);
   return gate_of(results).exit_code;
 }

@@ -5,10 +5,12 @@
 
 #include <ctime>
 
+#include "host/steering_variables.hpp"
 #include "journal/run_id.hpp"
 #include "model/error.hpp"
 #include "os/errands.hpp"
 #include "os/paths.hpp"
+#include "os/self.hpp"
 #include "report/wording.hpp"
 #include "rerun/fingerprint.hpp"
 #include "rerun/restoration.hpp"
@@ -66,6 +68,7 @@ RunStarted start_of(const Plan& plan) {
                    .gates = plan.gates,
                    .known = plan.known,
                    .run_id = new_run_id()};
+  start.inherited = steering_variables(inherited_environment());
   const auto add = [&](const std::string& value, const std::string& choice) {
     if (!value.empty()) start.choices.push_back(choice);
   };

@@ -2,24 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-
 #include "host/rocm_search.hpp"
+#include "host/steering_variables.hpp"
 #include "host/user_options.hpp"
 #include "sanitizer/options.hpp"
 
 namespace sanrun {
 namespace {
-
-constexpr auto steering_prefixes = std::to_array<std::string_view>(
-    {"HSA_", "ROCR_", "HIP_VISIBLE", "CUDA_VISIBLE", "CUDA_DEVICE_ORDER", "AMDGPU_", "LD_PRELOAD",
-     "LD_LIBRARY_PATH", "ASAN_RUNTIME_PATH", "ASAN_SYMBOLIZER_PATH", "SANRUN_SYSROOT"});
-
-bool steers_tests(std::string_view name) {
-  return std::ranges::any_of(steering_prefixes,
-                             [&](std::string_view prefix) { return name.starts_with(prefix); });
-}
 
 ShownSetting rocm_setting(std::string name, const std::optional<RocmTree>& tree) {
   return {std::move(name), tree ? tree->path.string() : "none", tree ? tree->origin : "default"};

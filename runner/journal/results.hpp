@@ -23,6 +23,7 @@ struct BinaryResult {
   TestIndex first_test = 0;
   TestIndex end_test = 0;
   double startup_seconds = 0;  // the shortest that a process with tests took
+  Environment environment;     // what sanrun set
   // A merged result has a binary once for each shard.
   std::size_t run = 0;    // in Results::runs
   std::string id_prefix;  // "SUITE/" where two suites on one GPU have a binary of this name

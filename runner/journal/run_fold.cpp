@@ -41,6 +41,7 @@ void RunFold::take(const BinarySelected& event) {
       {event.name, event.path, event.arguments, first, static_cast<TestIndex>(results_.tests.size())});
   results_.binaries.back().entry = event.entry;
   results_.binaries.back().fingerprint = event.fingerprint;
+  results_.binaries.back().environment = event.environment;
   results_.has_several_binaries = binary > 0;
 }
 

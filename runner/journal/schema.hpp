@@ -166,6 +166,7 @@ inline constexpr auto fields<RunStarted> =
                Field{"tests_in_all_shards", &RunStarted::tests_in_all_shards},
                Field{"jobs", &RunStarted::jobs},
                Field{"allow_skipped", &RunStarted::allow_skipped},
+               Field{"inherited", &RunStarted::inherited},
                Field{"suppressions", &RunStarted::suppressions},
                Field{"rerun_words", &RunStarted::rerun_words},
                Field{"arch", &RunStarted::arch},

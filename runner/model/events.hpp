@@ -63,6 +63,7 @@ struct RunStarted {
   std::string run_id;    // unique; see new_run_id()
   std::string rerun_of;  // for a run of some of another run's tests: that run's id
   RunSettings settings;
+  Environment inherited;  // only the variables that matter to sanitizers and GPUs
   bool operator==(const RunStarted&) const = default;
 };
 

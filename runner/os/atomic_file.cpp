@@ -22,6 +22,11 @@ void AtomicFile::write(std::string_view bytes) {
   buffer_.clear();
 }
 
+void AtomicFile::overwrite(std::size_t offset, std::string_view bytes) {
+  file_.write_all(std::exchange(buffer_, {}));
+  file_.write_at(offset, bytes);
+}
+
 void AtomicFile::commit() {
   file_.write_all(buffer_);
   file_ = Descriptor();

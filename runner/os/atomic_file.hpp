@@ -20,6 +20,8 @@ class AtomicFile {
   ~AtomicFile();
 
   void write(std::string_view bytes);
+  // Replaces bytes that were written before.
+  void overwrite(std::size_t offset, std::string_view bytes);
   void commit();
 
  private:

@@ -44,6 +44,14 @@ void Descriptor::write_all(std::string_view bytes) const {
   }
 }
 
+void Descriptor::write_at(std::size_t offset, std::string_view bytes) const {
+  const auto written =
+      TEMP_FAILURE_RETRY(::pwrite(fd_, bytes.data(), bytes.size(), static_cast<off_t>(offset)));
+  if (written < 0) throw_errno("cannot write " + path_);
+  const auto count = static_cast<std::size_t>(written);
+  if (count < bytes.size()) write_at(offset + count, bytes.substr(count));
+}
+
 std::string Descriptor::read_at(std::size_t offset, std::size_t size) const {
   std::string bytes(size, '\0');
   const auto count = TEMP_FAILURE_RETRY(::pread(fd_, bytes.data(), size, static_cast<off_t>(offset)));
@@ -68,6 +76,10 @@ std::string read_file(const std::filesystem::path& path, std::size_t limit) {
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
   Descriptor::create(path).write_all(bytes);
+}
+
+void append_to_file(const std::filesystem::path& path, std::string_view bytes) {
+  Descriptor(path, O_WRONLY | O_CREAT | O_APPEND).write_all(bytes);
 }
 
 ScratchFolder::ScratchFolder() {

@@ -22,6 +22,7 @@ class Descriptor {
 
   int get() const { return fd_; }
   void write_all(std::string_view bytes) const;
+  void write_at(std::size_t offset, std::string_view bytes) const;
   std::string read_at(std::size_t offset, std::size_t size) const;
 
  private:
@@ -32,6 +33,7 @@ class Descriptor {
 // Reads at most `limit` bytes, also from a pipe. To refuse a larger file, ask for one byte more than allowed.
 std::string read_file(const std::filesystem::path& path, std::size_t limit);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+void append_to_file(const std::filesystem::path& path, std::string_view bytes);
 
 // A private folder under the temporary directory, removed with all it holds.
 class ScratchFolder {

@@ -14,6 +14,7 @@ constexpr std::array report_table{
     ReportFormat{"json", result_file::results, write_results_json},
     ReportFormat{"markdown", result_file::summary, write_summary_markdown},
     ReportFormat{"html", result_file::html, write_html},
+    ReportFormat{"sarif", result_file::sarif, write_sarif},
     ReportFormat{"timings", result_file::timings,
                  [](const Results& results, const Reruns&, const std::filesystem::path& path) {
                    write_timings(results, path);

@@ -25,6 +25,8 @@ class ResultsJson {
       start_member(key);
       put(value);
     }
+    BinaryIndex binary = 0;
+    put_list("binaries", results_->binaries, [&](const auto&) { put(binary_record(binary++)); });
     put_list("findings", results_->findings, [&](const auto& finding) { put(finding_record(finding)); });
     put_list("problems", results_->problems, [&](const auto& problem) { put(problem_record(problem)); });
     put_list("suppressions", results_->suppressions,
@@ -160,6 +162,17 @@ class ResultsJson {
             {"seconds", run.seconds},
             {"ended", run.end && run.end->signal == 0},
             {"working_directory", start.working_directory}};
+  }
+
+  Json binary_record(BinaryIndex index) const {
+    const BinaryResult& binary = results_->binaries[index];
+    const RunStarted& run = results_->run_of(index);
+    return {{"name", binary.name},
+            {"path", binary.path},
+            {"arguments", binary.arguments},
+            {"arch", run.arch},
+            {"shard", run.shard},
+            {"environment", {{"inherited", run.inherited}, {"set", binary.environment}}}};
   }
 
   Json attempt_record(const Attempt& attempt) const {

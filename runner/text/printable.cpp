@@ -24,7 +24,7 @@ bool is_unsafe_symbol(std::uint32_t code) {
 }
 
 // GitHub trims every kind of blank from a line before it looks for "::".
-std::string without_line_commands(std::string_view text) {
+std::string without_commands(std::string_view text) {
   std::string safe;
   bool at_line_start = true;
   for (std::size_t index = 0; index < text.size(); ++index) {
@@ -32,6 +32,8 @@ std::string without_line_commands(std::string_view text) {
     at_line_start = text[index] == '\n' || (at_line_start && !is_graphic_ascii(text[index]));
     safe += text[index];
   }
+  boost::replace_all(safe, "##[", "##\\[");
+  boost::replace_all(safe, "##vso[", "##vso\\[");
   return safe;
 }
 
@@ -59,15 +61,24 @@ std::string visible_text(std::string_view bytes) {
   return text;
 }
 
-std::string printable(std::string_view bytes) {
-  std::string text = without_line_commands(visible_text(bytes));
-  boost::replace_all(text, "##[", "##\\[");
-  boost::replace_all(text, "##vso[", "##vso\\[");
-  return text;
-}
+std::string printable(std::string_view bytes) { return without_commands(visible_text(bytes)); }
 
 std::string printable_line(std::string_view bytes) {
   return printable(boost::replace_all_copy(visible_text(bytes), "\n", "\\n"));
+}
+
+std::string printable_json(std::string json) {
+  boost::replace_all(json, "#[", "#\\u005b");
+  boost::replace_all(json, "#vso[", "#vso\\u005b");
+  return json;
+}
+
+bool could_be_ci_command(std::string_view bytes) {
+  if (bytes.find_first_of(":#") == std::string_view::npos) return false;
+  // Raw, any control character may end a line or count as a blank.
+  std::string text(bytes);
+  std::ranges::replace_if(text, [](unsigned char letter) { return is_control(letter); }, '\n');
+  return without_commands(text) != text;
 }
 
 }  // namespace sanrun

@@ -13,5 +13,10 @@ std::string visible_text(std::string_view bytes);
 std::string printable(std::string_view bytes);
 // The same on one line.
 std::string printable_line(std::string_view bytes);
+// The same for JSON text, which keeps its meaning.
+std::string printable_json(std::string json);
+
+// For text that has to be printed exactly or not at all.
+bool could_be_ci_command(std::string_view bytes);
 
 }  // namespace sanrun

@@ -1,10 +1,12 @@
 #include "text/shell.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/tokenizer.hpp>
 #include <cctype>
 
 #include "model/error.hpp"
+#include "text/printable.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -22,6 +24,10 @@ std::string shell_word(std::string_view word) {
       quoted += letter;
     }
   }
+  // Empty quotes change nothing for the shell, and keep a CI system from seeing a command.
+  boost::replace_all(quoted, "##[", "##''[");
+  boost::replace_all(quoted, "##vso[", "##''vso[");
+  if (could_be_ci_command(quoted)) boost::replace_all(quoted, "::", ":'':");
   return quoted + "'";
 }
 

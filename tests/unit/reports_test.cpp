@@ -8,6 +8,7 @@
 #include "os/files.hpp"
 #include "sample_run.hpp"
 #include "text/name_filter.hpp"
+#include "text/shell.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -158,7 +159,7 @@ TEST_F(Reports, KeepAwkwardNamesAsText) {
   EXPECT_TRUE(contains(file("summary.md"), "`` A.`<b>]]>\\x00\\x1b\\n##\\[x] ``"));
   for (TestIndex test = 0; test < names.size(); ++test) {
     const std::string rerun = json["tests"][test]["rerun"];
-    EXPECT_TRUE(NameFilter(split(rerun, '\'').back()).selects(names[test])) << rerun;
+    EXPECT_TRUE(NameFilter(split_shell_words(rerun).back()).selects(names[test])) << rerun;
   }
 }
 
