@@ -86,3 +86,9 @@ def test_missing_baseline_is_exit_2_and_changes_nothing(sanrun, one_scripted, tm
             refused = sanrun(*words, "--baseline", baseline)
             assert refused.code == 2 and "--baseline" in refused.stderr
     assert journal.read_bytes() == before and binary.ran == ["S.A"]
+
+
+def test_slurm_plan_gives_the_baseline_to_its_merge_job(sanrun, one_scripted):
+    script = sanrun("plan", "--shards=2", "--format=slurm", "--baseline", "nightly", one_scripted({"S.A": ""})).stdout
+    [merge] = [line for line in script.splitlines() if line.startswith("merge()")]
+    assert "--baseline nightly" in merge
