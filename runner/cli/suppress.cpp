@@ -22,16 +22,19 @@ class SuppressCommand : public Command {
   void declare(Flags& flags) override {
     flags.operands("DIR", folders_, "A result folder");
     flags.repeated("--finding", "ID", ids_, "Draft a rule for this finding only");
-    flags.value("--check", "FILE", checked_file_, "Name FILE's rules that are malformed, too broad or, by DIR, unused");
+    flags.value("--check", "FILE", checked_file_,
+                "Name FILE's rules that are malformed, too broad or, by DIR, unused");
   }
 
   int execute(const std::vector<std::string>& trailing) override {
     if (!trailing.empty() || folders_.size() > 1 || (folders_.empty() && !checked_file_)) {
-      throw UsageError("give one result folder, as in: sanrun suppress sanrun-out; sanrun merge joins several");
+      throw UsageError(
+          "give one result folder, as in: sanrun suppress sanrun-out; sanrun merge joins several");
     }
     if (checked_file_ && !ids_.empty()) throw UsageError("--check judges a whole file; leave out --finding");
     std::optional<Results> results;
-    if (!folders_.empty()) results = fold_journal(ResultFolder(folders_.front(), ResultFolder::Use::earlier_run).journal());
+    if (!folders_.empty())
+      results = fold_journal(ResultFolder(folders_.front(), ResultFolder::Use::earlier_run).journal());
     const int code = checked_file_ ? check(*checked_file_, results ? &*results : nullptr) : draft(*results);
     if (!std::cout.flush()) throw MachineError("cannot write to stdout");
     return code;
@@ -43,7 +46,8 @@ class SuppressCommand : public Command {
     for (const std::string& id : ids_) {
       wanted.push_back(results.finding(lower_case(trim(id))));
       if (wanted.back() != nullptr) continue;
-      throw UsageError(fmt::format("--finding {}: {} has no such finding; 'sanrun report' shows their ids", id, folders_.front()));
+      throw UsageError(fmt::format("--finding {}: {} has no such finding; 'sanrun report' shows their ids",
+                                   id, folders_.front()));
     }
     for (const FindingResult& found : results.findings) {
       if (ids_.empty()) wanted.push_back(&found);
@@ -56,7 +60,8 @@ class SuppressCommand : public Command {
   static int check(const std::string& file, const Results* results) {
     const RuleComplaints complaints = check_rules(read_text_file(file, "--check", 1), file, results);
     for (const std::string& line : complaints.lines) std::cout << printable_line(line) << '\n';
-    std::cout << fmt::format("{}, {}{}\n", count_of(complaints.rules, "rule"), count_of(complaints.lines.size(), "complaint"),
+    std::cout << fmt::format("{}, {}{}\n", count_of(complaints.rules, "rule"),
+                             count_of(complaints.lines.size(), "complaint"),
                              results == nullptr ? "; give a result folder to find unused ones" : "");
     if (complaints.has_malformed_line) return exit_code::usage;
     return complaints.lines.empty() ? exit_code::passed : exit_code::failed;

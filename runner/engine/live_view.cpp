@@ -14,11 +14,15 @@ void LiveView::take_output(const Launch& launch, bool to_the_end) {
   const LaunchRequest& request = launch.request();
   std::size_t& shown = watched_[request.process].bytes_shown;
   if (!streams_output_) return;
-  const std::string text = Descriptor::open(request.log).read_at(shown, std::filesystem::file_size(request.log) - shown);
+  const std::string text =
+      Descriptor::open(request.log).read_at(shown, std::filesystem::file_size(request.log) - shown);
   const std::size_t whole_lines = text.rfind('\n') + 1;
-  std::string_view rest = std::string_view(text).substr(0, to_the_end || text.size() - whole_lines > longest_held_line ? text.size() : whole_lines);
+  std::string_view rest = std::string_view(text).substr(
+      0, to_the_end || text.size() - whole_lines > longest_held_line ? text.size() : whole_lines);
   shown += rest.size();
-  while (!rest.empty()) output_ += fmt::format("{}| {}\n", names_processes_ ? std::to_string(request.process) : "", take_line(rest));
+  while (!rest.empty())
+    output_ +=
+        fmt::format("{}| {}\n", names_processes_ ? std::to_string(request.process) : "", take_line(rest));
 }
 
 void LiveView::watch(const Launch& launch) {

@@ -12,7 +12,8 @@ namespace sanrun {
 
 class LiveView {
  public:
-  LiveView(bool streams_output, bool names_processes) : streams_output_(streams_output), names_processes_(names_processes) {}
+  LiveView(bool streams_output, bool names_processes)
+      : streams_output_(streams_output), names_processes_(names_processes) {}
 
   // Once its log has been flushed.
   void watch(const Launch& launch);

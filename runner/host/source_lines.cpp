@@ -15,7 +15,8 @@ constexpr int lines_around = 2;
 constexpr std::size_t longest_source_line = 200;
 constexpr std::size_t largest_source_file = std::size_t{16} << 20U;
 
-std::optional<std::filesystem::path> find_source_file(const std::filesystem::path& file, std::filesystem::path folder) {
+std::optional<std::filesystem::path> find_source_file(const std::filesystem::path& file,
+                                                      std::filesystem::path folder) {
   if (is_file(file)) return file;
   std::vector<std::filesystem::path> roots{absolute_path("")};
   for (; folder.has_relative_path(); folder = folder.parent_path()) roots.push_back(folder);
@@ -33,7 +34,9 @@ std::optional<std::filesystem::path> find_source_file(const std::filesystem::pat
 }  // namespace
 
 SourceLines find_source_lines(const Finding& finding, const std::filesystem::path& program) {
-  const auto file = finding.line > 0 && !finding.file.empty() ? find_source_file(finding.file, program.parent_path()) : std::nullopt;
+  const auto file = finding.line > 0 && !finding.file.empty()
+                        ? find_source_file(finding.file, program.parent_path())
+                        : std::nullopt;
   if (!file) return {};
   std::string text;
   try {

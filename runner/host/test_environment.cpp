@@ -92,9 +92,9 @@ void spare_death_tests_the_clone(TestEnvironment& environment) {
   const std::string variable = "GTEST_DEATH_TEST_USE_FORK";
   const BinaryInfo& binary = environment.binary;
   // A script, or any other program without a sanitizer, may start such a binary.
-  const bool may_be_affected = !binary.main_tool() || (binary.has_gcc_runtime && binary.main_tool() == Tool::asan);
-  if (may_be_affected &&
-      !value_of(environment.variables, variable)) {
+  const bool may_be_affected =
+      !binary.main_tool() || (binary.has_gcc_runtime && binary.main_tool() == Tool::asan);
+  if (may_be_affected && !value_of(environment.variables, variable)) {
     environment.set(variable, "1");
   }
 }

@@ -30,15 +30,20 @@ std::string rule_comment(std::string_view text) { return printable_line(fmt::for
 std::vector<const Finding*> may_be_owned_by(const FindingResult& root, const Results& results) {
   std::vector<const Finding*> owned;
   for (const FindingResult& other : results.findings) {
-    const bool is_near = root.tests.empty() ? other.tests.empty() : std::ranges::find_first_of(root.tests, other.tests) != root.tests.end();
-    if (&other != &root && root.finding.tool == Tool::lsan && other.finding.text.starts_with("Indirect leak") && is_near) owned.push_back(&other.finding);
+    const bool is_near = root.tests.empty()
+                             ? other.tests.empty()
+                             : std::ranges::find_first_of(root.tests, other.tests) != root.tests.end();
+    if (&other != &root && root.finding.tool == Tool::lsan &&
+        other.finding.text.starts_with("Indirect leak") && is_near)
+      owned.push_back(&other.finding);
   }
   return owned;
 }
 
 std::string comments_on_others(std::string_view verb, const std::vector<const Finding*>& others) {
   std::string text;
-  for (const Finding* other : others) text += rule_comment(fmt::format("It {} {}: {}", verb, other->id, describe(*other)));
+  for (const Finding* other : others)
+    text += rule_comment(fmt::format("It {} {}: {}", verb, other->id, describe(*other)));
   return text;
 }
 
@@ -46,10 +51,15 @@ std::optional<std::string> complaint_from_run(const SuppressionRule& rule, const
   for (const BinaryResult& binary : results.binaries) {
     if (auto warning = lint_rule_for_binary(rule, binary.path)) return warning;
   }
-  const auto complaint = [&](std::string_view text) { return fmt::format("{}:{}: the rule '{}' {}", rule.file, rule.line, rule.rule, text); };
-  const auto applied = std::ranges::find_if(results.suppressions, [&](const SuppressionResult& used) { return used.rule.rule == rule.rule; });
+  const auto complaint = [&](std::string_view text) {
+    return fmt::format("{}:{}: the rule '{}' {}", rule.file, rule.line, rule.rule, text);
+  };
+  const auto applied = std::ranges::find_if(
+      results.suppressions, [&](const SuppressionResult& used) { return used.rule.rule == rule.rule; });
   if (applied != results.suppressions.end()) {
-    return rule.counted && applied->hits == 0 ? std::optional(complaint("is unused: it had no hit in that run")) : std::nullopt;
+    return rule.counted && applied->hits == 0
+               ? std::optional(complaint("is unused: it had no hit in that run"))
+               : std::nullopt;
   }
   std::vector<std::string> hidden;
   for (const FindingResult& found : results.findings) {
@@ -57,7 +67,8 @@ std::optional<std::string> complaint_from_run(const SuppressionRule& rule, const
   }
   if (hidden.size() == 1) return std::nullopt;
   if (hidden.empty()) return complaint("is unused: it matches no finding of that run");
-  return complaint(fmt::format("is broad: it would hide {} ({})", count_of(hidden.size(), "finding"), join(hidden, ", ")));
+  return complaint(
+      fmt::format("is broad: it would hide {} ({})", count_of(hidden.size(), "finding"), join(hidden, ", ")));
 }
 
 }  // namespace
@@ -74,13 +85,15 @@ std::string drafted_rules(const Results& results, const std::vector<const Findin
     text += rule_comment(join(describe_places(results, *found, most_named), "; "));
     const std::optional<RuleDraft> draft = draft_rule(finding, all);
     if (!draft) {
-      text += rule_comment("No rule can hide this. Mend it, or accept it with [[known]] in a suite or with --baseline.");
+      text += rule_comment(
+          "No rule can hide this. Mend it, or accept it with [[known]] in a suite or with --baseline.");
       continue;
     }
     if (!draft->breadth.empty()) text += rule_comment(draft->breadth);
     text += comments_on_others("also hides", draft->also_hides);
     text += comments_on_others("may also hide the indirect leak", may_be_owned_by(*found, results));
-    text += written.insert(draft->rule.rule).second ? draft->rule.rule + "\n" : rule_comment("The rule stands above.");
+    text += written.insert(draft->rule.rule).second ? draft->rule.rule + "\n"
+                                                    : rule_comment("The rule stands above.");
   }
   return text;
 }
@@ -94,7 +107,8 @@ RuleComplaints check_rules(std::string_view text, const std::string& file, const
         ++complaints.rules;
         std::optional<std::string> complaint = lint_rule(rule);
         if (const auto [first, is_new] = first_lines.emplace(rule.rule, number); !is_new) {
-          complaint = fmt::format("{}:{}: the rule '{}' repeats line {}", file, number, rule.rule, first->second);
+          complaint =
+              fmt::format("{}:{}: the rule '{}' repeats line {}", file, number, rule.rule, first->second);
         }
         if (!complaint && results != nullptr) complaint = complaint_from_run(rule, *results);
         if (complaint) complaints.lines.push_back(std::move(*complaint));

@@ -22,8 +22,10 @@ constexpr std::size_t most_functions_tried = 3;
 bool came_through_interceptor(const Finding& finding) {
   if (finding.stacks.empty() || finding.stacks.front().frames.empty()) return false;
   const Frame& top = finding.stacks.front().frames.front();
-  const bool is_bad_range = contains(finding.kind, "overflow") || contains(finding.kind, "use-after") || contains(finding.kind, "overlap");
-  return is_bad_range && !top.function.starts_with("__asan_") && origin_of(top, split_function_name(top.function)) == FrameOrigin::sanitizer;
+  const bool is_bad_range = contains(finding.kind, "overflow") || contains(finding.kind, "use-after") ||
+                            contains(finding.kind, "overlap");
+  return is_bad_range && !top.function.starts_with("__asan_") &&
+         origin_of(top, split_function_name(top.function)) == FrameOrigin::sanitizer;
 }
 
 std::string rule_kind_for_thread_error(std::string_view kind) {
@@ -42,7 +44,9 @@ std::string rule_kind_for(const Finding& finding) {
     case Tool::gpu:
       return finding.kind == device_leak_kind && contains(finding.text, "Device leak") ? finding.kind : "";
     case Tool::ubsan:
-      return finding.kind != "undefined" && tool_of_suppression_kind(finding.kind) == Tool::ubsan ? finding.kind : "";
+      return finding.kind != "undefined" && tool_of_suppression_kind(finding.kind) == Tool::ubsan
+                 ? finding.kind
+                 : "";
     case Tool::tsan:
       return rule_kind_for_thread_error(finding.kind);
     case Tool::asan:
@@ -78,7 +82,8 @@ std::string pattern_for_function(std::string_view function, std::string_view nam
     if (letter == '<' && depth++ == 0) pattern += "<*";
     if (letter == '>') --depth;
     if (depth > 0) continue;
-    const bool ends_return_type = letter == ' ' && !pattern.ends_with("(anonymous") && !pattern.ends_with("operator");
+    const bool ends_return_type =
+        letter == ' ' && !pattern.ends_with("(anonymous") && !pattern.ends_with("operator");
     pattern = ends_return_type ? "* " : pattern + (letter == '$' ? '*' : letter);
   }
   return pattern + "$";
@@ -98,9 +103,12 @@ struct PatternChoice {
 
 std::vector<PatternChoice> wide_choices(const Frame& frame) {
   std::vector<PatternChoice> choices;
-  if (!frame.file.empty()) choices.push_back({pattern_for_path(frame.file, true), "It covers the whole source file: no function's name tells this code apart."});
+  if (!frame.file.empty())
+    choices.push_back({pattern_for_path(frame.file, true),
+                       "It covers the whole source file: no function's name tells this code apart."});
   if (!frame.module.empty() && frame.module != unknown_module) {
-    choices.push_back({pattern_for_path(frame.module, false), "It covers the whole module, which has no symbols here."});
+    choices.push_back(
+        {pattern_for_path(frame.module, false), "It covers the whole module, which has no symbols here."});
   }
   return choices;
 }
@@ -117,7 +125,10 @@ std::vector<std::vector<PatternChoice>> choices_for(const Finding& finding) {
     const std::string pattern = pattern_for_function(frame.function, function.name);
     if (is_test_body(function)) {
       // GCC prints the bodies of all tests in unnamed namespaces alike.
-      if (frame.function != "TestBody") bodies.push_back({pattern, "It covers the whole test body: any other bug of this kind in that test is hidden too."});
+      if (frame.function != "TestBody")
+        bodies.push_back(
+            {pattern,
+             "It covers the whole test body: any other bug of this kind in that test is hidden too."});
       break;
     }
     if (function.name == "main") break;
@@ -127,17 +138,21 @@ std::vector<std::vector<PatternChoice>> choices_for(const Finding& finding) {
   auto place = std::ranges::find_if(frames, &Frame::is_user_code);
   if (place == frames.end()) {
     place = std::ranges::find_if(frames, [&](const Frame& frame) {
-      return finding.tool == Tool::ubsan || origin_of(frame, split_function_name(frame.function)) == FrameOrigin::gpu_runtime;
+      return finding.tool == Tool::ubsan ||
+             origin_of(frame, split_function_name(frame.function)) == FrameOrigin::gpu_runtime;
     });
   }
-  std::vector<PatternChoice> wide = place == frames.end() ? std::vector<PatternChoice>() : wide_choices(*place);
+  std::vector<PatternChoice> wide =
+      place == frames.end() ? std::vector<PatternChoice>() : wide_choices(*place);
   if (place != frames.end() && is_test_body(split_function_name(place->function))) {
     for (PatternChoice& choice : wide) choice.breadth += " That takes in each whole test body there.";
   }
   return {functions, bodies, wide};
 }
 
-bool survives_a_file(const std::string& rule) { return printable_line(rule) == rule && !contains(rule, " #"); }
+bool survives_a_file(const std::string& rule) {
+  return printable_line(rule) == rule && !contains(rule, " #");
+}
 
 }  // namespace
 
@@ -147,7 +162,8 @@ bool rule_hides(const SuppressionRule& rule, const Finding& finding) {
   if (kind_of_rule(rule) != rule_kind_for(finding)) return false;
   return std::ranges::any_of(frames_seen_by_rules(finding), [&](const Frame& frame) {
     return suppression_matches(pattern, frame.function) ||
-           (!by_function_only && (suppression_matches(pattern, frame.file) || suppression_matches(pattern, frame.module)));
+           (!by_function_only &&
+            (suppression_matches(pattern, frame.file) || suppression_matches(pattern, frame.module)));
   });
 }
 
@@ -157,8 +173,12 @@ std::optional<RuleDraft> draft_rule(const Finding& finding, const std::vector<co
   for (const std::vector<PatternChoice>& tier : choices_for(finding)) {
     for (const PatternChoice& choice : tier) {
       RuleDraft draft{{.rule = kind + ":" + choice.pattern}, choice.breadth};
-      if (kind.empty() || !survives_a_file(draft.rule.rule) || !rule_hides(draft.rule, finding) || lint_rule(draft.rule)) continue;
-      std::ranges::copy_if(all, std::back_inserter(draft.also_hides), [&](const Finding* other) { return other != &finding && rule_hides(draft.rule, *other); });
+      if (kind.empty() || !survives_a_file(draft.rule.rule) || !rule_hides(draft.rule, finding) ||
+          lint_rule(draft.rule))
+        continue;
+      std::ranges::copy_if(all, std::back_inserter(draft.also_hides), [&](const Finding* other) {
+        return other != &finding && rule_hides(draft.rule, *other);
+      });
       if (!best || draft.also_hides.size() < best->also_hides.size()) best = std::move(draft);
       if (best->also_hides.empty()) return best;
     }

@@ -19,6 +19,7 @@ struct Balance {
   Microseconds longest = 0;
 };
 
-Balance balance_pieces(const std::vector<Piece>& pieces, const std::vector<Microseconds>& startups, std::uint32_t shard_count);
+Balance balance_pieces(const std::vector<Piece>& pieces, const std::vector<Microseconds>& startups,
+                       std::uint32_t shard_count);
 
 }  // namespace sanrun
