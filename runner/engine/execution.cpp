@@ -228,7 +228,7 @@ void Execution::fail_fast() {
       launch->interrupt(false);
   }
   if (std::exchange(is_cut_short_, true)) return;
-  sink_->record(WarningRaised{"--fail-fast stopped the run at its first red test"});
+  sink_->record(WarningRaised{"--fail-fast met a red test, and started no further one"});
   for (BinaryIndex index = 0; index < judges_.size(); ++index) {
     if (!is_cleaning_up((*targets_)[index])) judges_[index].cut_short("--fail-fast stopped the run");
   }

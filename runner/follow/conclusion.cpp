@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "model/phrases.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -192,9 +193,24 @@ class Conclusion {
     run.may_be_skip = false;
     std::string message = fmt::format("the process {} in this test", describe(outcome_.ending));
     if (cause) message += fmt::format(": {}\n{}", cause->title, cause->remedy);
-    if (!run.message.empty()) message += "\n" + run.message;
+    if (!run.message.empty()) message.append(after_failed_assertions).append(run.message);
     if (!reports_.stacks().empty()) message += "\n" + reports_.stacks();
     run.message = std::move(message);
+  }
+
+  bool is_explained(int exit_code) const {
+    // The probe's leak check leaves the exit code alone, but the program may have made one of its own.
+    const bool may_be_of_leak = !circumstances_.has_probe || exit_code == 1 || exit_code == 23;
+    const auto explains = [&](const Finding& finding) {
+      return !finding.is_advisory && (may_be_of_leak || !is_leak(finding));
+    };
+    const auto has_cause = [&](const TestRun& run) {
+      return is_red(run.status) || std::ranges::any_of(run.findings, explains);
+    };
+    return exit_code == 0 || timeline_.program_passed() == false ||
+           std::ranges::any_of(outcome_.runs, has_cause) ||
+           std::ranges::any_of(outcome_.outside_findings, explains, &OutsideFinding::finding) ||
+           !outcome_.loose_findings.empty();
   }
 
   void judge_late_ending() {
@@ -203,14 +219,7 @@ class Conclusion {
       return;
     }
     const auto* exited = std::get_if<Exited>(&outcome_.ending);
-    if (exited != nullptr && outcome_.stop == Stop::after_last_test) {
-      const bool has_finding =
-          has_red_run_before(outcome_.runs.size()) ||
-          std::ranges::any_of(outcome_.outside_findings,
-                              [](const OutsideFinding& outside) { return !outside.finding.is_advisory; }) ||
-          !outcome_.loose_findings.empty();
-      if (exited->code == 0 || timeline_.program_passed() == false || has_finding) return;
-    }
+    if (exited != nullptr && outcome_.stop == Stop::after_last_test && is_explained(exited->code)) return;
     if (!died_of_finding()) outcome_.problems.push_back(death_outside_tests());
   }
 

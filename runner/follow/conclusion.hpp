@@ -16,6 +16,7 @@ struct Circumstances {
   bool has_sanitizer = false;
   bool retired = false;
   std::function<std::vector<TestIndex>(std::string_view suite)> tests_in_suite;
+  bool has_probe = false;
 };
 
 void conclude(Timeline& timeline, const ReportPinner& reports, const Circumstances& circumstances);

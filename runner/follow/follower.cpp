@@ -286,7 +286,7 @@ void Follower::finish_tests(int process_id) {
                          [&](TestIndex test) { return (*plan_.all_tests)[test].name.starts_with(prefix); });
     return tests;
   };
-  conclude(timeline_, reports_, {plan_.has_sanitizer, probe_.has_retired, tests_in_suite});
+  conclude(timeline_, reports_, {plan_.has_sanitizer, probe_.has_retired, tests_in_suite, probe_.works});
 }
 
 ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {

@@ -22,7 +22,7 @@ Verdict verdict_after(const Verdict& earlier, const Verdict& later, LaterTry how
     verdict.reason = "it passed in a later run, but a finding is never cleared";
   } else if (!how.has_same_program) {
     verdict.reason = "it passed in a later run, but of another build or with other arguments";
-  } else if (!earlier.passes_alone || how.has_same_company) {
+  } else if (!earlier.passes_alone) {
     verdict = {.status = Status::passed, .flaky = true, .reason = "it was red, and passed in a later run"};
   }
   return verdict;

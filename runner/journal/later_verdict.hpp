@@ -7,7 +7,6 @@ namespace sanrun {
 
 struct LaterTry {
   bool has_same_program = true;  // the same build, with the same arguments
-  bool has_same_company = true;  // the whole shard ran again
 };
 
 // A finding is never cleared, and only a pass clears anything.

@@ -1,7 +1,9 @@
 #include "journal/test_result.hpp"
 
 #include <algorithm>
+
 #include <cmath>
+#include "model/phrases.hpp"
 
 namespace sanrun {
 
@@ -61,7 +63,10 @@ void TestResult::add_attempts_of(const TestResult& other, ProcessNumber process_
 bool TestResult::fails_apart_from_findings() const {
   if (status() == Status::timeout) return true;
   return std::ranges::any_of(attempts(), [](const Attempt& attempt) {
-    return attempt.status == Status::failed && !attempt.message.empty() && !attempt.followed;
+    const bool has_failed = attempt.status == Status::failed
+                                ? !attempt.message.empty()
+                                : attempt.message.find(after_failed_assertions) != std::string::npos;
+    return has_failed && !attempt.followed;
   });
 }
 

@@ -9,6 +9,7 @@
 #include "journal/gate.hpp"
 #include "report/finding_text.hpp"
 #include "rerun/depth.hpp"
+#include "sanitizer/rule_drafts.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
 
@@ -83,6 +84,14 @@ class ChangeList {
     return found == later_tests_.end() ? Status::not_run : found->second->status();
   }
 
+  bool is_suppressed_now(const std::string& id) const {
+    const FindingResult* const found = earlier_->finding(id);
+    return found != nullptr &&
+           std::ranges::any_of(later_->suppressions, [&](const SuppressionResult& result) {
+             return (result.hits > 0 || !result.rule.counted) && rule_hides(result.rule, found->finding);
+           });
+  }
+
   // Its process got as far as the earlier one.
   bool have_ended(const Case& one) const {
     const auto has_ended = [&](TestIndex test) {
@@ -102,6 +111,9 @@ class ChangeList {
       add(Change::unknown, fmt::format("{} ({})", id, name_of(now)));
     } else if (before.status == Status::not_run) {
       add(Change::fixed, fmt::format("{} (did not run then; now {})", id, name_of(now)));
+    } else if (std::ranges::any_of(before.findings,
+                                   [&](const std::string& one) { return is_suppressed_now(one); })) {
+      add(Change::unknown, id + " (suppressed)");
     } else if (is_red(before.status)) {
       const bool is_sure = before.confirmed || before.passes_alone;
       add(Change::fixed, is_sure ? id : id + " (or it needs the tests before it, which --shard replays)");
@@ -129,7 +141,10 @@ class ChangeList {
     if (!successors.empty()) return;
     const auto passes = [&](TestIndex test) { return status_now(earlier_->tests[test]) == Status::passed; };
     const bool needs_more = found.tests.empty() || !found.outside_tests.empty();
-    if (std::ranges::all_of(found.tests, passes) && (!needs_more || checked_outside_tests_.contains(id))) {
+    if (is_suppressed_now(id)) {
+      add(Change::unknown, finding_label(found.finding) + " (suppressed)");
+    } else if (std::ranges::all_of(found.tests, passes) &&
+               (!needs_more || checked_outside_tests_.contains(id))) {
       add(Change::fixed, finding_label(found.finding));
     } else {
       add(Change::unknown,

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "model/error.hpp"
 #include "os/paths.hpp"
+#include "text/shell.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -45,6 +47,9 @@ Relocation::Relocation(const fs::path& root, const std::vector<Entry>& entries) 
     others.push_back(entry.working_directory);
     for (const std::string& argument : entry.arguments) {
       if (argument.starts_with('/')) others.emplace_back(argument);
+      for (const std::string_view word : split(argument, ' ')) {
+        if (word.starts_with('/')) others.emplace_back(word);
+      }
     }
   }
   TreeMatch match = longest_tail_in(to_, programs);
@@ -91,7 +96,15 @@ fs::path Relocation::moved_folder(const fs::path& folder) const {
 Entry Relocation::moved(Entry entry) const {
   entry.program = moved(entry.program.string());
   entry.working_directory = moved_folder(entry.working_directory);
-  for (std::string& argument : entry.arguments) argument = moved(argument);
+  for (std::string_view flag; std::string & argument : entry.arguments) {
+    const std::string before = std::exchange(argument, moved(argument));
+    if (std::exchange(flag, argument) == "-c" && argument != before && shell_word(to_) != to_) {
+      throw UsageError(
+          fmt::format("--root {} would have to be quoted in the script '{}'; reach the tree through a "
+                      "symbolic link with a plain path",
+                      to_, before));
+    }
+  }
   for (VariableChange& change : entry.variables) change.value = moved(change.value);
   for (std::string& file : entry.constraints.required_files) file = moved(file);
   return entry;

@@ -92,3 +92,13 @@ def test_slurm_plan_gives_the_baseline_to_its_merge_job(sanrun, one_scripted):
     script = sanrun("plan", "--shards=2", "--format=slurm", "--baseline", "nightly", one_scripted({"S.A": ""})).stdout
     [merge] = [line for line in script.splitlines() if line.startswith("merge()")]
     assert "--baseline nightly" in merge
+
+
+def test_known_finding_excuses_nothing_beside_it(sanrun, one_scripted):
+    before = {"S.Leaks": "leak", "T.Dies": "use_after_free"}
+    sanrun.run("-j1", one_scripted(before, name="old/fixture"), out="base")
+    asserts = one_scripted(before | {"T.Dies": "fail; use_after_free"}, name="asserts/fixture")
+    assert states(sanrun.run("--baseline", "base", asserts)) == {"S.Leaks": ("known", False), "T.Dies": ("new", True)}
+    returns = one_scripted(before, after_tests="return_failure", name="returns/fixture")
+    run = sanrun.run("--baseline", "base", "--filter", "S.*", returns)
+    assert run.code == 1 and "exited with code 5" in run.console

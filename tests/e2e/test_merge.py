@@ -169,3 +169,10 @@ def test_bad_commands(sanrun, tmp_path, words, message):
     (tmp_path / "a").mkdir()
     refused = sanrun("merge", *words)
     assert refused.code == 2 and message in refused.stderr
+
+
+def test_run_with_other_company_clears_no_test_that_passes_alone(sanrun, one_scripted):
+    binary = one_scripted({"S.A": "poison", "S.B": "fail_if_poisoned"})
+    assert sanrun.run("-j1", binary, out="first").code == 1
+    assert sanrun.run("--isolate", "test", binary, out="second").code == 0
+    assert sanrun("merge", "first", "second", "--out", "both").code == 1

@@ -290,3 +290,20 @@ def test_rerun_of_a_merged_folder_can_be_laid_over_it(sanrun, one_scripted, tmp_
     joined = sanrun.finish(sanrun.start("merge", "all", "sanrun-rerun", "--out", "both"), tmp_path / "both")
     assert len(joined.results["tests"]) == 12
     assert all(joined.tests[name]["attempts"][-1]["status"] == "passed" for name in failed[0] | failed[1])
+
+
+def test_suppressed_is_not_fixed(sanrun, one_scripted, tmp_path):
+    sanrun.run(one_scripted({"S.A": "leak"}))
+    (tmp_path / "new.supp").write_text("leak:leak_workspace\n")
+    again = rerun(sanrun, "sanrun-out", "--suppressions", "new.supp")
+    assert again.code == 0 and [line.split()[0] for line in changes(again)] == ["unknown"] * 2
+
+
+def test_program_inside_a_shell_command_moves_too(sanrun, one_scripted, tmp_path):
+    binary = one_scripted({"S.A": "leak"}, name="ci/fixture")
+    sanrun.run("--ctest", ctest_folder(tmp_path / "ci", shell_test("piped", f"{binary} | cat")))
+    (tmp_path / "ci").rename(tmp_path / "my tree")
+    refused = sanrun("rerun", "sanrun-out", "--root", "my tree")
+    assert refused.code == 2 and "quoted" in refused.stderr
+    (tmp_path / "link").symlink_to("my tree")
+    assert rerun(sanrun, "sanrun-out", "--root", "link").verdicts == (1, {"piped": "failed"})
