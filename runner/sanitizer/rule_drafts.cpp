@@ -84,7 +84,8 @@ std::string pattern_for_function(std::string_view function, std::string_view nam
     if (depth > 0) continue;
     const bool ends_return_type =
         letter == ' ' && !pattern.ends_with("(anonymous") && !pattern.ends_with("operator");
-    pattern = ends_return_type ? "* " : pattern + (letter == '$' ? '*' : letter);
+    if (ends_return_type) pattern = "*";
+    pattern += letter == '$' ? '*' : letter;
   }
   return pattern + "$";
 }

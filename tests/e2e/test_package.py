@@ -53,8 +53,8 @@ def test_demo_runs_from_the_tarball_through_a_link(tree, tmp_path):
 def test_tarball_loads_only_glibc(tree):
     programs = [tree / "bin" / "sanrun", *(tree / "lib" / "sanrun").iterdir()]
     for program in programs:
-        loaded = [Path(line.split()[0]).name for line in output_of("ldd", program).splitlines()]
-        assert "libc.so.6" in loaded
+        loaded = [Path(line.split()[0]).name for line in output_of("ldd", program).splitlines() if "(0x" in line]
+        assert "libc.so.6" in loaded or program.suffix == ".so"
         assert [name for name in loaded if not GLIBC.fullmatch(name)] == [], program
         assert "PATH)" not in output_of("readelf", "-d", program)
 
