@@ -40,12 +40,12 @@ TEST(BinaryInfo, GivesTheAddressOfADefinedFunctionOnly) {
   ASSERT_TRUE(first && second);
   EXPECT_EQ(*second - *first, reinterpret_cast<std::uintptr_t>(&sanrun_other_function_to_find) -
                                   reinterpret_cast<std::uintptr_t>(&sanrun_function_to_find));
-  EXPECT_EQ(function_address(this_program, "elf_version"), std::nullopt);
+  EXPECT_EQ(function_address(this_program, "dladdr"), std::nullopt);
 }
 
 TEST(BinaryInfo, FindsConstantTextButNotSymbolNames) {
   EXPECT_TRUE(contains_text(this_program, "a text that only this test holds"));
-  std::string symbol = "ncstxen_fle";  // reversed, or this test would put it there
+  std::string symbol = "trats_nomg";  // reversed, or this test would put it there
   std::ranges::reverse(symbol);
   EXPECT_FALSE(contains_text(this_program, symbol));
 }
