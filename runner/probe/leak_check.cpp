@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdlib>
 
 #include "probe/channel.hpp"
 #include "probe/devices.hpp"
@@ -15,6 +16,8 @@
 #include "probe/runtime.hpp"
 #include "probe/settings.hpp"
 #include "probe/tags.hpp"
+
+extern "C" [[gnu::weak]] void __asan_init();
 
 namespace sanrun::probe {
 namespace {
@@ -37,6 +40,17 @@ std::uintptr_t tests_frame = 0;
 std::uint64_t tests_began_ms = 0;
 std::uint64_t next_check_ms = 0;
 std::uint64_t spent_ms = 0;
+
+// Without ASan no gap lies between blocks, so the end of a full array from the start-up, such as that of the
+// arguments, points into the next block. No test's object may be the one to get that block.
+void fill_holes_of_start_up() {
+  constexpr std::size_t step = 16;
+  constexpr std::size_t sizes = 32;
+  static std::array<void* volatile, sizes * 64> fillers;
+  if (!checks_host || __asan_init != nullptr || fillers[0] != nullptr) return;
+  for (std::size_t index = 0; index < fillers.size(); ++index)
+    fillers[index] = std::calloc(1, step * (1 + (index % sizes)));
+}
 
 void invert_words(std::uintptr_t from, std::uintptr_t to) {
   for (; from < to; from += sizeof from) {
@@ -102,6 +116,7 @@ bool start_leak_checks() {
 bool checks_leaks() { return checks_host; }
 
 void mark_test_thread(const void* frame) {
+  fill_holes_of_start_up();
   test_thread = thread_id();
   tests_began_ms = milliseconds();
   next_check_ms = tests_began_ms + shortest_pause_ms;

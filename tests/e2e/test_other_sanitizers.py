@@ -73,10 +73,11 @@ def test_tsan_told_to_report_nothing(sanrun, scripted):
     assert run.red == {"S.Subject"} or "report_bugs" in run.warnings
 
 
-def test_standalone_lsan(sanrun, scripted):
-    run = sanrun.run("-j1", scripted(around("leak_handle"), sanitize="leak"))
+@pytest.mark.parametrize("arguments", range(4))
+def test_standalone_lsan_with_any_number_of_arguments(sanrun, scripted, arguments):
+    run = sanrun.run("-j1", scripted(around("leak"), sanitize="leak"), "--", *"x" * arguments)
     assert run.verdicts == (1, {"S.Subject": "failed"})
-    assert [finding["function"] for finding in run.findings] == ["leak_handle"]
+    assert [finding["function"] for finding in run.findings] == ["leak_workspace"]
 
 
 def test_msan(sanrun, tmp_path):
