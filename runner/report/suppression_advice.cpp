@@ -51,14 +51,11 @@ std::optional<std::string> complaint_from_run(const SuppressionRule& rule, const
   for (const BinaryResult& binary : results.binaries) {
     if (auto warning = lint_rule_for_binary(rule, binary.path)) return warning;
   }
-  const auto complaint = [&](std::string_view text) {
-    return fmt::format("{}:{}: the rule '{}' {}", rule.file, rule.line, rule.rule, text);
-  };
   const auto applied = std::ranges::find_if(
       results.suppressions, [&](const SuppressionResult& used) { return used.rule.rule == rule.rule; });
   if (applied != results.suppressions.end()) {
     return rule.counted && applied->hits == 0
-               ? std::optional(complaint("is unused: it had no hit in that run"))
+               ? std::optional(warning_about_rule(rule, "is unused: it had no hit in that run"))
                : std::nullopt;
   }
   std::vector<std::string> hidden;
@@ -66,9 +63,9 @@ std::optional<std::string> complaint_from_run(const SuppressionRule& rule, const
     if (rule_hides(rule, found.finding)) hidden.push_back(found.finding.id);
   }
   if (hidden.size() == 1) return std::nullopt;
-  if (hidden.empty()) return complaint("is unused: it matches no finding of that run");
-  return complaint(
-      fmt::format("is broad: it would hide {} ({})", count_of(hidden.size(), "finding"), join(hidden, ", ")));
+  if (hidden.empty()) return warning_about_rule(rule, "is unused: it matches no finding of that run");
+  return warning_about_rule(rule, fmt::format("is broad: it would hide {} ({})",
+                                              count_of(hidden.size(), "finding"), join(hidden, ", ")));
 }
 
 }  // namespace
@@ -107,8 +104,7 @@ RuleComplaints check_rules(std::string_view text, const std::string& file, const
         ++complaints.rules;
         std::optional<std::string> complaint = lint_rule(rule);
         if (const auto [first, is_new] = first_lines.emplace(rule.rule, number); !is_new) {
-          complaint =
-              fmt::format("{}:{}: the rule '{}' repeats line {}", file, number, rule.rule, first->second);
+          complaint = warning_about_rule(rule, fmt::format("repeats line {}", first->second));
         }
         if (!complaint && results != nullptr) complaint = complaint_from_run(rule, *results);
         if (complaint) complaints.lines.push_back(std::move(*complaint));

@@ -10,10 +10,8 @@ namespace sanrun {
 namespace {
 
 bool matches_any_frame(std::string_view pattern, const Stack& stack) {
-  return std::ranges::any_of(stack.frames, [pattern](const Frame& frame) {
-    return suppression_matches(pattern, frame.function) || suppression_matches(pattern, frame.file) ||
-           suppression_matches(pattern, frame.module);
-  });
+  return std::ranges::any_of(
+      stack.frames, [pattern](const Frame& frame) { return suppression_matches_frame(pattern, frame); });
 }
 
 }  // namespace

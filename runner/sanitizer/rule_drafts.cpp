@@ -162,9 +162,8 @@ bool rule_hides(const SuppressionRule& rule, const Finding& finding) {
   const bool by_function_only = kind_of_rule(rule) == "interceptor_via_fun";
   if (kind_of_rule(rule) != rule_kind_for(finding)) return false;
   return std::ranges::any_of(frames_seen_by_rules(finding), [&](const Frame& frame) {
-    return suppression_matches(pattern, frame.function) ||
-           (!by_function_only &&
-            (suppression_matches(pattern, frame.file) || suppression_matches(pattern, frame.module)));
+    return by_function_only ? suppression_matches(pattern, frame.function)
+                            : suppression_matches_frame(pattern, frame);
   });
 }
 

@@ -98,11 +98,11 @@ std::string_view why_rule_misses(std::string_view kind, std::string_view pattern
   return {};
 }
 
+}  // namespace
+
 std::string warning_about_rule(const SuppressionRule& rule, std::string_view text) {
   return fmt::format("{}:{}: the rule '{}' {}", rule.file, rule.line, rule.rule, text);
 }
-
-}  // namespace
 
 bool suppression_matches(std::string_view pattern, std::string_view subject) {
   if (subject.empty()) return false;
@@ -121,6 +121,11 @@ bool suppression_matches(std::string_view pattern, std::string_view subject) {
     at_start = false;
   }
   return true;
+}
+
+bool suppression_matches_frame(std::string_view pattern, const Frame& frame) {
+  return suppression_matches(pattern, frame.function) || suppression_matches(pattern, frame.file) ||
+         suppression_matches(pattern, frame.module);
 }
 
 std::optional<std::string> lint_rule(const SuppressionRule& rule) {

@@ -5,12 +5,17 @@
 #include <string>
 #include <string_view>
 
+#include "model/finding.hpp"
 #include "model/suppression.hpp"
 
 namespace sanrun {
 
 // As the runtimes match: a substring with "*", "^" and "$", where each piece takes its first occurrence.
 bool suppression_matches(std::string_view pattern, std::string_view subject);
+// By its function, its file or its module.
+bool suppression_matches_frame(std::string_view pattern, const Frame& frame);
+
+std::string warning_about_rule(const SuppressionRule& rule, std::string_view text);
 
 // Each returns a warning that names the rule, its file and its line.
 std::optional<std::string> lint_rule(const SuppressionRule& rule);
