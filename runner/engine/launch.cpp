@@ -177,7 +177,7 @@ void Launch::enforce_limits() {
 double Launch::current_limit() const {
   const Phase::Kind kind = follower_->timeline().last_phase().kind;
   if (kind != Phase::Kind::test && kind != Phase::Kind::other_test) return limits_.startup_seconds;
-  return limits_.test_seconds.value_or(request_.target->entry.test_seconds.value_or(default_test_seconds));
+  return test_seconds_for(*request_.target, limits_);
 }
 
 void Launch::interrupt(bool at_once) {

@@ -27,6 +27,10 @@ struct TimeLimits {
   std::optional<double> run_seconds;
 };
 
+inline double test_seconds_for(const Target& target, const TimeLimits& limits) {
+  return limits.test_seconds.value_or(target.entry.test_seconds.value_or(default_test_seconds));
+}
+
 class Stopwatch {
  public:
   double seconds() const {

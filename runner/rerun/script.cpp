@@ -132,8 +132,7 @@ std::string ScriptWriter::command(const BareRun& run) const {
   const Target& target = *run.target;
   std::vector<std::string> words;
   if (run.status == Status::timeout) {
-    const double seconds =
-        limits_.test_seconds.value_or(target.entry.test_seconds.value_or(default_test_seconds));
+    const double seconds = test_seconds_for(target, limits_);
     words = {"timeout", "-k", "2", fmt::format("{}", seconds + target.startup_seconds)};
   }
   append(words, target.gpu.wrapper);
