@@ -1,0 +1,73 @@
+"""For tests that share no state, batches give the verdicts of one process a test, whatever the tests do."""
+
+import random
+
+import pytest
+
+# The steps of a test, with the status and the kinds of finding that they deserve.
+BEHAVIOURS = {
+    "leak": ("failed", ["memory-leak"]),
+    "leak_handle": ("failed", ["memory-leak"]),
+    "thread leak": ("failed", ["memory-leak"]),
+    "leak; fail": ("failed", ["memory-leak"]),
+    "leak; skip": ("failed", ["memory-leak"]),
+    "fail": ("failed", []),
+    "fail_fatally": ("failed", []),
+    "skip": ("skipped", []),
+    "use_after_free": ("crashed", ["heap-use-after-free"]),
+    "heap_overflow": ("crashed", ["heap-buffer-overflow"]),
+    "write_null": ("crashed", ["SEGV"]),
+    "abort": ("crashed", []),
+    "kill": ("crashed", []),
+    "exit 0": ("crashed", []),
+    "exit 3": ("crashed", []),
+    "_exit 0": ("crashed", []),
+    "": ("passed", []),
+}
+HANG = {"hang": ("timeout", [])}
+QUICK_SEEDS = 4
+
+
+def random_tests(draw, has_hang):
+    """A hang costs its time limit in both runs, so there is one at most."""
+    share_of_bad = draw.choice([0.25, 0.5, 1])
+    steps = [draw.choice(list(BEHAVIOURS)) if draw.random() < share_of_bad else "" for _ in range(draw.randint(6, 14))]
+    if has_hang:
+        steps[draw.randrange(len(steps))] = "hang"
+    return {f"Suite{index // 5}.Test{index}": step for index, step in enumerate(steps)}
+
+
+def verdicts_of(run):
+    return {
+        name: (test["status"], sorted(test["findings"]), test["flaky"], test.get("passes_alone", False))
+        for name, test in run.tests.items()
+    }
+
+
+def check_seed(sanrun, install, seed):
+    draw = random.Random(seed)
+    has_hang = seed % 3 == 2
+    tests = random_tests(draw, has_hang)
+    print(tests)
+    binary = install(tests)
+    limit = ["--timeout", "2s"] if has_hang else []
+    mode = ["--no-probe"] if seed % 2 else []
+    batched = sanrun.run(f"-j{draw.randint(1, 4)}", "--retries", draw.randint(0, not has_hang), *mode, *limit, binary)
+    isolated = sanrun.run("-j2", "--isolate", "test", *limit, binary, out="isolated")
+
+    kinds = {finding["id"]: finding["kind"] for finding in isolated.findings}
+    seen = {name: (test["status"], [kinds[id] for id in test["findings"]]) for name, test in isolated.tests.items()}
+    assert seen == {name: (BEHAVIOURS | HANG)[steps] for name, steps in tests.items()}
+    assert (batched.code, verdicts_of(batched)) == (isolated.code, verdicts_of(isolated))
+    assert {finding["id"] for finding in batched.findings} == set(kinds)
+
+
+@pytest.mark.parametrize("seed", range(QUICK_SEEDS))
+def test_batches_give_the_verdicts_of_a_process_each(sanrun, one_scripted, seed):
+    check_seed(sanrun, one_scripted, seed)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(QUICK_SEEDS, 48))
+def test_many_more_seeds_on_every_runtime(sanrun, scripted, seed):
+    check_seed(sanrun, scripted, seed)
