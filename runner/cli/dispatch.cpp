@@ -1,19 +1,22 @@
 #include "cli/dispatch.hpp"
 
 #include <fmt/core.h>
-#include <spdlog/pattern_formatter.h>
-#include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <iostream>
 #include <map>
 
 #include "cli/commands.hpp"
 #include "cli/interface.hpp"
+#include "cli/messages.hpp"
 #include "model/error.hpp"
 #include "os/errands.hpp"
-#include "text/printable.hpp"
+#include "os/outlet.hpp"
+#include "os/system_error.hpp"
 #include "text/suggestion.hpp"
 
 namespace sanrun {
@@ -45,18 +48,6 @@ void Flags::operands(const std::string& placeholder, std::vector<std::string>& t
 }
 
 namespace {
-
-// Messages quote names, files and what a binary printed.
-class PrintableMessage : public spdlog::custom_flag_formatter {
- public:
-  void format(const spdlog::details::log_msg& message, const std::tm& /*time*/,
-              spdlog::memory_buf_t& out) override {
-    out.append(printable({message.payload.data(), message.payload.size()}));
-  }
-  std::unique_ptr<custom_flag_formatter> clone() const override {
-    return std::make_unique<PrintableMessage>();
-  }
-};
 
 std::vector<std::string> dashed_names(const CLI::Option& option) {
   std::vector<std::string> names;
@@ -160,24 +151,35 @@ int parse_and_execute(const std::vector<std::string>& words) {
   throw UsageError("no command given; see sanrun --help");
 }
 
-}  // namespace
-
-int dispatch(const std::vector<std::string>& words) {
-  spdlog::set_default_logger(spdlog::stderr_logger_st("sanrun"));
-  auto formatter = std::make_unique<spdlog::pattern_formatter>();
-  formatter->add_flag<PrintableMessage>('v').set_pattern("sanrun: %l: %v");
-  spdlog::set_formatter(std::move(formatter));
+int execute_and_explain(const std::vector<std::string>& words) {
   try {
-    return parse_and_execute(words);
+    const int code = parse_and_execute(words);
+    if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw MachineError("cannot write to stdout");
+    return code;
   } catch (const StoppedBySignal& stop) {
     return exit_code::signal_base + stop.signal;
   } catch (const UsageError& error) {
     spdlog::error(error.what());
     return exit_code::usage;
+  } catch (const std::system_error& error) {
+    spdlog::error(with_remedy(error));
+    return exit_code::no_verdict;
   } catch (const std::exception& error) {
     spdlog::error(error.what());
     return exit_code::no_verdict;
   }
+}
+
+}  // namespace
+
+int dispatch(const std::vector<std::string>& words) {
+  reserve_standard_streams();
+  fail_writes_instead_of(SIGXFSZ);
+  start_messages();
+  const int code = execute_and_explain(words);
+  finish_messages(code);
+  return code;
 }
 
 }  // namespace sanrun

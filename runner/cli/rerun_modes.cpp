@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cli/messages.hpp"
 #include "cli/rerun_setup.hpp"
 #include "cli/shell_environment.hpp"
 #include "journal/gate.hpp"
@@ -232,6 +233,7 @@ int rerun_in_debugger(RerunRequest request) {
     if (run.finding != nullptr && is_leak(*run.finding))
       terminal.write("The debugger stops where the memory is allocated.\n");
   }
+  finish_messages(0);
   replace_process("/bin/sh", {"sh", "-c", script}, own);
 }
 

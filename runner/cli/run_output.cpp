@@ -7,6 +7,7 @@
 #include "journal/gate.hpp"
 #include "model/error.hpp"
 #include "os/self.hpp"
+#include "os/system_error.hpp"
 #include "report/console_summary.hpp"
 #include "report/github.hpp"
 #include "text/shell.hpp"
@@ -28,6 +29,10 @@ void show_on_github(const Results& results, const Reruns& reruns, Terminal& term
 
 }  // namespace
 
+ProblemSeen problem_of(const std::system_error& error) {
+  return {.kind = ProblemSeen::Kind::no_verdict, .title = "the run could not go on: " + with_remedy(error)};
+}
+
 int publish_results(const Results& results, const std::filesystem::path& folder,
                     const std::vector<ReportFormat>& reports, Terminal& terminal) {
   const Reruns reruns(results, folder);
@@ -37,7 +42,7 @@ int publish_results(const Results& results, const std::filesystem::path& folder,
   } catch (const std::system_error& error) {
     // On a full disk, the console is the only place left for the findings.
     terminal.write(summary);
-    throw MachineError(std::string(error.what()) + "; the reports are missing. Mend that, then run: " +
+    throw MachineError(with_remedy(error) + ". The reports are missing; to write them, run: " +
                        shell_command({"sanrun", "report", folder}));
   }
   show_on_github(results, reruns, terminal);
@@ -48,14 +53,13 @@ int publish_results(const Results& results, const std::filesystem::path& folder,
 RunOutput::RunOutput(const std::filesystem::path& folder, std::vector<ReportFormat> reports)
     : folder_(folder, ResultFolder::Use::new_run),
       reports_(std::move(reports)),
-      console_(terminal_.is_interactive(), terminal_.wants_colour()) {}
+      console_(terminal_.is_interactive(), terminal_.wants_colour()) {
+  folder_.mark_as_starting();
+}
 
 RunOutput::~RunOutput() {
   terminal_.write(console_.erase_bar());
-  try {
-    if (journal_) journal_->flush();
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the error that ends the run says more
-  }
+  flush_journal();
 }
 
 void RunOutput::begin() {
@@ -63,20 +67,43 @@ void RunOutput::begin() {
   journal_.emplace(folder_.journal());
 }
 
+// After a failure nothing more is written: a journal that is cut off opens, and one with a gap would lie.
+template <typename Write>
+void RunOutput::write_journal(Write write) {
+  try {
+    if (journal_ && !journal_error_) write(*journal_);
+  } catch (const std::system_error& error) {
+    journal_error_ = error;
+  }
+}
+
+void RunOutput::flush_journal() {
+  write_journal([&](JournalWriter& journal) {
+    journal.flush();
+    folder_.mark_as_started();
+  });
+}
+
 void RunOutput::record(const Event& event) {
   if (!journal_) throw std::logic_error("an event came before the run began");
   fold_.add(event);
-  journal_->append(event);
-  terminal_.write(console_.after(event, fold_.so_far()));
+  write_journal([&](JournalWriter& journal) { journal.append(event); });
+  const std::string news = console_.after(event, fold_.so_far());
+  if (news.empty()) return;
+  // What has been announced must survive a kill.
+  flush_journal();
+  terminal_.write(news);
 }
 
 void RunOutput::tick(const Progress& progress) {
-  if (journal_) journal_->flush();
+  flush_journal();
+  if (journal_error_) throw std::system_error(*journal_error_);
   terminal_.write(console_.tick(progress, fold_.so_far(), Terminal::columns()));
 }
 
 int RunOutput::finish() {
-  if (journal_) journal_->flush();
+  flush_journal();
+  if (journal_error_) fold_.add(problem_of(*journal_error_));
   terminal_.write(console_.erase_bar());
   return publish_results(std::move(fold_).finish(), folder_.path(), reports_, terminal_);
 }

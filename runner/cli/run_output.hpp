@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <system_error>
 
 #include "journal/fold.hpp"
 #include "journal/result_folder.hpp"
@@ -18,6 +19,9 @@ namespace sanrun {
 int publish_results(const Results& results, const std::filesystem::path& folder,
                     const std::vector<ReportFormat>& reports, Terminal& terminal);
 
+// For an error that ends a run.
+ProblemSeen problem_of(const std::system_error& error);
+
 class RunOutput : public EventSink {
  public:
   // Claims and locks the folder, and removes nothing yet. Throws UsageError.
@@ -30,15 +34,21 @@ class RunOutput : public EventSink {
   // Removes the earlier result, makes logs/ and opens the journal. Only ticks may come before it.
   void begin();
   void record(const Event& event) override;
+  // Throws std::system_error once the journal cannot be written.
   void tick(const Progress& progress) override;
   // Once, after RunEnded. Returns the exit code.
   int finish();
 
  private:
+  template <typename Write>
+  void write_journal(Write write);
+  void flush_journal();
+
   Terminal terminal_;
   ResultFolder folder_;
   std::vector<ReportFormat> reports_;
   std::optional<JournalWriter> journal_;
+  std::optional<std::system_error> journal_error_;
   Fold fold_;
   LiveConsole console_;
 };

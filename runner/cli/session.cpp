@@ -156,15 +156,29 @@ void Session::record_selection(EventSink& sink) const {
 
 void Session::execute(EventSink& sink) {
   Execution execution(survey.targets, workers_, sink, settings);
-  for (BinaryIndex index = 0; index < listings_.by_target.size() && !is_stopping(); ++index) {
+  for (BinaryIndex index = 0; index < listings_.by_target.size(); ++index) {
     const Listing& listing = listings_.by_target[index];
-    if (const auto& problem = listing.obstacle()) execution.rule_out(index, *problem, listing.findings);
+    if (!is_stopping()) {
+      if (const auto& problem = listing.obstacle()) execution.rule_out(index, *problem, listing.findings);
+    } else if (survey.targets[index].runnable_in_listing == 0) {
+      // Else a rerun would not know that this binary is still to be run.
+      execution.rule_out(index,
+                         {.kind = ProblemSeen::Kind::no_verdict,
+                          .title = fmt::format("the run was stopped before {} had listed a test",
+                                               survey.targets[index].name),
+                          .remedy = "Run it again."},
+                         {});
+    }
   }
   try {
     execution.run();
   } catch (const std::system_error& error) {
-    sink.record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
-                            .title = fmt::format("the run could not go on: {}", error.what())});
+    sink.record(problem_of(error));
+  }
+  for (const Orphan& stuck : workers_.end_all()) {
+    sink.record(WarningRaised{fmt::format(
+        "process {} ({}) has not ended on SIGKILL and is left behind; it may be stuck in a driver", stuck.id,
+        stuck.name)});
   }
   sink.record(RunEnded{workers_.seconds(), stop_signal()});
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <random>
@@ -16,9 +17,10 @@ namespace {
 
 constexpr double seconds_to_answer = 1;
 constexpr double seconds_for_last_steps = 30;  // stacks and a leak check, symbolizer included
-constexpr double seconds_for_last_steps_at_interrupt = 2;
+constexpr double seconds_from_interrupt_to_kill = 2.25;
 constexpr double seconds_to_terminate = 1;
 constexpr double seconds_to_die = 2;  // a process stuck in a driver is then left behind
+constexpr double seconds_to_die_at_interrupt = 0.5;
 constexpr std::size_t most_threads_asked = 64;
 constexpr std::size_t plenty_of_output = std::size_t{32} << 10U;
 
@@ -45,6 +47,11 @@ std::optional<int> signal_named(std::string_view name) {
 
 bool is_symbolizer(std::string_view name) {
   return name.starts_with("llvm-symbolizer") || name == "addr2line";
+}
+
+bool is_fault_of_machine(const std::system_error& error) {
+  const int number = error.code().value();
+  return number == EMFILE || number == ENFILE || number == EAGAIN || number == ENOMEM;
 }
 
 }  // namespace
@@ -107,7 +114,7 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
     child_ = std::make_unique<Child>(loop, plan.words, plan.environment, output.get(),
                                      target.entry.working_directory);
   } catch (const std::system_error& error) {
-    if (!target.is_plain()) throw;
+    if (!target.is_plain() || is_fault_of_machine(error)) throw;
     why_not_started_ = fmt::format(
         "{}; check its working directory, and that its #! line names a program and does not end in CRLF",
         error.what());
@@ -185,10 +192,8 @@ void Launch::interrupt(bool at_once) {
   if (rung_ == Rung::running) {
     begin_stopping(follower_->probe().dying_since ? std::nullopt : std::optional<Ending>(Interrupted{}));
   }
-  const bool is_taking_stacks = rung_ == Rung::asked_for_stack || rung_ == Rung::asked_all_threads;
-  if (at_once || (is_taking_stacks && seconds() - on_rung_since_ > seconds_for_last_steps_at_interrupt)) {
-    step_to(Rung::killed);
-  }
+  if (!interrupted_at_) interrupted_at_ = seconds();
+  if (at_once || seconds() - *interrupted_at_ > seconds_from_interrupt_to_kill) step_to(Rung::killed);
 }
 
 void Launch::begin_stopping(std::optional<Ending> cause) {
@@ -238,7 +243,7 @@ void Launch::climb_ladder() {
       if (waited > seconds_to_terminate) step_to(Rung::killed);
       break;
     case Rung::killed:
-      has_ended_ = waited > seconds_to_die;
+      has_ended_ = waited > (interrupted_at_ ? seconds_to_die_at_interrupt : seconds_to_die);
       break;
     case Rung::running:
       break;

@@ -105,6 +105,7 @@ class Launch {
   Stopwatch clock_;
   Rung rung_ = Rung::running;
   double on_rung_since_ = 0;
+  std::optional<double> interrupted_at_;
   std::optional<Ending> stopped_for_;
   bool has_ended_ = false;
 };

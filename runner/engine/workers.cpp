@@ -17,6 +17,17 @@ double time_to_stop(double run_seconds) {
   return run_seconds - std::clamp(run_seconds / 10, std::min(run_seconds / 2, 3.0), 20.0);
 }
 
+std::size_t devices_wanted(const Target& target, const Batch& batch) {
+  const auto is_for_gpu = [](const Constraints::ResourceGroup& group) {
+    return std::ranges::any_of(group, [](const auto& slots) {
+      return slots.first.starts_with("gpu") || slots.first.starts_with("gfx");
+    });
+  };
+  const auto groups =
+      static_cast<std::size_t>(std::ranges::count_if(target.entry.constraints.resource_groups, is_for_gpu));
+  return std::min(target.devices.size(), std::max(groups, target.devices_needed_by(batch.tests)));
+}
+
 }  // namespace
 
 Workers::Workers(std::size_t count, std::size_t jobs_per_device, TimeLimits limits,
@@ -36,20 +47,16 @@ bool Workers::has_device_left(const Target& target) const {
   return target.devices.empty() || !pool_.healthy(target.devices).empty();
 }
 
+std::optional<ProblemSeen> Workers::obstacle_to(const Target& target) const {
+  return has_device_left(target) ? programs_.change_of(target) : no_device_left();
+}
+
 bool Workers::has_devices_for(const Target& target, const Batch& batch) const {
-  return pool_.healthy(target.devices).size() >=
-         std::min(target.devices.size(), target.devices_needed_by(batch.tests));
+  return pool_.healthy(target.devices).size() >= devices_wanted(target, batch);
 }
 
 std::vector<Device> Workers::devices_for(const Target& target, const Batch& batch) const {
-  const auto is_for_gpu = [](const Constraints::ResourceGroup& group) {
-    return std::ranges::any_of(group, [](const auto& slots) {
-      return slots.first.starts_with("gpu") || slots.first.starts_with("gfx");
-    });
-  };
-  const auto groups =
-      static_cast<std::size_t>(std::ranges::count_if(target.entry.constraints.resource_groups, is_for_gpu));
-  return pool_.choose(target.devices, std::max(groups, target.devices_needed_by(batch.tests)));
+  return pool_.choose(target.devices, devices_wanted(target, batch));
 }
 
 std::size_t Workers::slots_for(const Target& target, const Batch& batch) const {
@@ -100,6 +107,7 @@ ProcessStarted Workers::start(const Target& target, Batch batch, std::filesystem
       other.shared_a_device = free->shared_a_device = true;
     }
   }
+  programs_.note_launch(target);
   free->launch = std::make_unique<Launch>(loop_,
                                           LaunchRequest{&target, std::move(batch), launched_, std::move(log),
                                                         devices, resources_.variables_for(free->resources)},
@@ -125,6 +133,9 @@ bool Workers::attend(Worker& worker, bool& is_flooded) {
   orphanage_.remove_child(launch.id());
 
   const LaunchRequest& request = launch.request();
+  if (auto change = programs_.change_of(*request.target)) {
+    worker.outcome.problems.insert(worker.outcome.problems.begin(), std::move(*change));
+  }
   const bool has_listed =
       request.batch.purpose == Purpose::list &&
       (is_clean_exit(worker.outcome.ending) || std::filesystem::exists(framework_file_in(launch.folder())));
@@ -136,6 +147,14 @@ bool Workers::attend(Worker& worker, bool& is_flooded) {
   return false;
 }
 
+Workers::Finished Workers::release(Worker& worker) {
+  resources_.release(worker.resources);
+  pool_.release(worker.launch->request().devices);
+  Finished finished = std::move(static_cast<Finished&>(worker));
+  worker = {};
+  return finished;
+}
+
 std::vector<Workers::Finished> Workers::wait() {
   std::vector<Finished> finished;
   const double until = seconds() + seconds_between_ticks;
@@ -144,16 +163,21 @@ std::vector<Workers::Finished> Workers::wait() {
     is_flooded = false;
     is_out_of_time_ = limits_.run_seconds && seconds() > time_to_stop(*limits_.run_seconds);
     for (Worker& worker : workers_) {
-      if (!worker.launch || !attend(worker, is_flooded)) continue;
-      resources_.release(worker.resources);
-      pool_.release(worker.launch->request().devices);
-      finished.push_back(std::move(static_cast<Finished&>(worker)));
-      worker = {};
+      if (worker.launch && attend(worker, is_flooded)) finished.push_back(release(worker));
     }
   }
   // A test may be waiting for an orphan of its own to vanish.
   orphanage_.bury();
   return finished;
+}
+
+std::vector<Orphan> Workers::end_all() {
+  for (Worker& worker : workers_) {
+    if (!worker.launch) continue;
+    orphanage_.remove_child(worker.launch->id());
+    release(worker);
+  }
+  return orphanage_.end_all();
 }
 
 std::vector<Launch*> Workers::running() const {

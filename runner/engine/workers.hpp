@@ -9,6 +9,7 @@
 #include "engine/device_checkup.hpp"
 #include "engine/device_pool.hpp"
 #include "engine/launch.hpp"
+#include "engine/program_watch.hpp"
 #include "os/descendants.hpp"
 #include "os/event_loop.hpp"
 #include "schedule/resources.hpp"
@@ -33,6 +34,8 @@ class Workers {
   bool are_busy() const { return idle() < workers_.size(); }
   ProcessNumber next_process() const { return launched_ + 1; }
   bool has_device_left(const Target& target) const;
+  // What keeps all further processes of the target from starting.
+  std::optional<ProblemSeen> obstacle_to(const Target& target) const;
   bool has_devices_for(const Target& target, const Batch& batch) const;
   bool could_ever_get_resources(const Target& target) const {
     return resources_.could_ever_grant(target.entry.constraints.resource_groups);
@@ -44,6 +47,8 @@ class Workers {
 
   // Returns when a process has ended, or after about a tenth of a second.
   std::vector<Finished> wait();
+  // Kills all that still runs. Returns the processes that do not die.
+  std::vector<Orphan> end_all();
   std::vector<Launch*> running() const;
   // With the counts left at zero.
   Progress progress() const;
@@ -65,12 +70,14 @@ class Workers {
   std::size_t slots_for(const Target& target, const Batch& batch) const;
   // True once the worker is done.
   bool attend(Worker& worker, bool& is_flooded);
+  Finished release(Worker& worker);
 
   TimeLimits limits_;
   std::filesystem::path scratch_;
   Stopwatch clock_;
   EventLoop loop_;
   Orphanage orphanage_;
+  ProgramWatch programs_;
   DevicePool pool_;
   ResourcePool resources_;
   std::vector<Worker> workers_;

@@ -2,10 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "journal/schema.hpp"
 #include "model/error.hpp"
 #include "os/atomic_file.hpp"
 #include "os/folder_lock.hpp"
+#include "os/paths.hpp"
 #include "text/regex.hpp"
 #include "text/strings.hpp"
 
@@ -19,6 +23,12 @@ void remove_files_named(const fs::path& folder, const Regex& name) {
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     if (!entry.is_directory() && name.found_in(entry.path().filename().string())) fs::remove(entry);
   }
+}
+
+bool holds_only_the_mark(const fs::path& folder) {
+  return std::ranges::all_of(fs::directory_iterator(folder), [](const fs::directory_entry& entry) {
+    return entry.path().filename() == result_file::starting;
+  });
 }
 
 }  // namespace
@@ -39,6 +49,15 @@ std::string result_file::single_test_list(TestIndex test) {
   return fmt::format("{}/replay-test-{}.txt", logs, test);
 }
 
+void require_run_past_its_start(const fs::path& folder) {
+  const fs::path mark = folder / result_file::starting;
+  if (!is_file(mark)) return;
+  throw UsageError(
+      fmt::format("the last run in {} did not get to its first test; run it again. To read an earlier result "
+                  "that is still there, remove {}",
+                  folder.string(), mark.string()));
+}
+
 ResultFolder::ResultFolder(fs::path path, Use use) : path_(std::move(path)) {
   try {
     if (use == Use::new_run) {
@@ -54,7 +73,21 @@ ResultFolder::ResultFolder(fs::path path, Use use) : path_(std::move(path)) {
   }
 }
 
-ResultFolder::~ResultFolder() { remove_made_folders(); }
+ResultFolder::~ResultFolder() {
+  std::error_code already_removed;
+  if (has_made_mark_) fs::remove(path_ / result_file::starting, already_removed);
+  remove_made_folders();
+}
+
+void ResultFolder::mark_as_starting() {
+  is_starting_ = true;
+  has_made_mark_ = !is_file(path_ / result_file::starting);
+  write_file(path_ / result_file::starting, "");
+}
+
+void ResultFolder::mark_as_started() {
+  if (std::exchange(is_starting_, false)) fs::remove(path_ / result_file::starting);
+}
 
 void ResultFolder::remove_made_folders() const {
   std::error_code not_empty;
@@ -72,7 +105,7 @@ void ResultFolder::claim_for_new_run() {
   }
   fs::create_directories(path_);
   lock();
-  if (!fs::is_empty(path_) && !holds_result()) {
+  if (!fs::is_empty(path_) && !holds_result() && !holds_only_the_mark(path_)) {
     throw UsageError(fmt::format(
         "{} is not empty and holds no sanrun result; name a new or empty folder with --out", path_.string()));
   }
@@ -84,6 +117,7 @@ void ResultFolder::claim_earlier_run() {
     throw UsageError(fmt::format("{} is not a folder; name the one that sanrun run wrote", path_.string()));
   }
   lock();
+  require_run_past_its_start(path_);
   if (!fs::is_regular_file(journal())) {
     throw UsageError(fmt::format("{} holds no {}; name the folder that sanrun run wrote", path_.string(),
                                  result_file::journal));
@@ -116,6 +150,7 @@ void ResultFolder::clear() const {
   }
   remove_further_junit_parts(path_);
   write_file(journal(), "");
+  if (!is_starting_) fs::remove(path_ / result_file::starting);
   const fs::path logs = path_ / result_file::logs;
   fs::create_directory(logs);
   remove_files_named(logs, Regex(R"(\A(process-\d+\.log|replay-(test-)?\d+\.txt(\.partial)?)\z)"));

@@ -6,18 +6,14 @@
 #include <cstdint>
 #include <thread>
 
-#include "os/files.hpp"
+#include "os/access.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
 namespace {
 
 std::string kernel_file_or_nothing(const std::filesystem::path& path) {
-  try {
-    return std::string(trim(read_file(path, 65536)));
-  } catch (const std::system_error&) {
-    return {};
-  }
+  return kernel_text(path).value_or("");
 }
 
 // No limit is written "max" in v2 and "-1" in v1.

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "os/files.hpp"
+#include "os/guardian.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -35,6 +36,16 @@ std::vector<int> children_of_self() {
   return children;
 }
 
+std::vector<int> numbers_in(const std::filesystem::path& folder) {
+  std::vector<int> numbers;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator entry(folder, gone);
+       !gone && entry != std::filesystem::directory_iterator(); entry.increment(gone)) {
+    if (const auto number = parse_integer<int>(entry->path().filename().native())) numbers.push_back(*number);
+  }
+  return numbers;
+}
+
 }  // namespace
 
 void signal_group(int leader, int signal) { ::kill(-leader, signal); }
@@ -43,32 +54,33 @@ void signal_process(int process, int signal) { ::kill(process, signal); }
 
 void signal_thread(int process, int thread, int signal) { ::tgkill(process, thread, signal); }
 
-std::vector<int> threads_of(int process) {
-  std::vector<int> threads;
-  std::error_code gone;
-  for (std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", process), gone);
-       !gone && entry != std::filesystem::directory_iterator(); entry.increment(gone)) {
-    if (const auto thread = parse_integer<int>(entry->path().filename().native())) threads.push_back(*thread);
-  }
-  return threads;
-}
+std::vector<int> all_processes() { return numbers_in("/proc"); }
+
+std::vector<int> threads_of(int process) { return numbers_in(fmt::format("/proc/{}/task", process)); }
 
 Orphanage::Orphanage() {
-  // A shell that became sanrun through exec may have left it children, which are not the tests'.
+  // The guardian is no orphan, nor is a child of a shell that became sanrun through exec.
+  Guardian::get();
   for (const int child : children_of_self()) own_children_.insert(child);
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
 Orphanage::~Orphanage() {
-  // Each round can orphan another generation. One that is stuck in a driver is not waited for.
-  constexpr int most_rounds = 200;
-  for (int round = 0; round < most_rounds; ++round) {
-    const std::vector<Orphan> orphans = living();
-    if (orphans.empty()) break;
-    for (const Orphan& orphan : orphans) end(orphan);
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  }
+  end_all();
   ::prctl(PR_SET_CHILD_SUBREAPER, 0);
+}
+
+std::vector<Orphan> Orphanage::end_all() {
+  // Each round can orphan another generation. One that is stuck in a driver is not waited for.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
+  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+    std::vector<Orphan> orphans = living();
+    std::erase_if(orphans, [&](const Orphan& orphan) { return given_up_.contains(orphan.id); });
+    for (const Orphan& orphan : orphans) end(orphan);
+    if (!orphans.empty() && std::chrono::steady_clock::now() < deadline) continue;
+    for (const Orphan& orphan : orphans) given_up_.insert(orphan.id);
+    return orphans;
+  }
 }
 
 std::vector<int> Orphanage::bury() const {

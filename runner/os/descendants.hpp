@@ -12,6 +12,7 @@ namespace sanrun {
 void signal_group(int leader, int signal);
 void signal_process(int process, int signal);
 void signal_thread(int process, int thread, int signal);
+std::vector<int> all_processes();
 std::vector<int> threads_of(int process);
 
 struct Orphan {
@@ -37,9 +38,12 @@ class Orphanage {
   std::vector<int> bury() const;
   std::vector<Orphan> living() const;
   static void end(const Orphan& orphan);
+  // Returns those that do not die soon, each only once.
+  std::vector<Orphan> end_all();
 
  private:
   std::set<int> own_children_;
+  std::set<int> given_up_;
 };
 
 // As the process started with it, or last overwrote it in place.

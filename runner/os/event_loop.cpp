@@ -22,6 +22,8 @@
 #include <system_error>
 
 #include "os/files.hpp"
+#include "os/guardian.hpp"
+#include "os/limits.hpp"
 
 namespace sanrun {
 namespace {
@@ -34,6 +36,7 @@ struct IsolatedStart {
   std::vector<const char*> variables;
   const char* folder = "";
   pid_t parent = ::getpid();
+  const Guardian* guardian = &Guardian::get();
 
   template <typename Launcher>
   error_code on_setup(Launcher& launcher, const std::filesystem::path&, const char* const*&) {
@@ -46,6 +49,8 @@ struct IsolatedStart {
     ::setpgid(0, 0);
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (::getppid() != parent) ::_exit(1);
+    guardian->mark_this_process();
+    restore_open_files_limit();
     std::signal(SIGPIPE, SIG_DFL);
     if (*folder != '\0' && ::chdir(folder) != 0) {
       std::perror(folder);
@@ -69,6 +74,16 @@ struct IsolatedStart {
 };
 
 void close_on_exec(int fd) { ::fcntl(fd, F_SETFD, FD_CLOEXEC); }
+
+// Boost's own error is no std::system_error, and its message is full of source locations.
+template <typename Action>
+auto with_standard_error(const std::string& what, Action action) {
+  try {
+    return action();
+  } catch (const boost::system::system_error& error) {
+    throw std::system_error(error.code().value(), std::generic_category(), what);
+  }
+}
 
 }  // namespace
 
@@ -95,7 +110,9 @@ struct EventLoop::State {
   }
 };
 
-EventLoop::EventLoop() : state_(std::make_unique<State>()) {
+EventLoop::EventLoop() {
+  raise_open_files_limit();
+  state_ = with_standard_error("cannot wait for processes", [] { return std::make_unique<State>(); });
   // Under nohup a hang-up stays ignored.
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) state_->stop_signals.add(SIGHUP);
   state_->await_signal();
@@ -127,16 +144,14 @@ Child::Child(EventLoop& loop, const std::vector<std::string>& words, const Envir
   start.variables.push_back(nullptr);
 
   const Descriptor no_input("/dev/null", O_RDONLY);
-  try {
+  with_standard_error("cannot start " + words.front(), [&] {
     process::process started(loop.state_->context.get_executor(), words.front(),
                              std::vector<std::string>(words.begin() + 1, words.end()),
                              process::process_stdio{no_input.get(), output, output}, start);
     state_->id = started.id();
     // Boost's own wait cannot tell a signal from an exit code, and its destructor would kill by a stale id.
     started.detach();
-  } catch (const boost::system::system_error& error) {
-    throw std::system_error(error.code().value(), std::generic_category(), "cannot start " + words.front());
-  }
+  });
 }
 
 Child::~Child() {
@@ -161,7 +176,9 @@ struct LoopbackListener::State {
   asio::ip::tcp::socket socket;
 };
 
-LoopbackListener::LoopbackListener(EventLoop& loop) : state_(std::make_unique<State>(loop.state_->context)) {
+LoopbackListener::LoopbackListener(EventLoop& loop)
+    : state_(with_standard_error("cannot listen on 127.0.0.1",
+                                 [&] { return std::make_unique<State>(loop.state_->context); })) {
   state_->acceptor.non_blocking(true);
   close_on_exec(state_->acceptor.native_handle());
 }

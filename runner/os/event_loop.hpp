@@ -34,7 +34,7 @@ class EventLoop {
   std::unique_ptr<State> state_;
 };
 
-// Leads a process group of its own, and dies with sanrun.
+// Leads a process group of its own, and dies with sanrun, as do its descendants.
 class Child {
  public:
   // Its stdout and stderr are `output`. Throws std::system_error if it cannot start.

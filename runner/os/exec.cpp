@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "os/guardian.hpp"
+#include "os/limits.hpp"
 #include "os/system_error.hpp"
 
 namespace sanrun {
@@ -21,6 +23,8 @@ void replace_process(const std::filesystem::path& program, std::vector<std::stri
                      const Environment& environment) {
   std::vector<std::string> assignments;
   for (const auto& [name, value] : environment) assignments.emplace_back(name).append("=").append(value);
+  Guardian::dismiss();
+  restore_open_files_limit();
   ::execvpe(program.c_str(), null_terminated_list(words).data(), null_terminated_list(assignments).data());
   throw_errno("cannot run " + program.string());
 }

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "os/guardian.hpp"
 #include "os/system_error.hpp"
 
 namespace sanrun {
@@ -83,9 +84,7 @@ void append_to_file(const std::filesystem::path& path, std::string_view bytes) {
 }
 
 ScratchFolder::ScratchFolder() {
-  const char* const folder = std::getenv("TMPDIR");
-  std::string name =
-      std::filesystem::absolute(folder != nullptr && *folder != 0 ? folder : "/tmp") / "sanrun-XXXXXX";
+  std::string name = Guardian::get().scratch_prefix().string() + "XXXXXX";
   if (::mkdtemp(name.data()) == nullptr)
     throw_errno("cannot make " + name + "; set TMPDIR to a writable folder");
   path_ = name;

@@ -5,6 +5,18 @@
 #include <algorithm>
 
 namespace sanrun {
+namespace {
+
+const rlimit& users_open_files_limit() {
+  static const rlimit limit = [] {
+    rlimit found{};
+    ::getrlimit(RLIMIT_NOFILE, &found);
+    return found;
+  }();
+  return limit;
+}
+
+}  // namespace
 
 std::uint64_t address_space_limit() {
   rlimit all{RLIM_INFINITY, RLIM_INFINITY};
@@ -13,5 +25,12 @@ std::uint64_t address_space_limit() {
   ::getrlimit(RLIMIT_DATA, &data);
   return std::min(all.rlim_cur, data.rlim_cur);
 }
+
+void raise_open_files_limit() {
+  const rlimit raised{users_open_files_limit().rlim_max, users_open_files_limit().rlim_max};
+  ::setrlimit(RLIMIT_NOFILE, &raised);
+}
+
+void restore_open_files_limit() { ::setrlimit(RLIMIT_NOFILE, &users_open_files_limit()); }
 
 }  // namespace sanrun

@@ -1,4 +1,4 @@
-// The limits on this process's memory, which its children inherit.
+// The limits on this process, which its children inherit.
 #pragma once
 
 #include <cstdint>
@@ -7,5 +7,9 @@ namespace sanrun {
 
 // The tighter of `ulimit -v` and `ulimit -d`, in bytes. The largest number if there is none.
 std::uint64_t address_space_limit();
+
+// Each running test takes a few descriptors. Programs that sanrun starts must get the user's limit back.
+void raise_open_files_limit();
+void restore_open_files_limit();
 
 }  // namespace sanrun

@@ -3,10 +3,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <fstream>
 
 #include "text/strings.hpp"
-
-#include <fstream>
 
 namespace sanrun {
 

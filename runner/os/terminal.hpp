@@ -1,11 +1,12 @@
-// Standard output as a place for messages that a run can do without: once it is closed or full, they
-// are dropped.
+// Standard output as a place for messages that a run can do without.
 #pragma once
 
 #include <cstddef>
 #include <string_view>
 
 namespace sanrun {
+
+class Outlet;
 
 class Terminal {
  public:
@@ -19,7 +20,7 @@ class Terminal {
   void write(std::string_view text);
 
  private:
-  bool open_ = false;
+  Outlet* outlet_;
   bool interactive_ = false;
   bool colour_ = false;
 };

@@ -40,6 +40,8 @@ class CaseChooser {
                         .binary = binary,
                         .alone = std::move(tests)});
     }
+    if (cases_.empty() && !earlier_->is_merged && (!earlier_->end || earlier_->end->signal != 0))
+      add_endings();
   }
 
   // A name that looks like a glob is first taken as it is.
@@ -116,6 +118,16 @@ class CaseChooser {
  private:
   const BinaryResult& binary(BinaryIndex index) const { return earlier_->binaries.at(index); }
   bool has_tests(BinaryIndex index) const { return binary(index).first_test < binary(index).end_test; }
+
+  // Every test has passed, but no process may have been seen to end well.
+  void add_endings() {
+    for (BinaryIndex index = 0; index < earlier_->binaries.size(); ++index) {
+      if (!has_tests(index)) continue;
+      cases_.push_back({.title = "the end of a run that was cut off",
+                        .binary = index,
+                        .alone = {binary(index).end_test - 1}});
+    }
+  }
 
   std::span<const TestIndex> tests_of(ProcessNumber number) const {
     const ProcessStarted* const process = earlier_->process(number);

@@ -1,6 +1,7 @@
 """Which process gets which GPU, and what happens when one is sick."""
 
 import pytest
+from support.ctest import add_test, ctest_folder
 from support.scripted import around
 from support.standin import WITH_HIP, gpu_machine
 
@@ -99,3 +100,10 @@ def test_test_that_needs_a_gpu_that_has_fallen_sick_is_not_blamed(sanrun, one_sc
     binary = one_scripted({"S.Both": "gpu_select 1; gpu_use", "S.Idle": ""}, **WITH_HIP)
     run = sanrun.run("--gpus-per-test", "2", binary, env=gpu_machine(tmp_path, 2) | {"STANDIN_HIP_FAILS": "1"})
     assert run.code == 3 and run.red == set() and run.statuses["S.Both"] == "not-run"
+
+
+def test_ctest_entry_that_needs_a_gpu_that_has_fallen_sick_is_not_blamed(sanrun, one_scripted, tmp_path):
+    binary = one_scripted({"S.Both": "gpu_select 1; gpu_use"}, **WITH_HIP)
+    folder = ctest_folder(tmp_path / "b", add_test("both", binary, RESOURCE_GROUPS="2,gpus:1"))
+    run = sanrun.run("--ctest", folder, env=gpu_machine(tmp_path, 2) | {"STANDIN_HIP_FAILS": "1"})
+    assert run.code == 3 and list(run.statuses.values()) == ["not-run"] and "too few healthy GPUs" in run.console
