@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "frameworks/durations.hpp"
+
 namespace sanrun {
 namespace {
 
@@ -53,8 +55,8 @@ void BoostLog::end_test(std::string_view text, Events& events) {
   // It ends in "testing time: 45us", or "ms".
   const std::string_view time = text.substr(text.rfind(' ') + 1);
   const auto count = parse_integer<long>(time.substr(0, time.find_first_of("um"))).value_or(0);
-  events.emplace_back(
-      TestEnded{passed, static_cast<double>(count) / (time.ends_with("ms") ? 1e3 : 1e6), false});
+  const double seconds = static_cast<double>(count) / (time.ends_with("ms") ? 1e3 : 1e6);
+  events.emplace_back(TestEnded{passed, plausible_seconds(seconds), false});
 }
 
 // `text` is: PATH" is skipped because REASON

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "frameworks/durations.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -35,7 +36,8 @@ FrameworkEvent remark_in(std::string_view fields) {
 
 double seconds_in(std::string_view fields) {
   std::string_view time = field(fields, "elapsed_time=");
-  return static_cast<double>(parse_integer<long>(take_until(time, 'm')).value_or(0)) / 1000;
+  return plausible_seconds(static_cast<double>(parse_integer<long>(take_until(time, 'm')).value_or(0)) /
+                           1000);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// An EventReader for a framework that writes its events as lines.
+// An EventReader for a framework that writes its events as lines. A long line loses its end.
 #pragma once
 
 #include "frameworks/adapter.hpp"
@@ -10,13 +10,17 @@ class LineReader : public EventReader {
  public:
   void read(std::string_view bytes, std::vector<FrameworkEvent>& events) final {
     while (contains(bytes, "\n")) {
-      read_line(line_ += take_until(bytes, '\n'), events);
+      keep(take_until(bytes, '\n'));
+      read_line(line_, events);
       line_.clear();
     }
-    line_ += bytes;
+    keep(bytes);
   }
 
  private:
+  static constexpr std::size_t longest_line = std::size_t{1} << 20U;
+
+  void keep(std::string_view piece) { line_ += piece.substr(0, longest_line - line_.size()); }
   virtual void read_line(std::string_view line, std::vector<FrameworkEvent>& events) = 0;
 
   std::string line_;

@@ -7,10 +7,13 @@
 #include <pugixml.hpp>
 #include <utility>
 
+#include "frameworks/durations.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
 namespace {
+
+constexpr std::size_t half_element = std::size_t{256} << 10U;
 
 constexpr auto remark_elements = std::to_array<std::string_view>(
     {"Exception", "Expression", "Failure", "FatalErrorCondition", "Info", "Message", "Skip", "Warning"});
@@ -58,12 +61,12 @@ std::string text_of_remark(const pugi::xml_node& node) {
 TestEnded result_in(const pugi::xml_node& node) {
   if (std::string_view(node.name()) == "OverallResultsAsserts") {
     return {.passed = node.attribute("test_case_success").as_bool(node.attribute("failures").as_int() == 0),
-            .seconds = node.attribute("duration").as_double(),
+            .seconds = plausible_seconds(node.attribute("duration").as_double()),
             .skipped = false};
   }
   const bool succeeded = node.attribute("success").as_bool();
   const bool skipped = succeeded && node.attribute("skips").as_int() > 0;
-  return {succeeded && !skipped, node.attribute("durationInSeconds").as_double(), skipped};
+  return {succeeded && !skipped, plausible_seconds(node.attribute("durationInSeconds").as_double()), skipped};
 }
 
 }  // namespace
@@ -89,22 +92,41 @@ std::optional<std::string_view> XmlLog::take_piece(std::string_view& rest) {
   return piece;
 }
 
+std::string XmlLog::shortened(std::string_view piece) {
+  const std::size_t cut_before = std::exchange(bytes_cut_, 0);
+  if (cut_before == 0 || piece.size() < 2 * half_element) return head_and_tail(piece, 2 * half_element);
+  return fmt::format("{}{}{}", piece.substr(0, half_element),
+                     cut_mark(cut_before + piece.size() - (2 * half_element)),
+                     piece.substr(piece.size() - half_element));
+}
+
+// Catch2 writes all that a test printed as one element.
+void XmlLog::bound_unread() {
+  if (unread_.size() <= 3 * half_element) return;
+  const std::size_t size = unread_.size() - (2 * half_element);
+  unread_.erase(half_element, size);
+  bytes_cut_ += size;
+  searched_ -= std::min(searched_, size);
+}
+
 void XmlLog::read(std::string_view bytes, std::vector<FrameworkEvent>& events) {
   if (is_dying_) return;
   unread_ += bytes;
   std::string_view rest = unread_;
   for (auto piece = take_piece(rest); piece && !is_dying_; piece = take_piece(rest)) {
+    std::string text = shortened(*piece);
     if (piece->starts_with("</")) {
       take_closing(name_in(*piece), events);
       continue;
     }
     // An opening tag alone is an error, after which the node is there all the same.
     pugi::xml_document document;
-    document.load_buffer(piece->data(), piece->size(), pugi::parse_escapes, pugi::encoding_utf8);
+    document.load_buffer_inplace(text.data(), text.size(), pugi::parse_escapes, pugi::encoding_utf8);
     take_opening(document.first_child(), events);
     if (piece->ends_with("/>") && is_section(name_in(*piece))) take_closing(name_in(*piece), events);
   }
   unread_.erase(0, unread_.size() - rest.size());
+  bound_unread();
 }
 
 void XmlLog::start_test(const pugi::xml_node& node, std::vector<FrameworkEvent>& events) {

@@ -1,5 +1,5 @@
 // Reads the XML that Catch2 and doctest write as they run. It is one element after another, and never a whole
-// document if a test ends the process.
+// document if a test ends the process. A long element loses its middle.
 #pragma once
 
 #include <cstddef>
@@ -27,6 +27,8 @@ class XmlLog : public EventReader {
 
  private:
   std::optional<std::string_view> take_piece(std::string_view& rest);
+  std::string shortened(std::string_view piece);
+  void bound_unread();
   void take_opening(const pugi::xml_node& node, std::vector<FrameworkEvent>& events);
   void take_closing(std::string_view name, std::vector<FrameworkEvent>& events);
   void start_test(const pugi::xml_node& node, std::vector<FrameworkEvent>& events);
@@ -35,7 +37,8 @@ class XmlLog : public EventReader {
   const Catalog* catalog_;
   std::string picked_;
   std::string unread_;
-  std::size_t searched_ = 0;  // of the first unread element, for its end
+  std::size_t searched_ = 0;   // of the first unread element, for its end
+  std::size_t bytes_cut_ = 0;  // from the middle of that element
   std::unordered_map<std::string, std::size_t> starts_;
   std::vector<std::string> sections_;
   std::optional<TestEnded> result_;

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "journal/fold.hpp"
 #include "journal/result_folder.hpp"
@@ -22,6 +24,45 @@ Enum known_value(std::optional<Enum> value) {
   if (!value) throw std::invalid_argument("it holds a status, tool or kind that is not known");
   return *value;
 }
+
+// The library would cast any number to any other.
+template <typename Integer>
+Integer integer_in(const nlohmann::json& json) {
+  const bool fits = json.is_number_unsigned()
+                        ? std::in_range<Integer>(json.get<std::uint64_t>())
+                        : json.is_number_integer() && std::in_range<Integer>(json.get<std::int64_t>());
+  if (!fits) throw std::out_of_range("it holds a value that is no whole number, or is out of range");
+  return json.get<Integer>();
+}
+
+// Reports compute with these, and the exit code must not wrap around to 0.
+struct CheckRanges {
+  static void require(bool is_in_range, std::string_view what) {
+    if (!is_in_range) throw std::out_of_range(fmt::format("its {} is out of range", what));
+  }
+  static double time(double seconds) {
+    constexpr double thirty_years = 1e9;
+    require(std::abs(seconds) < thirty_years, "time");
+    return seconds;
+  }
+
+  void operator()(const RunStarted& run) const {
+    constexpr std::int64_t year_10000 = 253'402'300'800;
+    require(run.unix_time >= 0 && run.unix_time < year_10000, "date");
+    require(run.shard >= 1 && run.shard <= run.shard_count, "shard");
+  }
+  void operator()(const ProcessStarted& process) const { time(process.at_seconds); }
+  void operator()(const ProcessEnded& end) const {
+    time(end.at_seconds);
+    time(end.startup_seconds);
+  }
+  void operator()(const AttemptSeen& seen) const { time(seen.attempt.seconds); }
+  void operator()(const RunEnded& end) const {
+    time(end.seconds);
+    require(end.signal >= 0 && end.signal < exit_code::signal_base, "signal");
+  }
+  void operator()(const auto& /*other*/) const {}
+};
 
 struct Decode {
   using Json = nlohmann::json;
@@ -46,7 +87,7 @@ struct Decode {
 
   template <typename Item, typename Order>
   void operator()(const Json& json, std::map<std::string, Item, Order>& to) const {
-    json.get_to(to);
+    for (const auto& [key, item] : json.get_ref<const Json::object_t&>()) (*this)(item, to[key]);
   }
 
   template <typename Value>
@@ -54,14 +95,14 @@ struct Decode {
     (*this)(json, to.emplace());
   }
 
-  void operator()(const Json& json, std::vector<TestIndex>& to) const {
+  // Devices are listed like tests, so it is for the fold to say whether a test exists.
+  void operator()(const Json& json, std::vector<std::uint32_t>& to) const {
     for (const Json& item : json) {
-      const auto first = (item.is_array() ? item.at(0) : item).get<TestIndex>();
-      const auto last = (item.is_array() ? item.at(1) : item).get<TestIndex>();
-      if (last >= test_count) throw std::out_of_range(fmt::format("there is no test {}", last));
-      for (TestIndex index = first; index <= last; ++index) to.push_back(index);
-      if (to.size() > test_count + schema::tests_per_record)
-        throw std::length_error("it lists too many tests");
+      const std::size_t first = integer_in<std::uint32_t>(item.is_array() ? item.at(0) : item);
+      const std::size_t last = integer_in<std::uint32_t>(item.is_array() ? item.at(1) : item);
+      if (last < first || to.size() + (last - first) >= test_count + schema::tests_per_record)
+        throw std::length_error("it lists tests that are not there");
+      for (std::size_t index = first; index <= last; ++index) to.push_back(static_cast<std::uint32_t>(index));
     }
   }
 
@@ -72,9 +113,12 @@ struct Decode {
 
   template <typename Value>
   void operator()(const Json& json, Value& to) const {
-    if constexpr (std::is_arithmetic_v<Value>) {
+    if constexpr (std::is_floating_point_v<Value> || std::is_same_v<Value, bool>) {
       json.get_to(to);
+    } else if constexpr (std::is_integral_v<Value>) {
+      to = integer_in<Value>(json);
     } else {
+      if (!json.is_object()) throw std::invalid_argument("it holds a value where an object belongs");
       schema::for_each_field<Value>([&](const char* name, auto member) {
         const auto found = json.find(name);
         if (found != json.end() && !found->is_null()) (*this)(*found, to.*member);
@@ -107,6 +151,7 @@ class RecordReader {
     release_binary();
     if (!event) return read_passes(record);
     std::visit([&](auto& alternative) { decode_(record, alternative); }, *event);
+    std::visit(CheckRanges{}, *event);
     if (std::holds_alternative<BinarySelected>(*event)) {
       binary_ = std::move(event);
     } else {
@@ -123,7 +168,7 @@ class RecordReader {
  private:
   static void check_header(const nlohmann::json& record) {
     if (record.value("journal", "") != "sanrun") throw std::invalid_argument("it is not sanrun's header");
-    if (const int format = record.at("format"); format > schema::format) {
+    if (const int format = integer_in<int>(record.at("format")); format > schema::format) {
       throw UsageError(fmt::format("it has format {}, and this sanrun reads format {}; use a newer sanrun",
                                    format, schema::format));
     }
@@ -136,10 +181,10 @@ class RecordReader {
     const std::string file = record.at("file");
     const nlohmann::json& lines = record.at("lines");
     for (const nlohmann::json& name : record.at("names")) {
-      tests.push_back({name.get<std::string>(), file, lines.at(tests.size() - first).get<int>()});
+      tests.push_back({name.get<std::string>(), file, integer_in<int>(lines.at(tests.size() - first))});
     }
-    for (const std::size_t position : record.value("disabled", std::vector<std::size_t>{})) {
-      tests.at(first + position).disabled = true;
+    for (const nlohmann::json& position : record.value("disabled", nlohmann::json())) {
+      tests.at(first + integer_in<TestIndex>(position)).disabled = true;
     }
     decode_.test_count += tests.size() - first;
   }
@@ -153,9 +198,9 @@ class RecordReader {
     const nlohmann::json& microseconds = record.at("microseconds");
     for (std::size_t row = 0; row < tests.size(); ++row) {
       (*take_)(AttemptSeen{tests[row],
-                           {.process = processes.at(row).get<ProcessNumber>(),
+                           {.process = integer_in<ProcessNumber>(processes.at(row)),
                             .status = Status::passed,
-                            .seconds = microseconds.at(row).get<double>() / 1e6}});
+                            .seconds = CheckRanges::time(microseconds.at(row).get<double>() / 1e6)}});
     }
     for (const TestIndex test : verdicts) (*take_)(VerdictReached{test, {.status = Status::passed}});
   }

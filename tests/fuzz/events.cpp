@@ -182,6 +182,7 @@ void events(std::string_view input) {
   std::set<TestIndex> seen;
   for (const TestRun& run : outcome.runs) {
     require(run.test < followed_batch.size(), "only the batch's tests get a result");
+    require(run.seconds >= 0 && run.seconds < 1e12, "a test's time is a time");
     require(seen.insert(run.test).second, "a test gets one result");
   }
 }

@@ -5,6 +5,7 @@
 #include "follow/line_watch.hpp"
 #include "frameworks/xml_log.hpp"
 #include "model/overloaded.hpp"
+#include "text/strings.hpp"
 
 namespace sanrun {
 namespace {
@@ -71,6 +72,41 @@ TEST(XmlLog, ReadsALogCutAnywhereAndLeavesACrashedTestOpen) {
       <OverallResult success="false"/></TestCase></Catch>)";
   for (std::size_t size = 1; size <= log.size(); ++size)
     ASSERT_EQ(story_of_xml_log(log, size), "[a > b|t.cpp:2, in s 1 < 0|failed][a > b #2| SIGABRT") << size;
+}
+
+TEST(XmlLog, CutsTheMiddleOfALongElementAndGoesOn) {
+  const std::string log = R"(<TestCase name="a > b" filename="t.cpp" line="1"><Failure>head)" +
+                          std::string(2'000'000, '.') +
+                          R"(tail</Failure><OverallResult success="false"/></TestCase>)";
+  const std::string story = story_of_xml_log(log, log.size());
+  EXPECT_TRUE(story.starts_with("[a > b| head.") && story.ends_with(".tail|failed]"));
+  EXPECT_TRUE(contains(story, cut_mark(2'000'027 - (512 * 1024))));
+  for (const std::size_t size : {4075U, 1'000'000U})
+    EXPECT_TRUE(story_of_xml_log(log, size) == story) << size;
+}
+
+FrameworkEvent last_event_of(Framework framework, std::string_view log) {
+  const std::unique_ptr<Adapter> adapter = adapter_for(framework);
+  std::vector<FrameworkEvent> events;
+  adapter->reader({})->read(log, events);
+  return events.at(events.size() - 1);
+}
+
+TEST(EventReader, CutsTheEndOfALongLine) {
+  const std::string line = "event=TestPartResult&message=" + std::string(2'000'000, '.') + "\n";
+  EXPECT_EQ(std::get<Remark>(last_event_of(Framework::gtest, line)).text.size(),
+            (1U << 20U) - line.find('.'));
+}
+
+TEST(EventReader, TakesNoTimeFromAClockThatWasSet) {
+  const std::vector<std::pair<Framework, std::string>> logs{
+      {Framework::gtest, "event=TestEnd&passed=1&elapsed_time=-5ms\n"},
+      {Framework::gtest, "event=TestEnd&passed=1&elapsed_time=1700000000000ms\n"},
+      {Framework::catch2, R"(<TestCase><OverallResult durationInSeconds="nan"/></TestCase>)"},
+      {Framework::doctest, R"(<TestCase><OverallResultsAsserts duration="1.8e13"/></TestCase>)"},
+      {Framework::boost, "Entering test case \"a\"\nLeaving test case \"a\"; testing time: -5us\n"}};
+  for (const auto& [framework, log] : logs)
+    EXPECT_EQ(std::get<TestEnded>(last_event_of(framework, log)).seconds, 0) << log;
 }
 
 }  // namespace

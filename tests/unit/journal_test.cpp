@@ -100,6 +100,11 @@ TEST_F(Journal, KeepsTheOrderOfAPassAndALaterRedVerdict) {
   EXPECT_EQ(fold_journal(path).tests.at(0).status(), Status::failed);
 }
 
+TEST_F(Journal, ADevicesNumberMayExceedTheNumberOfTests) {
+  write(SampleRun({"A.a"}).add(ProcessStarted{.process = 2, .tests = {0}, .devices = {6, 7}}).events);
+  EXPECT_EQ(fold_journal(path).processes.at(2).devices, (std::vector<std::uint32_t>{6, 7}));
+}
+
 TEST_F(Journal, ReplacesBrokenUtf8) {
   write(SampleRun({"A.\xFF"}).events);
   EXPECT_EQ(fold_journal(path).tests.at(0).name(), "A.\uFFFD");
@@ -125,7 +130,12 @@ TEST_F(Journal, NamesTheDamagedLine) {
   for (const std::string line :
        {"{\"event\":", "[]", R"({"event":"verdict","test":1})",
         R"({"event":"verdict","verdict":{"status":"fine"}})",
-        R"({"event":"process","tests":[[0,4000000000]]})", R"({"event":"finding","binary":7})"}) {
+        R"({"event":"process","tests":[[0,4000000000]]})", R"({"event":"finding","binary":7})",
+        R"({"event":"passes","tests":[],"verdicts":[1],"processes":[],"microseconds":[]})",
+        R"({"event":"process","tests":[1]})", R"({"event":"verdict","test":4294967296})",
+        R"({"event":"verdict","test":-1e308})", R"({"event":"verdict","verdict":"failed"})",
+        R"({"event":"run_end","signal":128})", R"({"event":"run_end","seconds":1e308})",
+        R"({"event":"run","unix_time":9223372036854775807})", R"({"event":"run","shard_count":0})"}) {
     EXPECT_TRUE(contains(refusal_of(start + line + "\n"), "journal.jsonl:6: this line is damaged")) << line;
   }
 }
