@@ -7,23 +7,28 @@ sanrun_module(gpu USES model text)
 
 sanrun_module(os USES model text LIBRARIES Boost::headers Threads::Threads $<TARGET_NAME_IF_EXISTS:Boost::process>)
 
+sanrun_module(config USES model text os)
+
 sanrun_module(binary USES model text os
               LIBRARIES nlohmann_json::nlohmann_json PkgConfig::libelf PkgConfig::zstd ZLIB::ZLIB)
 
 sanrun_module(sanitizer USES model text LIBRARIES Boost::headers)
 
-sanrun_module(host USES model text gpu os binary sanitizer LIBRARIES Boost::headers)
+sanrun_module(host USES model text gpu os config binary sanitizer LIBRARIES Boost::headers)
 
 sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
-sanrun_module(report USES model text os sanitizer journal LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml)
+sanrun_module(report USES model text os config sanitizer journal LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml)
 sanrun_embed_html_page(sanrun_report)
-
-sanrun_module(config USES model text os)
 
 sanrun_module(frameworks USES model text LIBRARIES pugixml::pugixml)
 
 sanrun_module(schedule USES model text)
+
+sanrun_module(ctest USES model text os binary schedule LIBRARIES nlohmann_json::nlohmann_json)
+
+sanrun_module(suite USES model text gpu os config sanitizer host ctest
+              LIBRARIES tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
 
 sanrun_module(verdict USES model text schedule)
 
@@ -33,11 +38,6 @@ sanrun_module(engine USES model text os binary sanitizer gpu host frameworks sch
               LIBRARIES Boost::headers spdlog::spdlog)
 
 sanrun_module(doctor USES model text gpu os binary sanitizer host engine)
-
-sanrun_module(ctest USES model text os binary schedule engine LIBRARIES nlohmann_json::nlohmann_json)
-
-sanrun_module(suite USES model text gpu os config sanitizer host ctest
-              LIBRARIES tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
 
 sanrun_module(rerun USES model text os binary sanitizer host frameworks schedule journal report engine)
 

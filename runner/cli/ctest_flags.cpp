@@ -1,12 +1,7 @@
 #include "cli/ctest_flags.hpp"
 
-#include <fmt/core.h>
-
-#include <system_error>
-
+#include "config/text_file.hpp"
 #include "ctest/json_files.hpp"
-#include "model/error.hpp"
-#include "os/files.hpp"
 #include "os/paths.hpp"
 
 namespace sanrun {
@@ -29,16 +24,10 @@ CtestRequest CtestFlags::request(const Environment& variables) const {
 }
 
 std::vector<Resource> CtestFlags::resources() const {
-  constexpr std::size_t largest_file = std::size_t{1} << 20U;
+  constexpr std::size_t largest_file_mib = 1;
   if (!resource_spec_file) return {};
-  try {
-    const std::string text = read_file(*resource_spec_file, largest_file + 1);
-    if (text.size() > largest_file)
-      throw UsageError(fmt::format("{} is over the limit of 1 MiB", *resource_spec_file));
-    return parse_resource_spec(text, *resource_spec_file);
-  } catch (const std::system_error& error) {
-    throw UsageError(fmt::format("--resource-spec-file: {}", error.what()));
-  }
+  return parse_resource_spec(read_text_file(*resource_spec_file, "--resource-spec-file", largest_file_mib),
+                             *resource_spec_file);
 }
 
 std::vector<std::string> CtestFlags::as_words() const {

@@ -98,8 +98,7 @@ class DoctorCommand : public Command {
   int execute(const std::vector<std::string>& trailing) override {
     if (binaries_.empty() && !suite_ && !trailing.empty())
       throw UsageError("the words after -- are for a binary; name one before it");
-    const CheckupRequest request =
-        checkup_request(suite_ ? adopt_suite(trailing) : entries_for(binaries_, trailing), trailing);
+    const CheckupRequest request = checkup_request(adopt_plan(trailing), trailing);
     const std::vector<ShownSetting> selection = selection_settings(request.targets);
     Terminal terminal;
     std::vector<Check> checks;
@@ -117,7 +116,8 @@ class DoctorCommand : public Command {
   }
 
  private:
-  std::vector<Entry> adopt_suite(const std::vector<std::string>& trailing) {
+  std::vector<Entry> adopt_plan(const std::vector<std::string>& trailing) {
+    if (binaries_.empty() && !suite_) return {};
     const Environment variables = user_variables(environment_.request());
     Plan plan = make_plan({.suite = suite_,
                            .gpus = gpus_,
@@ -138,12 +138,9 @@ class DoctorCommand : public Command {
                            .gpus = gpus_};
     request.targets.filter =
         sort_gtest_arguments(trailing, user_variables(request.targets.environment)).filter;
-    for (const std::string& list : require_) {
-      for (const std::string_view item : split(list, ',')) {
-        (parse_choice(item, "--require", {"gpu", "asan"}) == "gpu" ? request.requires_gpu
-                                                                   : request.requires_asan) = true;
-      }
-    }
+    const Requirements required = parse_requirements(require_, "--require");
+    request.requires_gpu = required.gpu;
+    request.requires_asan = required.asan;
     if (request.requires_asan && request.targets.entries.empty())
       throw UsageError("--require asan is about binaries; name one");
     if (health_timeout_) request.health_seconds = parse_seconds(*health_timeout_, "--health-timeout");

@@ -4,6 +4,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <system_error>
@@ -27,13 +28,16 @@ namespace {
 }
 
 // No report can be seen in these, which would pass for a clean log.
-void refuse_packed_log(std::string_view head, const std::string& name) {
+void refuse_what_is_no_log(std::string_view head, const std::string& name) {
   if (starts_with_any(head, {"\xFF\xFE", "\xFE\xFF"}))
     throw UsageError(printable_line(name) + " is UTF-16; convert it with `iconv -f UTF-16 -t UTF-8`");
   if (starts_with_any(head, {"\x1F\x8B", "PK\x03\x04", "\x28\xB5\x2F\xFD", "\3757zXZ", "BZh9"}))
     throw UsageError(printable_line(name) + " is compressed; unpack it first");
   if (head.starts_with("\177ELF"))
     throw UsageError(printable_line(name) + " is a program, not a log; run it with `sanrun run`");
+  // Such as /dev/zero, which has no end. A terminal is a device too, but gives text.
+  if (head.find('\0') != std::string_view::npos && std::filesystem::is_character_file(name))
+    throw UsageError(printable_line(name) + " is a device, not a log; name a log file, or - for stdin");
 }
 
 SavedLog parse_log_stream(std::FILE* stream, const std::string& name) {
@@ -42,7 +46,7 @@ SavedLog parse_log_stream(std::FILE* stream, const std::string& name) {
   for (bool first = true; std::feof(stream) == 0; first = false) {
     const std::string_view bytes(block.data(), std::fread(block.data(), 1, block.size(), stream));
     if (std::ferror(stream) != 0) throw_unreadable_log(name);
-    if (first) refuse_packed_log(bytes, name);
+    if (first) refuse_what_is_no_log(bytes, name);
     parser.feed(bytes);
   }
   return parser.finish();

@@ -91,12 +91,8 @@ ExecutionSettings RunFlags::settings(std::size_t jobs) const {
 }
 
 bool RunFlags::is_required(std::string_view what) const {
-  bool is_named = false;
-  for (const std::string& list : require) {
-    for (const std::string_view item : split(list, ','))
-      is_named |= parse_choice(item, "--require", {"asan", "gpu"}) == what;
-  }
-  return is_named;
+  const Requirements required = parse_requirements(require, "--require");
+  return what == "gpu" ? required.gpu : required.asan;
 }
 
 std::map<std::string, std::vector<std::string>> RunFlags::to_restore(const Survey& done) const {

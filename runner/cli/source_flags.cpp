@@ -1,11 +1,10 @@
 #include "cli/source_flags.hpp"
 
 #include <algorithm>
-#include <set>
-#include <utility>
 
 #include "model/error.hpp"
 #include "os/paths.hpp"
+#include "schedule/fixtures.hpp"
 #include "text/suggestion.hpp"
 
 namespace sanrun {
@@ -47,20 +46,18 @@ void SourceFlags::keep_named_entries(std::vector<Target>& targets) const {
     if (std::ranges::count(names, name) == 0)
       throw UsageError("--entry: " + unknown_name("entry", name, names));
   }
-  std::set<std::string> fixtures;
-  const auto is_needed = [&](const Target& target) {
-    const auto is_wanted = [&](const std::string& fixture) { return fixtures.contains(fixture); };
-    return std::ranges::count(entries, target.name) > 0 ||
-           std::ranges::any_of(target.entry.constraints.fixtures_set_up, is_wanted) ||
-           std::ranges::any_of(target.entry.constraints.fixtures_cleaned_up, is_wanted);
-  };
-  for (std::size_t before = SIZE_MAX; std::exchange(before, fixtures.size()) != fixtures.size();) {
-    for (const Target& target : targets) {
-      const std::set<std::string>& required = target.entry.constraints.fixtures_required;
-      if (is_needed(target)) fixtures.insert(required.begin(), required.end());
-    }
+  EntryList list;
+  std::vector<bool> is_needed;
+  for (const Target& target : targets) {
+    list.push_back(&target.entry);
+    is_needed.push_back(std::ranges::count(entries, target.name) > 0);
   }
-  std::erase_if(targets, [&](const Target& target) { return !is_needed(target); });
+  select_fixtures(list, is_needed);
+  std::vector<Target> needed;
+  for (std::size_t index = 0; index < targets.size(); ++index) {
+    if (is_needed[index]) needed.push_back(std::move(targets[index]));
+  }
+  targets = std::move(needed);
 }
 
 std::vector<std::string> SourceFlags::as_words(const Plan& made) const {

@@ -7,6 +7,7 @@
 
 #include "cli/command.hpp"
 #include "config/text_file.hpp"
+#include "host/suppression_setup.hpp"
 #include "journal/reader.hpp"
 #include "journal/result_folder.hpp"
 #include "model/error.hpp"
@@ -58,7 +59,8 @@ class SuppressCommand : public Command {
   }
 
   static int check(const std::string& file, const Results* results) {
-    const RuleComplaints complaints = check_rules(read_text_file(file, "--check", 1), file, results);
+    const RuleComplaints complaints =
+        check_rules(read_text_file(file, "--check", largest_suppression_file_mib), file, results);
     for (const std::string& line : complaints.lines) std::cout << printable_line(line) << '\n';
     std::cout << fmt::format("{}, {}{}\n", count_of(complaints.rules, "rule"),
                              count_of(complaints.lines.size(), "complaint"),

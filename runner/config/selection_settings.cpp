@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "config/auto_shard.hpp"
 #include "model/error.hpp"
 #include "text/strings.hpp"
@@ -82,6 +84,10 @@ Setting<std::string> choose_filter(const std::optional<std::string>& flag,
 }
 
 std::set<std::string, std::less<>> parse_test_names(std::string_view text) {
+  constexpr std::ptrdiff_t most_lines = 4'000'000;
+  if (std::ranges::count(text, '\n') > most_lines)
+    throw UsageError(
+        fmt::format("--replay: the file has over {} lines; select so many tests with --filter", most_lines));
   std::set<std::string, std::less<>> names;
   for (text = without_bom(text); !text.empty();) {
     if (const std::string_view name = trim(take_line(text)); !name.empty()) names.emplace(name);

@@ -27,7 +27,7 @@ Setting<std::string> choose_filter(const std::optional<std::string>& flag,
                                    const std::optional<std::string>& binary_argument,
                                    const Environment& environment);
 
-// The names in a --replay file, one a line.
+// The names in a --replay file, one a line. Throws UsageError.
 std::set<std::string, std::less<>> parse_test_names(std::string_view text);
 
 }  // namespace sanrun

@@ -55,4 +55,13 @@ std::optional<std::size_t> parse_gpu_count(std::string_view text, std::string_vi
   return parse_count(count, origin, 1, most_gpus);
 }
 
+Requirements parse_requirements(const std::vector<std::string>& lists, std::string_view origin) {
+  Requirements required;
+  for (const std::string& list : lists) {
+    for (const std::string_view item : split(list, ','))
+      (parse_choice(item, origin, {"gpu", "asan"}) == "gpu" ? required.gpu : required.asan) = true;
+  }
+  return required;
+}
+
 }  // namespace sanrun

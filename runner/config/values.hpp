@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/entry.hpp"
 
@@ -29,5 +30,12 @@ std::string_view parse_choice(std::string_view text, std::string_view origin,
 Framework parse_framework(std::string_view text, std::string_view origin);
 // The end of "[FILTER=]N|all". Nothing for all.
 std::optional<std::size_t> parse_gpu_count(std::string_view text, std::string_view origin);
+
+struct Requirements {
+  bool gpu = false;
+  bool asan = false;
+};
+// Each of `lists` is like "gpu,asan".
+Requirements parse_requirements(const std::vector<std::string>& lists, std::string_view origin);
 
 }  // namespace sanrun

@@ -6,9 +6,8 @@
 #include <map>
 
 #include "binary/binary_info.hpp"
+#include "binary/framework_detection.hpp"
 #include "ctest/folding.hpp"
-#include "engine/framework_detection.hpp"
-#include "model/error.hpp"
 #include "os/errands.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
@@ -38,38 +37,53 @@ std::string ask_ctest(const CtestRequest& request) {
                 request.variables};
   if (!request.config.empty()) errand.words.insert(errand.words.end(), {"-C", request.config});
   const ErrandResult result = run_errands({errand}, seconds_for_ctest).front();
-  if (const auto* exited = std::get_if<Exited>(&result.ending); exited == nullptr || exited->code != 0) {
+  if (!is_clean_exit(result.ending)) {
     throw MachineError(fmt::format("ctest {} as it listed the tests in {}:\n{}", describe(result.ending),
                                    folder, head_and_tail(trim(result.output), 1500)));
   }
-  std::string listing = read_file(file, largest_ctest_listing + 1);
-  if (listing.size() > largest_ctest_listing)
-    throw UsageError(fmt::format("CTest's list of {} is over the limit of 2 GiB", folder));
-  return listing;
+  if (std::filesystem::file_size(file) > largest_ctest_listing)
+    throw UsageError(
+        fmt::format("CTest's list of {} is over the limit of 2 GiB; name a folder below it", folder));
+  return read_file(file, largest_ctest_listing);
 }
 
-std::vector<Regex> compiled(const std::vector<std::string>& patterns) {
-  std::vector<Regex> regexes;
-  for (const std::string& pattern : patterns) {
+// A user's regular expression, which is named if it is malformed or takes too many steps.
+class NamePattern {
+ public:
+  explicit NamePattern(const std::string& text) try : text_(text), regex_(text) {
+  } catch (const std::runtime_error& error) {
+    throw UsageError(fmt::format("'{}' is not a regular expression: {}", text, error.what()));
+  }
+
+  bool found_in(const std::string& name) const {
     try {
-      regexes.emplace_back(pattern);
-    } catch (const std::runtime_error& error) {
-      throw UsageError(fmt::format("'{}' is not a regular expression: {}", pattern, error.what()));
+      return regex_.found_in(name);
+    } catch (const std::runtime_error&) {
+      throw UsageError(fmt::format(
+          "the regular expression '{}' takes too many steps on '{}'; write it with no repeat inside a repeat",
+          text_, name));
     }
   }
-  return regexes;
+
+ private:
+  std::string text_;
+  Regex regex_;
+};
+
+std::vector<NamePattern> compiled(const std::vector<std::string>& patterns) {
+  return {patterns.begin(), patterns.end()};
 }
 
 std::vector<bool> select_ctest_tests(const std::vector<CtestTest>& tests, const CtestRequest& request) {
-  const std::vector<Regex> labels = compiled(request.labels);
-  const std::vector<Regex> excluded_labels = compiled(request.excluded_labels);
-  const std::vector<Regex> names = compiled(request.names);
-  const std::vector<Regex> excluded_names = compiled(request.excluded_names);
+  const std::vector<NamePattern> labels = compiled(request.labels);
+  const std::vector<NamePattern> excluded_labels = compiled(request.excluded_labels);
+  const std::vector<NamePattern> names = compiled(request.names);
+  const std::vector<NamePattern> excluded_names = compiled(request.excluded_names);
   std::vector<bool> selected;
   EntryList entries;
   for (const CtestTest& test : tests) {
-    const auto matches_name = [&](const Regex& regex) { return regex.found_in(test.entry.name); };
-    const auto matches_label = [&](const Regex& regex) {
+    const auto matches_name = [&](const NamePattern& regex) { return regex.found_in(test.entry.name); };
+    const auto matches_label = [&](const NamePattern& regex) {
       return std::ranges::any_of(test.labels,
                                  [&](const std::string& label) { return regex.found_in(label); });
     };
@@ -100,7 +114,7 @@ std::string why_no_ctest_test(const std::vector<CtestTest>& tests, const CtestRe
 std::vector<Entry> ctest_entries(const CtestRequest& request) {
   std::vector<CtestTest> tests = parse_ctest_listing(ask_ctest(request), request.folder);
   const std::vector<bool> selected = select_ctest_tests(tests, request);
-  if (std::ranges::count(selected, true) == 0) throw UsageError(why_no_ctest_test(tests, request));
+  if (std::ranges::count(selected, true) == 0) throw NoCtestTestSelected(why_no_ctest_test(tests, request));
 
   for (CtestTest& test : tests) {
     if (!is_executable_file(test.entry.program)) test.entry.program.clear();

@@ -7,6 +7,7 @@
 
 #include "model/entry.hpp"
 #include "model/environment.hpp"
+#include "model/error.hpp"
 
 namespace sanrun {
 
@@ -21,7 +22,11 @@ struct CtestRequest {
   Environment variables;  // for ctest itself
 };
 
-// With the fixtures that the selected tests need. Throws UsageError, also if nothing is selected.
+struct NoCtestTestSelected : UsageError {
+  using UsageError::UsageError;
+};
+
+// With the fixtures that the selected tests need. Throws that, another UsageError or MachineError.
 std::vector<Entry> ctest_entries(const CtestRequest& request);
 
 }  // namespace sanrun

@@ -1,13 +1,12 @@
 #include "ctest/folding.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <tuple>
 #include <utility>
 
 #include "text/strings.hpp"
+#include "text/unique_names.hpp"
 
 namespace sanrun {
 namespace {
@@ -58,20 +57,13 @@ Entry entry_of_its_own(CtestTest test) {
   return std::move(entry);
 }
 
-std::string unused_name(const std::string& wanted, std::set<std::string>& names) {
-  std::string name = wanted;
-  for (std::size_t number = 2; !names.insert(name).second; ++number)
-    name = fmt::format("{}#{}", wanted, number);
-  return name;
-}
-
 }  // namespace
 
 std::vector<Entry> fold_ctest_tests(std::vector<CtestTest> tests, const std::vector<bool>& selected,
                                     const IsGoogletest& is_googletest) {
   std::vector<Entry> entries;
   std::vector<bool> is_kept;
-  std::set<std::string> names;
+  UniqueNames names;
   std::map<decltype(likeness_of(Entry())), std::size_t> folds;
   std::multimap<std::string, std::size_t> entry_of_test;
   for (std::size_t index = 0; index < tests.size(); ++index) {
@@ -83,13 +75,13 @@ std::vector<Entry> fold_ctest_tests(std::vector<CtestTest> tests, const std::vec
       Entry fold = without_its_test(std::move(test.entry));
       position = folds.try_emplace(likeness_of(fold), position).first->second;
       if (position == entries.size()) {
-        fold.name = unused_name(fold.program.filename(), names);
+        fold.name = names.take(fold.program.filename());
         entries.push_back(std::move(fold));
       }
       if (selected[index]) entries[position].only_tests->insert(*single);
       if (test.is_disabled) entries[position].disabled_tests.insert(*single);
     } else {
-      test.entry.name = unused_name(ctest_name, names);
+      test.entry.name = names.take(ctest_name);
       entries.push_back(entry_of_its_own(std::move(test)));
     }
     is_kept.resize(entries.size());

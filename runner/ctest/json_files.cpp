@@ -129,9 +129,18 @@ std::vector<CtestTest> parse_ctest_listing(std::string_view json, const std::str
   try {
     // Scripts that CTest includes can print before the list.
     const std::size_t start = json.starts_with('{') ? 0 : json.find("\n{") + 1;
-    const Json listing = Json::parse(json.substr(start));
     std::vector<CtestTest> tests;
-    for (const Json& test : listing.at("tests")) tests.push_back(ctest_test_in(test));
+    bool is_in_tests = false;
+    // Each test leaves the tree as soon as it is whole, since the tree of all would take gigabytes.
+    const Json rest =
+        Json::parse(json.substr(start), [&](int depth, Json::parse_event_t event, const Json& value) {
+          if (depth == 1 && event == Json::parse_event_t::key) return is_in_tests = value == "tests";
+          if (!is_in_tests || depth != 2 || event != Json::parse_event_t::object_end) return true;
+          tests.push_back(ctest_test_in(value));
+          return false;
+        });
+    if (!rest.at("tests").empty())
+      throw UsageError(fmt::format("CTest's list of {} holds something that is no test", origin));
     return tests;
   } catch (const Json::exception& error) {
     throw UsageError(

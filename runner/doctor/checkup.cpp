@@ -4,6 +4,7 @@
 #include "doctor/canary.hpp"
 #include "doctor/gpu_checks.hpp"
 #include "doctor/shown_settings.hpp"
+#include "host/entry_environment.hpp"
 #include "host/machine_checks.hpp"
 #include "host/rocm_search.hpp"
 #include "model/error.hpp"
@@ -16,10 +17,10 @@ namespace {
 std::vector<Target> usable_targets(const TargetRequest& request, const Suppressions& suppressions,
                                    std::vector<Check>& refusals) {
   TargetRequest usable = request;
+  EntryEnvironments environments(request.environment, suppressions, request.folder_for_suppressions);
   std::erase_if(usable.entries, [&](const Entry& entry) {
-    const std::filesystem::path& binary = entry.program;
     try {
-      prepare_environment(binary, request.environment, suppressions);
+      environments.of(entry);
       return false;
     } catch (const MachineError& error) {
       refusals.push_back(check_from_message(CheckLevel::error, "runtime", error.what()));

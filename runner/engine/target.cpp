@@ -3,16 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
-#include "engine/framework_detection.hpp"
+#include "binary/framework_detection.hpp"
 #include "host/entry_environment.hpp"
 #include "host/machine_checks.hpp"
 #include "model/error.hpp"
 #include "os/files.hpp"
-#include "os/paths.hpp"
 #include "os/self.hpp"
 #include "probe/protocol.hpp"
+#include "text/unique_names.hpp"
 
 namespace sanrun {
 namespace {
@@ -28,15 +30,24 @@ std::string last_parts(const fs::path& path, std::size_t count) {
   return tail;
 }
 
-// The file's name, with as few of its folders as set it apart from the others.
-std::string unique_name(const fs::path& path, const std::vector<fs::path>& all) {
-  for (std::size_t count = 1;; ++count) {
-    std::string name = last_parts(path, count);
-    if (std::ranges::none_of(
-            all, [&](const fs::path& other) { return other != path && last_parts(other, count) == name; })) {
-      return name;
+// Each file's name, with as few of its folders as set it apart from the others.
+std::map<fs::path, std::string> shortest_names(const std::set<fs::path>& paths) {
+  std::map<fs::path, std::string> names;
+  for (std::size_t count = 1; names.size() < paths.size(); ++count) {
+    std::map<std::string, std::vector<const fs::path*>> by_name;
+    for (const fs::path& path : paths) by_name[last_parts(path, count)].push_back(&path);
+    for (const auto& [name, alike] : by_name) {
+      if (alike.size() == 1) names.try_emplace(*alike.front(), name);
     }
   }
+  return names;
+}
+
+template <typename Key, typename Value, typename Make>
+const Value& remembered(std::map<Key, Value>& known, const typename std::map<Key, Value>::key_type& key,
+                        Make make) {
+  const auto found = known.find(key);
+  return found != known.end() ? found->second : known.emplace(key, make()).first->second;
 }
 
 std::string_view probe_name_for(const BinaryInfo& binary) {
@@ -59,6 +70,15 @@ Framework framework_of(const Entry& entry, Framework framework) {
   return can_be_opened && !is_judged_as_a_whole ? framework : Framework::plain;
 }
 
+std::vector<std::string> probes_functions_in(const fs::path& program) {
+  std::vector<std::string> addresses;
+  for (const std::string_view function : probe::function_name::all) {
+    if (const auto address = function_address(program, function))
+      addresses.push_back(fmt::format("{}={:x}", function, *address));
+  }
+  return addresses;
+}
+
 void attach_probe(Target& target) {
   const BinaryInfo& binary = target.environment.binary;
   if (target.is_plain() && !target.environment.has_sanitizer && !binary.gpu_vendor) return;
@@ -69,11 +89,6 @@ void attach_probe(Target& target) {
     return;
   }
   add_preload(target.probed_environment.emplace(target.environment), probe);
-  for (const std::string_view function : probe::function_name::all) {
-    if (const auto address = function_address(target.path(), function)) {
-      target.function_addresses.push_back(fmt::format("{}={:x}", function, *address));
-    }
-  }
 }
 
 void sort_out_arguments(Target& target, const std::optional<std::string>& users_filter) {
@@ -93,16 +108,15 @@ void sort_out_arguments(Target& target, const std::optional<std::string>& users_
 }
 
 void name_targets(std::vector<Target>& targets) {
-  std::vector<fs::path> paths;
+  std::set<fs::path> paths;
   for (const Target& target : targets) {
-    if (target.entry.name.empty()) paths.push_back(target.path().lexically_normal());
+    if (target.entry.name.empty()) paths.insert(target.path().lexically_normal());
   }
-  std::map<std::string, std::size_t> uses;
-  for (Target& target : targets) {
-    const std::string name =
-        target.entry.name.empty() ? unique_name(target.path().lexically_normal(), paths) : target.entry.name;
-    for (target.name = name; ++uses[target.name] > 1;) target.name = fmt::format("{}#{}", name, uses[name]++);
-  }
+  const std::map<fs::path, std::string> of_files = shortest_names(paths);
+  UniqueNames names;
+  for (Target& target : targets)
+    target.name = names.take(target.entry.name.empty() ? of_files.at(target.path().lexically_normal())
+                                                       : target.entry.name);
 }
 
 }  // namespace
@@ -144,38 +158,36 @@ std::optional<std::string> Target::why_device_leaks_are_unseen() const {
   return fmt::format("device leaks in {} are not found: {}", path().filename().string(), why);
 }
 
-std::vector<Entry> entries_for(const std::vector<std::string>& binaries,
-                               const std::vector<std::string>& arguments) {
-  std::vector<Entry> entries;
-  std::set<fs::path> seen;
-  for (const std::string& binary : binaries) {
-    if (seen.insert(absolute_path(binary)).second)
-      entries.push_back({.program = binary, .arguments = arguments});
-  }
-  return entries;
-}
-
 std::vector<Target> prepare_targets(const TargetRequest& request, const Suppressions& suppressions) {
   EntryEnvironments environments(request.environment, suppressions, request.folder_for_suppressions);
+  // CTest may name one program thousands of times.
   std::map<std::pair<fs::path, std::optional<Framework>>, Framework> frameworks;
+  std::map<fs::path, std::vector<std::string>> functions;
+  std::map<const TestEnvironment*, std::vector<std::string>> warnings;
   std::vector<Target> targets;
   targets.reserve(request.entries.size());
   for (const Entry& entry : request.entries) {
     Target& target =
         targets.emplace_back(Target{.entry = entry, .framework = Framework::plain, .gpu = request.gpu});
     if (entry.program.empty()) continue;
-    const auto& [environment, rules] = environments.of(entry);
+    const EntryEnvironments::Prepared& prepared = environments.of(entry);
+    const TestEnvironment& environment = prepared.environment;
     target.environment = environment;
-    target.suppressions = rules;
+    target.suppressions = prepared.suppressions;
     require_program(environment.binary);
-    const auto [known, is_new] = frameworks.try_emplace({target.path(), entry.framework});
-    if (is_new) known->second = detect_framework(environment.binary, entry.framework);
-    target.framework = framework_of(entry, known->second);
+    target.framework = framework_of(entry, remembered(frameworks, {target.path(), entry.framework}, [&] {
+                                      return detect_framework(environment.binary, entry.framework);
+                                    }));
     target.adapter = adapter_for(target.framework);
     target.warnings = environment.warnings;
-    for (std::string& warning : cheap_warnings(environment)) target.warnings.push_back(std::move(warning));
+    for (const std::string& warning :
+         remembered(warnings, &environment, [&] { return cheap_warnings(environment); }))
+      target.warnings.push_back(warning);
     sort_out_arguments(target, request.filter);
     if (request.wants_probe) attach_probe(target);
+    if (target.uses_probe())
+      target.function_addresses =
+          remembered(functions, target.path(), [&] { return probes_functions_in(target.path()); });
   }
   name_targets(targets);
   return targets;

@@ -83,9 +83,6 @@ struct TargetRequest {
   bool wants_probe = true;
 };
 
-std::vector<Entry> entries_for(const std::vector<std::string>& binaries,
-                               const std::vector<std::string>& arguments);
-
 // Starts nothing. Throws UsageError or MachineError for a binary that cannot be run.
 std::vector<Target> prepare_targets(const TargetRequest& request, const Suppressions& suppressions);
 

@@ -77,16 +77,8 @@ void read_nodes(DeviceSurvey& survey, const std::vector<fs::path>& nodes, const 
                           "container with --device /dev/dri, or ask the scheduler for a GPU";
 }
 
-std::optional<std::string> arch_of_override(std::string_view text) {
-  const auto major = parse_integer<std::uint8_t>(trim(take_until(text, '.')));
-  const auto minor = parse_integer<std::uint8_t>(take_until(text, '.'));
-  const auto step = parse_integer<std::uint8_t>(trim(text));
-  if (!major || !minor || !step) return std::nullopt;
-  return arch_of_kfd_version(*major * 10000U + *minor * 100U + *step);
-}
-
 void apply_overrides(DeviceSurvey& survey, const Environment& environment) {
-  const std::string for_all = "HSA_OVERRIDE_GFX_VERSION";
+  const std::string for_all(gfx_override_variable);
   for (Device& device : survey.devices) {
     const std::string for_node = fmt::format("{}_{}", for_all, device.node);
     const std::string& variable = value_of(environment, for_node) ? for_node : for_all;
@@ -117,6 +109,14 @@ std::optional<Device> resolve_for_hip(std::string_view item, const std::vector<D
 }
 
 }  // namespace
+
+std::optional<std::string> arch_of_override(std::string_view text) {
+  const auto major = parse_integer<std::uint8_t>(trim(take_until(text, '.')));
+  const auto minor = parse_integer<std::uint8_t>(take_until(text, '.'));
+  const auto step = parse_integer<std::uint8_t>(trim(text));
+  if (!major || !minor || !step) return std::nullopt;
+  return arch_of_kfd_version(*major * 10000U + *minor * 100U + *step);
+}
 
 DeviceSurvey find_amd_devices(const Environment& environment) {
   const auto nodes = paths_matching(system_path(environment, "sys/class/kfd/kfd/topology/nodes"), "[0-9]*");

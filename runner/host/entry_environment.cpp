@@ -1,12 +1,18 @@
 #include "host/entry_environment.hpp"
 
+#include <fmt/core.h>
+
 #include <optional>
 
+#include "model/error.hpp"
 #include "os/paths.hpp"
 #include "sanitizer/options.hpp"
 
 namespace sanrun {
 namespace {
+
+constexpr std::size_t longest_variable = std::size_t{128}
+                                         << 10U;  // Linux starts no program with a longer one
 
 class InFolder {
  public:
@@ -45,9 +51,13 @@ std::string joined(const std::string& first, const std::string& separator, const
 }  // namespace
 
 Environment changed_by(Environment variables, const std::vector<VariableChange>& changes) {
-  Environment base = variables;
+  std::map<std::string, std::optional<std::string>> base;  // only of the variables that have changed since
   for (const VariableChange& change : changes) {
-    const std::string old = value_of(variables, change.name).value_or("");
+    const auto found = variables.find(change.name);
+    const std::string old = found == variables.end() ? "" : found->second;
+    const std::optional<std::string>& base_value =
+        base.try_emplace(change.name, found == variables.end() ? std::nullopt : std::optional(old))
+            .first->second;
     switch (change.operation) {
       case VariableChange::Operation::set:
         variables[change.name] =
@@ -64,9 +74,15 @@ Environment changed_by(Environment variables, const std::vector<VariableChange>&
         variables.erase(change.name);
         break;
     }
-    if (change.operation == VariableChange::Operation::reset && base.contains(change.name))
-      variables[change.name] = base[change.name];
-    if (change.is_base) base = variables;
+    if (change.operation == VariableChange::Operation::reset && base_value)
+      variables[change.name] = *base_value;
+    if (change.is_base) base.clear();
+    if (value_of(variables, change.name).value_or("").size() > longest_variable) {
+      throw UsageError(
+          fmt::format("the variable {} would be over Linux's limit of 128 KiB; shorten it where the suite or "
+                      "CTest sets it",
+                      change.name));
+    }
   }
   return variables;
 }

@@ -12,6 +12,7 @@
 
 namespace sanrun {
 
+// Throws UsageError for a value that no program could be given.
 Environment changed_by(Environment variables, const std::vector<VariableChange>& changes);
 
 // Thousands of entries may share one program and one set of variables, which are then worked out once.

@@ -5,26 +5,10 @@
 #include <algorithm>
 
 #include "gpu/targets.hpp"
-#include "text/strings.hpp"
+#include "host/amd_devices.hpp"
 
 namespace sanrun {
 namespace {
-
-constexpr std::string_view gfx_override_variable = "HSA_OVERRIDE_GFX_VERSION";
-
-// "9.0.10" is gfx90a.
-std::optional<std::string> overriding_arch(const Environment& variables) {
-  const std::string value = value_of(variables, gfx_override_variable).value_or("");
-  const std::vector<std::string_view> parts = split(trim(value), '.');
-  if (parts.size() != 3) return std::nullopt;
-  unsigned version = 0;
-  for (const std::string_view part : parts) {
-    const auto number = parse_integer<unsigned>(part);
-    if (!number) return std::nullopt;
-    version = (version * 100) + *number;
-  }
-  return arch_of_kfd_version(version);
-}
 
 bool overrides_single_nodes(const Environment& variables) {
   return std::ranges::any_of(variables, [](const auto& variable) {
@@ -71,7 +55,9 @@ std::optional<bool> xnack_of(const TestEnvironment& environment) {
 }
 
 std::vector<GpuAdvice> check_gpu_code(const TestEnvironment& environment, std::string_view device_arch) {
-  const std::string arch = overriding_arch(environment.variables).value_or(std::string(device_arch));
+  const std::string arch =
+      arch_of_override(value_of(environment.variables, gfx_override_variable).value_or(""))
+          .value_or(std::string(device_arch));
   std::vector<GpuAdvice> all = check_gpu_code(gpu_code_of(environment), arch, xnack_of(environment));
   for (GpuAdvice& advice : all) advice.is_fatal &= !overrides_single_nodes(environment.variables);
   return all;

@@ -70,13 +70,11 @@ DeviceSurvey find_nvidia_devices(const Environment& environment) {
   if (!survey.has_driver) {
     survey.why_none =
         "this machine shows no NVIDIA GPU (there is no /dev/nvidia0); if it has one, load the driver, or "
-        "start "
-        "the container with --gpus all";
+        "start the container with --gpus all";
   } else if (all_files.empty()) {
     survey.why_none =
         "NVIDIA's driver is loaded, but there is no /dev/nvidia0; run nvidia-smi once to make it, or start "
-        "the "
-        "container with --gpus all";
+        "the container with --gpus all";
   } else {
     survey.why_none =
         denial_of(files.empty() ? all_files.front() : system_path(environment, "dev/nvidiactl"));

@@ -33,8 +33,7 @@ WheelAnswer ask_rocm_sdk(const fs::path& program, Environment variables) {
   try {
     const Errand errand{.words = {program, "path", "--root"}, .variables = variables};
     const ErrandResult result = run_errands({errand}, rocm_sdk_seconds).front();
-    const auto* const exited = std::get_if<Exited>(&result.ending);
-    const bool has_succeeded = exited != nullptr && exited->code == 0;
+    const bool has_succeeded = is_clean_exit(result.ending);
     std::string_view last_line;
     for (const std::string_view line : split(result.output, '\n')) {
       last_line = trim(line);

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "config/text_file.hpp"
 #include "host/user_options.hpp"
 #include "model/error.hpp"
 #include "os/files.hpp"
@@ -18,8 +19,6 @@ namespace sanrun {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t suppression_bytes_limit = std::size_t{1} << 20;
 
 struct SuppressionSource {
   fs::path path;
@@ -44,16 +43,11 @@ std::vector<SuppressionSource> suppression_sources(const EnvironmentRequest& req
 }
 
 std::string read_suppression_source(const SuppressionSource& source) {
-  try {
-    std::string text = read_file(source.path, suppression_bytes_limit + 1);
-    if (text.size() <= suppression_bytes_limit) return text;
-  } catch (const std::system_error& error) {
-    const std::string sets =
-        source.origin.starts_with("--") ? ", or one of " + join(names_of_shipped_sets(), ", ") : "";
-    throw UsageError(fmt::format("{}: {}; name a suppression file{}", source.origin, error.what(), sets));
+  if (std::error_code ignored; source.origin.starts_with("--") && !fs::exists(source.path, ignored)) {
+    throw UsageError(fmt::format("{}: there is no file {}; name a suppression file, or one of {}",
+                                 source.origin, source.path.string(), join(names_of_shipped_sets(), ", ")));
   }
-  throw UsageError(
-      fmt::format("{}: {} is over 1 MiB; is it a suppression file?", source.origin, source.path.string()));
+  return read_text_file(source.path, source.origin, largest_suppression_file_mib);
 }
 
 // Another run may be reading a file of the same name, so it appears whole or not at all.

@@ -13,6 +13,8 @@
 
 namespace sanrun {
 
+inline constexpr std::size_t largest_suppression_file_mib = 1;
+
 struct Suppressions {
   std::vector<SuppressionRule> rules;  // each once, where it first appears
   std::vector<std::string> warnings;

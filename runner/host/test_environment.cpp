@@ -104,6 +104,8 @@ void spare_death_tests_the_clone(TestEnvironment& environment) {
 void require_executable(const std::filesystem::path& path) {
   if (is_executable_file(path)) return;
   std::string_view problem = "no such file; check the path, or build it first";
+  if (std::error_code ignored; std::filesystem::is_other(path, ignored))
+    problem = "this is a device or a pipe; name a program";
   if (is_folder(path)) problem = "this is a folder; name a program in it";
   if (is_file(path)) problem = "not executable; run chmod +x on it (CI artifacts often lose the permission)";
   throw UsageError(fmt::format("{}: {}", path.string(), problem));

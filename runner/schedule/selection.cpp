@@ -1,8 +1,11 @@
 #include "schedule/selection.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <unordered_set>
 
+#include "model/error.hpp"
 #include "schedule/fixtures.hpp"
 
 namespace sanrun {
@@ -52,12 +55,25 @@ void keep_wanted_tests(const std::vector<ListedEntry>& listed, const EntryList& 
   }
 }
 
+// A name must fit in one of the probe's messages and in one argument, and thousands in a line of the journal.
+void refuse_long_names(const ListedEntry& listed) {
+  constexpr std::size_t longest_name = 16'000;
+  for (const TestCase& test : *listed.tests) {
+    if (test.name.size() <= longest_name) continue;
+    throw UsageError(
+        fmt::format("the name of the test '{:.80}...' in {:.80} has {} bytes, over the limit of {}; shorten "
+                    "it, or leave it out with --filter",
+                    test.name, listed.name, test.name.size(), longest_name));
+  }
+}
+
 }  // namespace
 
 ShardPlan select_tests(const std::vector<ListedEntry>& listed, const Selection& selection) {
   EntryList entries;
   for (const ListedEntry& one : listed) entries.push_back(one.entry);
   keep_wanted_tests(listed, entries, selection);
+  std::ranges::for_each(listed, refuse_long_names);
   ShardPlan plan =
       plan_shards(listed, selection.shard_count, selection.timings ? &*selection.timings : nullptr);
   for (std::size_t index = 0; index < listed.size(); ++index) {

@@ -23,7 +23,7 @@ struct Selection {
 };
 
 // Leaves this shard's tests, each name once, with the fixtures that they need. Returns the plan of all
-// shards.
+// shards. Throws UsageError for a name that is too long.
 ShardPlan select_tests(const std::vector<ListedEntry>& listed, const Selection& selection);
 
 }  // namespace sanrun

@@ -43,7 +43,10 @@ std::string Expander::reference(std::string_view& rest, const Written& whole, st
     throw UsageError(whole.place + ": write ${NAME} or ${NAME:-default}, and $$ for a dollar sign");
   if (!is_used) return {};
   names_read_.insert(name);
-  if (value) return *value;
+  if (value) {
+    charge(value->size(), whole.place);
+    return *value;
+  }
   std::vector<std::string> names;
   for (const auto& variable : variables_) {
     if (!variable.second.empty()) names.push_back(variable.first);
@@ -51,6 +54,15 @@ std::string Expander::reference(std::string_view& rest, const Written& whole, st
   const auto near = nearest_name(name, names);
   throw UsageError(fmt::format("{0}: the variable {1} is not set; set it, or write ${{{1}:-default}}{2}",
                                whole.place, name, near ? fmt::format("; did you mean '{}'?", *near) : ""));
+}
+
+void Expander::charge(std::size_t bytes, std::string_view place) {
+  constexpr std::size_t most_mib = 64;
+  bytes_charged_ += bytes;
+  if (bytes_charged_ <= most_mib << 20U) return;
+  throw UsageError(fmt::format(
+      "{}: the settings of all tests together expand to over {} MiB; split the tests among several runs",
+      place, most_mib));
 }
 
 std::string Expander::text(const Written& written) {
@@ -81,7 +93,7 @@ void Expander::append_changes(const WrittenVariables& written, std::vector<Varia
   }
   for (const auto& [tool, values] : written.options) {
     Options options;
-    for (const auto& [key, value] : values) options.set(key, text(value));
+    for (const auto& [key, value] : values) options.append({key, text(value)});
     changes.push_back({.name = options_variable(tool), .value = options.text(), .is_base = true});
   }
 }

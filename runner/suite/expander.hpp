@@ -24,6 +24,9 @@ class Expander {
   std::filesystem::path path(const Written& written, const std::filesystem::path& base = {});
   void append_changes(const WrittenVariables& written, std::vector<VariableChange>& changes);
 
+  // Every test gets its own copy of the suite's settings, so a small file can stand for much.
+  void charge(std::size_t bytes, std::string_view place);
+
   const Environment& variables() const { return variables_; }
   const std::set<std::string>& names_read() const { return names_read_; }
 
@@ -34,6 +37,7 @@ class Expander {
   Environment variables_;
   std::filesystem::path folder_;
   std::set<std::string> names_read_;
+  std::size_t bytes_charged_ = 0;
 };
 
 }  // namespace sanrun

@@ -81,7 +81,7 @@ void check_flag_value(const std::string& key, const std::string& text, const std
   if (key == "gpus_per_test") parse_gpu_count(text, place);
   if (key == "device_leaks") parse_choice(text, place, {"off", "warn", "fail"});
   if (key == "health_check") parse_choice(text, place, {"on", "off"});
-  if (key == "require") parse_choice(text, place, {"gpu", "asan"});
+  if (key == "require") parse_requirements({text}, place);
 }
 
 class Planner {
@@ -96,7 +96,7 @@ class Planner {
     choose_gpu();
     take_flags();
     if (plan_.skip_reason.empty()) {
-      read_categories_files();
+      for (const SuiteTest& test : suite_.tests) tiers_.push_back(tiers_of(test));
       choose_category();
       for (std::size_t index = 0; index < suite_.tests.size(); ++index)
         add_test(suite_.tests[index], tiers_[index]);
@@ -164,27 +164,31 @@ class Planner {
                                  unknown_name("shipped set", text, names_of_shipped_sets())));
   }
 
-  // The path and the text; nothing for an optional file that is missing.
-  std::optional<std::pair<std::filesystem::path, std::string>> read(const std::optional<NamedFile>& file) {
+  // Nothing for an optional file that is missing.
+  std::optional<std::filesystem::path> path_of(const std::optional<NamedFile>& file) {
     if (!file) return std::nullopt;
-    const std::filesystem::path path = expander_.path(file->path);
+    std::filesystem::path path = expander_.path(file->path);
     if (file->is_optional && !is_file(path)) return std::nullopt;
-    return std::pair(path, read_text_file(path, file->path.place, largest_suite_file_mib));
+    return path;
   }
 
-  void read_categories_files() {
-    for (const SuiteTest& test : suite_.tests) {
-      std::optional<Tiers>& tiers = tiers_.emplace_back();
-      if (const auto file = read(test.categories_file))
-        tiers.emplace(parse_categories_file(file->second, file->first), test.settings.ctest.has_value());
+  const Tiers* tiers_of(const SuiteTest& test) {
+    const auto path = path_of(test.categories_file);
+    if (!path) return nullptr;
+    const std::pair key(*path, test.settings.ctest.has_value());
+    if (!categories_files_.contains(key)) {
+      const std::string text =
+          read_text_file(*path, test.categories_file->path.place, largest_suite_file_mib);
+      categories_files_.try_emplace(key, parse_categories_file(text, *path), key.second);
     }
+    return &categories_files_.at(key);
   }
 
   void choose_category() {
     std::set<std::string> valid;
     for (std::size_t index = 0; index < suite_.tests.size(); ++index) {
       for (const auto& category : suite_.tests[index].categories) valid.insert(category.first);
-      if (const auto& tiers = tiers_[index]) valid.merge(tiers->names());
+      if (const Tiers* tiers = tiers_[index]) valid.merge(tiers->names());
     }
     if (valid.empty() && request_->category)
       throw UsageError(
@@ -219,22 +223,25 @@ class Planner {
   }
 
   std::string kfd_filter(const SuiteTest& test) {
-    const auto file = read(test.kfd_exclude);
-    if (!file) return {};
-    const KfdExclude exclusions(file->second, file->first);
+    const auto path = path_of(test.kfd_exclude);
+    if (!path) return {};
+    if (const auto known = kfd_filters_.find(*path); known != kfd_filters_.end()) return known->second;
+    const KfdExclude exclusions(read_text_file(*path, test.kfd_exclude->path.place, largest_suite_file_mib),
+                                *path);
     std::vector<std::string> keys{plan_.arch.device_name, plan_.arch.name};
     if (request_->kfd_platform) keys = {lower_case(trim(*request_->kfd_platform))};
     std::erase(keys, "");
     plan_.kfd_platform = keys == std::vector<std::string>{"all"} ? "all" : exclusions.first_known(keys);
-    return exclusions.filter_for(plan_.kfd_platform, has_upstream_driver(request_->variables));
+    return kfd_filters_[*path] =
+               exclusions.filter_for(plan_.kfd_platform, has_upstream_driver(request_->variables));
   }
 
-  TestContext context_for(const SuiteTest& test, const std::optional<Tiers>& tiers) {
+  TestContext context_for(const SuiteTest& test, const Tiers* tiers) {
     TestContext context{.base = {.arguments = request_->arguments, .test_seconds = suite_.test_seconds},
                         .ctest_flags = request_->ctest};
     Entry& base = context.base;
     if (request_->framework) base.framework = parse_framework(*request_->framework, "--framework");
-    if (tiers) {
+    if (tiers != nullptr) {
       for (const auto& [name, value] : tiers->file().variables)
         base.variables.push_back({.name = name, .value = value, .is_base = true});
     }
@@ -249,19 +256,20 @@ class Planner {
     return context;
   }
 
-  void add_test(const SuiteTest& test, const std::optional<Tiers>& tiers) {
+  void add_test(const SuiteTest& test, const Tiers* tiers) {
     const std::string& name = plan_.category.value;
     const auto category = test.categories.find(name);
     const bool is_in_table = category != test.categories.end();
-    const bool is_in_file = tiers && tiers->names().contains(name);
-    if (!name.empty() && !is_in_table && !is_in_file && (tiers || !test.categories.empty())) return;
+    const bool is_in_file = tiers != nullptr && tiers->names().contains(name);
+    if (!name.empty() && !is_in_table && !is_in_file && (tiers != nullptr || !test.categories.empty()))
+      return;
 
     TestContext context = context_for(test, tiers);
     if (is_in_table) {
       context.category = &category->second;
       category_seconds_ = std::max(category_seconds_, category->second.run_seconds.value_or(0));
     }
-    if (tiers && is_in_file) context.tier = tiers->select(name, plan_.arch.name);
+    if (is_in_file) context.tier = tiers->select(name, plan_.arch.name);
     const std::vector<Entry> entries = entries_of_test(test, context, expander_);
     if (context.tier && context.tier->seconds && !entries.empty()) {
       const std::size_t binaries = test.settings.ctest ? 1 : entries.size() / context.tier->parts.size();
@@ -284,7 +292,10 @@ class Planner {
   Suite suite_;  // after choose_gpu(), with only the [[arch]] sections that apply
   Expander expander_;
   Plan plan_;
-  std::vector<std::optional<Tiers>> tiers_;  // by test
+  std::map<std::pair<std::filesystem::path, bool>, Tiers>
+      categories_files_;             // by path, and whether for CTest
+  std::vector<const Tiers*> tiers_;  // by test; null for one without such a file
+  std::map<std::filesystem::path, std::string> kfd_filters_;
   double category_seconds_ = 0;
   double tier_seconds_ = 0;
 };

@@ -178,7 +178,10 @@ KnownSection known_in(const TomlTable& table) {
 }
 
 std::filesystem::path locate_suite(const std::string& file_or_name) {
-  if (contains(file_or_name, "/") || is_file(file_or_name)) return file_or_name;
+  std::error_code ignored;
+  if (contains(file_or_name, "/") || is_file(file_or_name) ||
+      std::filesystem::is_other(file_or_name, ignored))
+    return file_or_name;
   std::vector<std::string> names;
   for (const auto& file : paths_matching(installation_root() / "share/sanrun/shards", "*.toml")) {
     if (names.emplace_back(file.stem()) == lower_case(trim(file_or_name))) return file;

@@ -18,6 +18,16 @@ void extend(std::vector<Item>& items, const std::vector<Item>& more) {
   items.insert(items.end(), more.begin(), more.end());
 }
 
+std::size_t bytes_in_settings_of(const Entry& entry) {
+  std::size_t bytes = 0;
+  for (const auto* texts : {&entry.filters, &entry.arguments, &entry.skip_output}) {
+    for (const std::string& text : *texts) bytes += sizeof(std::string) + text.size();
+  }
+  for (const VariableChange& change : entry.variables)
+    bytes += sizeof(VariableChange) + change.name.size() + change.value.size();
+  return bytes;
+}
+
 class EntryMaker {
  public:
   EntryMaker(const SuiteTest& test, const TestContext& context, Expander& expander)
@@ -39,7 +49,7 @@ class EntryMaker {
       try {
         const Entry common = common_entry(part);
         extend(entries, test_->settings.ctest ? from_ctest(common, part) : from_programs(common));
-      } catch (const UsageError&) {
+      } catch (const NoCtestTestSelected&) {
         // Of several questions to one CTest folder, some may select nothing.
         refusal = std::current_exception();
       }
@@ -49,6 +59,10 @@ class EntryMaker {
   }
 
  private:
+  Written source() const {
+    return test_->binary.value_or(test_->command.value_or(test_->settings.ctest.value_or(Written())));
+  }
+
   Entry common_entry(const TierPart& part) {
     const Entry& base = context_->base;
     Entry entry{.name = test_->name, .variables = base.variables, .test_seconds = base.test_seconds};
@@ -70,6 +84,7 @@ class EntryMaker {
     extend(entry.arguments, part.arguments);
     extend(entry.arguments, base.arguments);
     extend(entry.variables, context_->last_variables);
+    expander_->charge(bytes_in_settings_of(entry), source().place);
     return entry;
   }
 
@@ -81,7 +96,7 @@ class EntryMaker {
   }
 
   std::vector<std::filesystem::path> programs(const Entry& common) {
-    const Written written = test_->binary.value_or(test_->command.value_or(Written()));
+    const Written written = source();
     if (written.is_from_flag) return {written.text};
     const std::string text = expander_->text(written);
     if (test_->command && text.find('/') == std::string::npos) {
@@ -121,7 +136,7 @@ class EntryMaker {
 
   CtestRequest ctest_request(const Entry& common, const TierPart& part) {
     const CtestRequest& flags = context_->ctest_flags;
-    CtestRequest request{.folder = folder(test_->settings.ctest.value_or(Written())),
+    CtestRequest request{.folder = folder(source()),
                          .config = flags.config,
                          .labels = either(&TestSettings::labels),
                          .excluded_labels = either(&TestSettings::excluded_labels),

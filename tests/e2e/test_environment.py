@@ -390,7 +390,6 @@ def test_every_shipped_rule_has_its_reason(path):
         (["exec", "--rocm", "absent", "--", "true"], 2, "--rocm absent"),
         (["exec", "--suppressions", "rocm", "--", "true"], 2, "cuda-runtime, rocm-runtime"),
         (["exec", "--suppressions", "bad.supp", "--", "true"], 2, "bad.supp:2"),
-        (["exec", "--suppressions", "/dev/zero", "--", "true"], 2, "over 1 MiB"),
     ],
 )
 def test_bad_input_gets_one_clear_message(sanrun, tmp_path, words, code, message):

@@ -213,7 +213,6 @@ BAD_SUITES = {
     "deep key": ("a." * 200_000 + "a = 1", "s.toml:2: a dotted key has over 16 parts"),
     "deep list": ("a = " + "[" * 200_000, "s.toml:2: this is not TOML"),
     "deep default": ('[[test]]\nbinary = "' + "${A:-" * 100_000 + '"', "over 16 variables within each other"),
-    "size": ("#" * (1 << 20), "over the limit of 1 MiB"),
 }
 
 

@@ -1,4 +1,4 @@
-#include "engine/framework_detection.hpp"
+#include "binary/framework_detection.hpp"
 
 #include <algorithm>
 #include <array>
