@@ -34,9 +34,13 @@ def ctest_folder(folder, *tests):
 
 
 def ctest_statuses(folder, *flags):
-    """By name: passed, skipped, not-run or red."""
     junit = folder / "ctest.xml"
     subprocess.run(["ctest", "--output-junit", junit, *flags], cwd=folder, env=clean_environment(), capture_output=True)
+    return statuses_in_junit(junit)
+
+
+def statuses_in_junit(junit):
+    """By name: passed, skipped, not-run or red."""
 
     def status_of(case):
         if case.get("status") == "notrun":

@@ -1,11 +1,6 @@
-#!/usr/bin/env python3
-"""Merges 64 made-up shards of 100,000 and of 1,000,000 tests in all, and prints the time and memory of each."""
+"""Writes the journals of 64 shards that never ran, for the benchmark of `sanrun merge`."""
 
 import json
-import os
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -33,23 +28,10 @@ def journal_records(shard: int, count: int) -> Iterator[dict[str, object]]:
     yield {"event": "run_end", "seconds": 1}
 
 
-def measure(sanrun: Path, tests: int) -> float:
-    with tempfile.TemporaryDirectory() as scratch:
-        folders = [Path(scratch, f"shard-{shard}") for shard in range(1, SHARDS + 1)]
-        for shard, folder in enumerate(folders, 1):
-            folder.mkdir()
-            lines = (json.dumps(record) + "\n" for record in journal_records(shard, tests // SHARDS))
-            (folder / "journal.jsonl").write_text("".join(lines))
-        with subprocess.Popen([sanrun, "merge", *folders, "--out", Path(scratch, "merged")], stdout=subprocess.DEVNULL) as merge:
-            _, status, usage = os.wait4(merge.pid, 0)
-        if os.waitstatus_to_exitcode(status) != 1:
-            sys.exit("the merge did not report the leak")
-    seconds = usage.ru_utime + usage.ru_stime
-    print(f"{tests:>9,} tests: {seconds:.1f} s of CPU time, {usage.ru_maxrss // 1024} MiB", flush=True)
-    return seconds
-
-
-if __name__ == "__main__":
-    executable = Path(sys.argv[1] if len(sys.argv) > 1 else "build/bin/sanrun")
-    small = measure(executable, 100_000)
-    print(f"ten times the tests: {measure(executable, 1_000_000) / small:.1f} times the time")
+def write_shards(parent: Path, tests: int) -> list[Path]:
+    folders = [parent / f"shard-{shard}" for shard in range(1, SHARDS + 1)]
+    for shard, folder in enumerate(folders, 1):
+        folder.mkdir(parents=True)
+        lines = (json.dumps(record) + "\n" for record in journal_records(shard, tests // SHARDS))
+        (folder / "journal.jsonl").write_text("".join(lines))
+    return folders
