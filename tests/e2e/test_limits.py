@@ -84,7 +84,7 @@ def timings(tests):
 
 PAST_A_LIMIT = {
     "variable many times": ("--suite", lambda: f'{TEST}args = "{"${BIG}" * 100_000}"', "file:4: args: the settings"),
-    "settings times tests": ("--suite", lambda: f"[env]\n{assignments(5000)}{TEST * 10_000}", "expand to over 64 MiB"),
+    "settings times tests": ("--suite", lambda: f'env.A = "{"x" * 100_000}"\n{TEST * 10_000}', "expand to over 64 MiB"),
     "long options": ("--suite", lambda: f"[options.asan]\n{assignments(20_000)}{TEST}", "ASAN_OPTIONS would be over"),
     "deep timings": ("--timings", lambda: '{"later": ' + "[" * (20 * MIB), "over 16 lists and objects"),
     "wide timings": ("--timings", lambda: timings("[" + "0," * (10 * MIB) + "0]"), '"tests" is not an object'),

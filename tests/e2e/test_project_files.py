@@ -141,6 +141,13 @@ def test_kfd_exclude(sanrun, binary, tmp_path):
     assert refused.code == 2 and "unknown platform 'gfx1201'" in refused.stderr
 
 
+def test_bad_expression_in_one_part_of_a_category_drops_no_tests(sanrun, tmp_path):
+    ctest_folder(tmp_path, shell_test("named", "true"), shell_test("labelled", "false", LABELS="gpu"))
+    (tmp_path / "c.yaml").write_text("test_categories:\n  quick: {test_patterns: [named], test_labels: ['gpu(']}")
+    refused = sanrun.run("--ctest", ".", "--categories", "c.yaml", "--category", "quick")
+    assert refused.code == 2 and "is not a regular expression" in refused.stderr
+
+
 MANY_ALIASES = "l: &l [" + "a," * 1000 + "a]\ntest_categories:\n  q:\n    test_patterns: [" + "*l," * 1000 + "a]"
 BAD_FILES = {
     "yaml syntax": ("--categories", "a: b\nc: [d\n", "this is not YAML"),

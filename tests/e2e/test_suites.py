@@ -224,6 +224,11 @@ def test_bad_suite(sanrun, suite, tmp_path, case):
     assert refused.code == 2 and message in refused.stderr and not (tmp_path / "sanrun-out").exists()
 
 
+def test_doctor_judges_a_binary_in_the_suites_environment(sanrun, suite):
+    checked = sanrun("doctor", "--suite", suite('env.LD_PRELOAD = "/absent.so"\n[[test]]\ncommand = "true"'))
+    assert checked.code == 3 and "/absent.so" in checked.stdout and "Settings" in checked.stdout
+
+
 def test_doctor_checks_a_suites_binaries(sanrun, suite):
     checked = sanrun("doctor", "--suite", suite('require = "asan"\n[[test]]\ncommand = "true"'))
     assert checked.code == 3 and "true" in checked.stdout

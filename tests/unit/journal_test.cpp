@@ -1,5 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
+#include <random>
+
 #include "journal/gate.hpp"
 #include "journal/reader.hpp"
 #include "journal/writer.hpp"
@@ -84,6 +88,48 @@ TEST_F(Journal, OpensWhenCutAtAnyByteAndIsGreenOnlyWhenWhole) {
     ASSERT_GE(results.counts.passed, std::exchange(passed_before, results.counts.passed));
   }
   EXPECT_EQ(passed_before, 1U);
+}
+
+// In any order, with one red test at least. Some of those had passed before their leak was found.
+SampleRun random_red_run(std::mt19937& random) {
+  std::vector<TestIndex> order{0, 1, 2, 3};
+  std::ranges::shuffle(order, random);
+  SampleRun run({"A.a", "A.b", "B.a", "B.b"});
+  run.finds_leak();
+  for (const TestIndex test : order) {
+    constexpr std::array endings{Status::passed, Status::skipped, Status::failed, Status::crashed,
+                                 Status::timeout};
+    if (test == 0 || random() % 4 == 0) {
+      run.add(AttemptSeen{test, {.process = 1, .status = Status::passed}}).leaks_in(test);
+    } else {
+      run.ends_as(test, endings.at(random() % endings.size()));
+    }
+  }
+  return run.end();
+}
+
+TEST_F(Journal, OfARedRunCutAnywhereIsNeverGreenAndKeepsEveryVerdict) {
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    std::mt19937 random(seed);
+    const SampleRun run = random_red_run(random);
+    const Results last = run.results();
+    const std::string whole = write(run.events);
+    std::set<std::string> decided;
+    for (std::size_t size = 0; size <= whole.size(); ++size) {
+      const bool is_at_line_end = size == 0 || whole[size - 1] == '\n' || whole[size] == '\n';
+      if (!is_at_line_end && random() % 64 != 0) continue;
+      write_file(path, whole.substr(0, size));
+      const Results results = fold_journal(path);
+      ASSERT_NE(gate_of(results).exit_code, 0) << seed << " " << size;
+      for (std::size_t index = 0; index < results.tests.size(); ++index) {
+        const TestResult& test = results.tests[index];
+        if (test.status() != Status::not_run) decided.insert(test.name());
+        ASSERT_EQ(test.status(), decided.contains(test.name()) ? last.tests[index].status() : Status::not_run)
+            << seed << " " << size;
+      }
+    }
+    EXPECT_EQ(decided.size(), last.tests.size());
+  }
 }
 
 TEST_F(Journal, StoresManyPassesInFewRecords) {
