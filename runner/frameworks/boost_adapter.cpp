@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "frameworks/adapters.hpp"
 #include "frameworks/boost_log.hpp"
-#include "text/regex.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -24,6 +24,40 @@ constexpr std::string_view boost_owned_options =
     " --list_content --list_labels --catch_system_errors --color_output --result_code --auto_start_dbg"
     " --show_progress --help --usage --version -t -l -f -k -o -e -s -x -c -d -p ";
 constexpr std::string_view boost_short_options_with_value = " -t -l -f -k -o -e ";
+
+constexpr std::size_t deepest_boost_suite = 100;
+
+struct BoostUnit {
+  TestCase test;
+  std::optional<std::size_t> expected_failures;
+};
+
+// Removes the label's last field if it begins with `start`, and returns the rest of that field.
+std::string_view take_last_field(std::string_view& label, std::string_view start) {
+  const std::size_t bar = label.rfind('|');
+  std::string_view field = label.substr(bar + 1);
+  if (bar == std::string_view::npos || !consume(field, start)) return {};
+  label = label.substr(0, bar);
+  return field;
+}
+
+// tu2[shape=Mrecord,...,color=green,label="NAME|FILE(LINE)|timeout=1|expected failures=2|labels: @a"];
+std::optional<BoostUnit> boost_unit_in(std::string_view line) {
+  if (!line.starts_with("tu") || !line.ends_with("\"];")) return std::nullopt;
+  std::string_view label = line.substr(0, line.size() - 3);
+  const std::string_view style = take_until(label, '"');
+  if (!contains(style, "[shape=Mrecord,")) return std::nullopt;
+  label = label.substr(0, label.rfind("|labels:"));
+  const auto failures = parse_integer<std::size_t>(take_last_field(label, "expected failures="));
+  take_last_field(label, "timeout=");
+  const std::string_view place = take_last_field(label, "");
+  const std::size_t opening = std::min(place.rfind('('), place.size());
+  std::string_view number = place.substr(std::min(opening + 1, place.size()));
+  return BoostUnit{
+      {std::string(label), std::string(place.substr(0, opening)),
+       parse_integer<int>(take_until(number, ')')).value_or(0), !contains(style, ",color=green,")},
+      failures};
+}
 
 class BoostAdapter : public Adapter {
  public:
@@ -64,8 +98,6 @@ class BoostAdapter : public Adapter {
   std::optional<ListedTests> read_listing(ListingOutput output,
                                           const FrameworkArguments& /*arguments*/) override {
     if (!output.file || !output.file->ends_with("}\n}\n")) return std::nullopt;
-    static const Regex unit(
-        R"re(^tu\d+\[shape=Mrecord,.*?,color=(\w+),label="(.*)\|([^|]*)\((\d+)\)(?:\|timeout=\d+)?(?:\|expected failures=(\d+))?(?:\|labels:.*)?"\];$)re");
     ListedTests listed{.exited_normally = output.exit_code == 0};
     std::vector<std::string> prefixes;
     for (std::string_view rest = *output.file; !rest.empty();) {
@@ -77,13 +109,12 @@ class BoostAdapter : public Adapter {
         listed.tests.pop_back();
       } else if (line == "}" && !prefixes.empty()) {
         prefixes.pop_back();
-      } else if (const auto parts = prefixes.empty() ? std::nullopt : unit.search(line)) {
-        const std::vector<std::string_view>& part = *parts;
-        listed.tests.push_back({prefixes.back() + std::string(part[2]), std::string(part[3]),
-                                parse_integer<int>(part[4]).value_or(0), part[1] != "green"});
-        if (const auto count = parse_integer<std::size_t>(part[5]))
-          expected_failures_[listed.tests.back().name] = *count;
+      } else if (auto unit = prefixes.empty() ? std::nullopt : boost_unit_in(line)) {
+        unit->test.name.insert(0, prefixes.back());
+        if (unit->expected_failures) expected_failures_[unit->test.name] = *unit->expected_failures;
+        listed.tests.push_back(std::move(unit->test));
       }
+      if (prefixes.size() > deepest_boost_suite) return std::nullopt;
     }
     return listed;
   }

@@ -65,6 +65,7 @@ class DoctestAdapter : public Adapter {
                                                       pugi::parse_escapes, pugi::encoding_utf8)) {
       return std::nullopt;
     }
+    if (document.child("doctest").empty()) return std::nullopt;
     ListedTests listed{.exited_normally = output.exit_code == 0};
     for (const pugi::xml_node& test : document.child("doctest").children("TestCase")) {
       listed.tests.push_back({test.attribute("name").value(), test.attribute("filename").value(),

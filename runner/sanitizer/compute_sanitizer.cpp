@@ -69,19 +69,21 @@ bool is_compute_notice(std::string_view heading) {
                                    "Variable environment", "No CUDA-MEMCHECK results"});
 }
 
-Frame frame_from(std::string_view function, std::string_view file, std::string_view line) {
-  return {.function = std::string(trim(function)),
-          .file = std::string(file),
-          .line = parse_integer<int>(line).value_or(0)};
+Frame frame_from(std::string_view function, std::string_view file = {}, int line = 0) {
+  return {.function = std::string(trim(function)), .file = std::string(file), .line = line};
 }
 
 // "f(int *) in a.cu:5", or in older versions "a.cu:5:f(int *)".
 Frame source_frame(std::string_view text) {
-  static const Regex file_last(R"(^(.*?) in (.+):(\d+)$)");
-  static const Regex file_first(R"(^([^:]+):(\d+):(.+)$)");
-  if (const auto parts = file_last.search(text)) return frame_from((*parts)[1], (*parts)[2], (*parts)[3]);
-  if (const auto parts = file_first.search(text)) return frame_from((*parts)[3], (*parts)[1], (*parts)[2]);
-  return frame_from(text, "", "");
+  const std::string_view place = text_after(text, " in ").value_or("");
+  if (const std::size_t colon = place.rfind(':'); colon != std::string_view::npos) {
+    if (const auto line = parse_integer<int>(place.substr(colon + 1)))
+      return frame_from(text_before(text, " in "), place.substr(0, colon), *line);
+  }
+  std::string_view function = text;
+  const std::string_view file = take_until(function, ':');
+  const auto line = parse_integer<int>(take_until(function, ':'));
+  return line && !function.empty() ? frame_from(function, file, *line) : frame_from(text);
 }
 
 // "f(int *)+0x70 in a.cu:5", or in older versions "0x70 in a.cu:5:f(int *)".

@@ -1,5 +1,6 @@
-// The input is what one process does, and a Follower watches it. Its first line is the framework's name and
-// any of the words in plan_for(). Each later line that starts with "@" and a letter begins a step:
+// The input is what one process does, and a Follower watches it. Its first line is the framework's name,
+// any of the words in plan_for() and ending_in(), and after a slash a plain program's pattern of failure.
+// Each later line that starts with "@" and a letter begins a step:
 //   @.  output                         @!  the framework's events, with no probe to carry them
 //   @o  the runtime's own report file  @c  a phase's digit and a child's report file
 //   @w  compute-sanitizer's log        @t  the tags of the file before
@@ -22,7 +23,8 @@ constexpr std::array<TestIndex, 3> followed_batch{0, 1, 2};
 
 // One binary's tests, named and placed as the seeds have them. The last is not in the batch.
 struct ListedBinary {
-  explicit ListedBinary(Framework framework) : adapter(adapter_for(framework)) {
+  ListedBinary(Framework framework, std::string_view pattern) : adapter(adapter_for(framework)) {
+    ending.fail_patterns.emplace_back(pattern);
     std::vector<TestCase> listed;
     std::string doctest;
     std::string catch2;
@@ -40,7 +42,7 @@ struct ListedBinary {
   std::unique_ptr<Adapter> adapter;
   FrameworkArguments arguments;
   TestList tests;
-  EndingRules ending{.fail_patterns = {"FAIL(ED)?"}, .skip_patterns = {"^skip"}, .skip_code = 77};
+  EndingRules ending{.skip_patterns = {"^skip"}, .skip_code = 77};
   std::vector<std::string> skip_output{"Skipped test"};
   std::vector<SuppressionRule> rules{{.rule = "device-leak:pool"}};
 };
@@ -148,8 +150,10 @@ class ScriptedProcess {
 };
 
 ProcessOutcome follow_script(std::string_view script, bool cuts) {
-  const std::string_view words = take_line(script);
-  const ListedBinary binary(framework_named(words.substr(0, words.find(' '))).value_or(Framework::gtest));
+  std::string_view pattern = take_line(script).substr(0, 200);
+  const std::string_view words = take_until(pattern, '/');
+  const ListedBinary binary(framework_named(words.substr(0, words.find(' '))).value_or(Framework::gtest),
+                            pattern);
   const std::filesystem::path folder = empty_folder();
   Follower follower(plan_for(binary, words, folder));
   ScriptedProcess process(follower, folder, cuts);

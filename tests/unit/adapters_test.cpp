@@ -85,6 +85,32 @@ TEST(XmlLog, CutsTheMiddleOfALongElementAndGoesOn) {
     EXPECT_TRUE(story_of_xml_log(log, size) == story) << size;
 }
 
+std::optional<ListedTests> boost_listing_of(const std::string& units) {
+  return adapter_for(Framework::boost)->read_listing({.file = "{\n" + units + "}\n}\n"}, {});
+}
+
+std::string boost_unit(std::string_view colour, std::string_view label) {
+  return fmt::format("tu2[shape=Mrecord,fontname=Helvetica,color={},label=\"{}\"];\n", colour, label);
+}
+
+TEST(BoostListing, HasEachTestWithItsPlace) {
+  const auto listed = boost_listing_of(
+      boost_unit("green", "S|a.cpp(1)") + "{\n" + boost_unit("yellow", "a|\"b\"|x (2)/a.cpp(3)") +
+      boost_unit("green", "c|a.cpp(4)|timeout=1|expected failures=2|labels: @x|y"));
+  EXPECT_EQ(listed.value_or(ListedTests()).tests,
+            (std::vector<TestCase>{{"S/a|\"b\"", "x (2)/a.cpp", 3, true}, {"S/c", "a.cpp", 4, false}}));
+}
+
+TEST(BoostListing, IsRefusedWithEndlessNesting) {
+  std::string units;
+  for (int depth = 0; depth < 100; ++depth) units += boost_unit("green", "S|a.cpp(1)") + "{\n";
+  EXPECT_FALSE(boost_listing_of(units));
+}
+
+TEST(DoctestListing, IsNotAnotherDocument) {
+  EXPECT_FALSE(adapter_for(Framework::doctest)->read_listing({.file = "<testsuites/>"}, {}));
+}
+
 FrameworkEvent last_event_of(Framework framework, std::string_view log) {
   const std::unique_ptr<Adapter> adapter = adapter_for(framework);
   std::vector<FrameworkEvent> events;

@@ -81,5 +81,12 @@ TEST(ComputeSanitizer, AnUncheckedProgramIsAFailureOfTheTool) {
   EXPECT_TRUE(compute_sanitizer_failure(log).has_value());
 }
 
+TEST(ComputeSanitizer, ReadsALongFrameThatHasNoPlace) {
+  std::string frame;
+  while (frame.size() < 60'000) frame += "a in ";
+  const auto findings = parse_compute_sanitizer("========= Barrier error\n=========     at " + frame + "b\n");
+  EXPECT_TRUE(findings.at(0).stacks.at(0).frames.at(0).function == frame + "b");
+}
+
 }  // namespace
 }  // namespace sanrun
