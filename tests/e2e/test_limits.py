@@ -82,9 +82,10 @@ def timings(tests):
     return '{"format": 1, "binaries": {"true": {"startup_seconds": 0, "tests": ' + tests + "}}}"
 
 
+LONG_EXCLUSION = f'[[arch]]\nmatch = "gfx90a"\nexclude = "{"x" * 900_000}"'
 PAST_A_LIMIT = {
     "variable many times": ("--suite", lambda: f'{TEST}args = "{"${BIG}" * 100_000}"', "file:4: args: the settings"),
-    "settings times tests": ("--suite", lambda: f'env.A = "{"x" * 100_000}"\n{TEST * 10_000}', "expand to over 64 MiB"),
+    "settings times tests": ("--suite", lambda: f"{TEST * 1000}{LONG_EXCLUSION}", "expand to over 64 MiB"),
     "long options": ("--suite", lambda: f"[options.asan]\n{assignments(20_000)}{TEST}", "ASAN_OPTIONS would be over"),
     "deep timings": ("--timings", lambda: '{"later": ' + "[" * (20 * MIB), "over 16 lists and objects"),
     "wide timings": ("--timings", lambda: timings("[" + "0," * (10 * MIB) + "0]"), '"tests" is not an object'),
@@ -98,7 +99,7 @@ PAST_A_LIMIT = {
 def test_file_past_a_limit(refusal, tmp_path, case):
     flag, text, message = PAST_A_LIMIT[case]
     (tmp_path / "file").write_text("format = 1\n" * (flag == "--suite") + text())
-    assert message in refusal("run", "/bin/true", flag, "file", env={"BIG": "x" * 100_000})
+    assert message in refusal("run", "/bin/true", flag, "file", "--arch", "gfx90a", env={"BIG": "x" * 100_000})
 
 
 def test_categories_times_tests(refusal, tmp_path):
