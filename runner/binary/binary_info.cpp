@@ -110,16 +110,18 @@ bool contains_text(const std::filesystem::path& path, std::string_view text) {
   return file && file->has_constant_text(text);
 }
 
-std::optional<std::uint64_t> function_address(const std::filesystem::path& path, std::string_view mangled) {
+std::map<std::string_view, std::uint64_t> symbol_addresses(const std::filesystem::path& path,
+                                                           std::span<const std::string_view> names) {
+  std::map<std::string_view, std::uint64_t> addresses;
   const std::optional<ElfFile> file = ElfFile::open(path);
-  if (!file) return std::nullopt;
-  std::optional<std::uint64_t> address;
-  const auto look_at = [&](const ElfSymbol& symbol) {
-    if (symbol.is_defined && symbol.is_function && symbol.name == mangled) address = symbol.address;
-  };
-  file->for_each_symbol(SymbolTable::dynamic, look_at);
-  if (!address) file->for_each_symbol(SymbolTable::full, look_at);
-  return address;
+  if (!file) return addresses;
+  for (const SymbolTable table : {SymbolTable::dynamic, SymbolTable::full}) {
+    file->for_each_symbol(table, [&](const ElfSymbol& symbol) {
+      const auto name = std::ranges::find(names, symbol.name);
+      if (symbol.is_defined && name != names.end()) addresses.emplace(*name, symbol.address);
+    });
+  }
+  return addresses;
 }
 
 }  // namespace sanrun

@@ -4,8 +4,10 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -66,7 +68,8 @@ BinaryInfo read_binary(const std::filesystem::path& path,
 // Whether the file's read-only data holds `text`.
 bool contains_text(const std::filesystem::path& path, std::string_view text);
 
-// The symbol's value, if the file defines that function.
-std::optional<std::uint64_t> function_address(const std::filesystem::path& path, std::string_view mangled);
+// The values of those of the symbols that the file defines, by their mangled names.
+std::map<std::string_view, std::uint64_t> symbol_addresses(const std::filesystem::path& path,
+                                                           std::span<const std::string_view> names);
 
 }  // namespace sanrun

@@ -72,6 +72,7 @@ class ListCommand : public Command {
     }
     flags_.adopt(plan);
     Survey survey(flags_, plan, trailing);
+    for (Target& target : survey.targets) target.needs_listing_file = as_json_;
     survey.list_only();
     return print(survey.targets);
   }

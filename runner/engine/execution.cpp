@@ -50,6 +50,7 @@ void Execution::add_target(BinaryIndex index) {
       .is_checked_only_at_exit = !target.uses_probe(),
       .keeps_together = settings_.keeps_together || stays_whole(target.entry, target.runnable_in_listing) ||
                         !target.entry.constraints.locks.empty() || target.entry.constraints.is_serial,
+      .can_hand_over = target.uses_probe() && target.probe_narrows_selection,
       .cost = target.entry.cost};
   work.largest_batch = target.largest_batch();
   if (const auto why = target.why_device_leaks_are_unseen(); why && target.gpu.leaks == DeviceLeaks::fail) {
@@ -75,7 +76,7 @@ void Execution::admit(BinaryIndex index) {
   }
   for (TestIndex test = target.tests.first(); test < target.tests.end(); ++test) {
     if (given.contains(test) || (settings_.is_trial && !given.empty())) continue;
-    if ((target.tests[test].disabled && !target.arguments.runs_disabled_tests) ||
+    if (!target.is_runnable(target.tests[test]) ||
         target.entry.disabled_tests.contains(target.tests[test].name)) {
       sink_->record(VerdictReached{test, {.status = Status::skipped, .reason = "it is disabled"}});
       ++done_;
@@ -126,7 +127,8 @@ bool Execution::dispatch(Batch& batch) {
   const BinaryIndex index = batch.binary;
   const Target& target = (*targets_)[index];
   BinaryJudge& judge = judges_[index];
-  if (!workers_->has_device_left(target) && !judge.abandoned_for()) judge.rule_out(no_device_left(), {});
+  if (const auto obstacle = workers_->obstacle_to(target); obstacle && !judge.abandoned_for())
+    judge.rule_out(*obstacle, {});
   const std::optional<std::string> refusal = judge.refusal_of(batch);
   if (refusal || !workers_->has_devices_for(target, batch)) {
     schedule_.finished(index, 0, 0, 0);
@@ -139,12 +141,33 @@ bool Execution::dispatch(Batch& batch) {
   return true;
 }
 
+bool Execution::hand_work_to_idle_workers() {
+  Launch* slowest = nullptr;
+  Schedule::Handover best;
+  for (Launch* launch : workers_->running()) {
+    const Batch& batch = launch->request().batch;
+    const std::optional<Pace> pace = launch->pace();
+    if (!pace || judges_[batch.binary].refusal_of(batch)) continue;
+    const Schedule::Handover handover = schedule_.handover_from(batch, *pace, workers_->idle());
+    if (handover.seconds_saved <= best.seconds_saved ||
+        !workers_->can_start((*targets_)[batch.binary], batch))
+      continue;
+    slowest = launch;
+    best = handover;
+  }
+  if (slowest == nullptr) return false;
+  const std::vector<TestIndex> tests = workers_->take_tests_from(*slowest, best.tests);
+  schedule_.add_handed_over(slowest->request().batch, tests, best.workers);
+  return !tests.empty();
+}
+
 // Only a batch that waits for a lock is overtaken. One that needs several workers or GPUs would starve.
 void Execution::fill_workers() {
   for (auto batch = waiting_.begin(); workers_->idle() > 0 && !workers_->is_stopping();) {
     while (const auto index = admission_.next()) admit(*index);
     if (batch == waiting_.end()) {
       std::optional<Batch> next = schedule_.next(workers_->idle());
+      if (!next && hand_work_to_idle_workers()) next = schedule_.next(1);
       if (!next) return;
       batch = waiting_.insert(batch, std::move(*next));
     }
@@ -174,7 +197,7 @@ void Execution::take(Workers::Finished finished) {
   Target& target = (*targets_)[batch.binary];
   BinaryJudge& judge = judges_[batch.binary];
   view_.has_ended(*finished.launch);
-  sink_->record(workers_->record_of(outcome));
+  sink_->record(workers_->record_of(*finished.launch, outcome));
   schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
   if (!finished.sick.empty()) {
     for (const SickDevice& sick : finished.sick) sink_->record(WarningRaised{sick.describe()});
@@ -203,7 +226,7 @@ void Execution::report_progress() {
   for (Launch* launch : workers_->running()) {
     const Batch& batch = launch->request().batch;
     const Timeline& timeline = launch->follower().timeline();
-    launch->follower().flush_log();
+    launch->follower().tend_files();
     view_.watch(*launch);
     if (const Target& target = (*targets_)[batch.binary];
         target.uses_probe() && !target.is_under_compute_sanitizer()) {

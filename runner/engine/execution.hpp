@@ -49,6 +49,8 @@ class Execution {
   void go_on_with(BinaryIndex index);
   // False if it must wait.
   bool dispatch(Batch& batch);
+  // False if no running process has enough left.
+  bool hand_work_to_idle_workers();
   void fill_workers();
   void start(Batch batch);
   void take(Workers::Finished finished);

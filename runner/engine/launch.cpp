@@ -9,6 +9,7 @@
 #include <random>
 
 #include "engine/frame_names.hpp"
+#include "os/atomic_file.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
 
@@ -147,16 +148,51 @@ std::size_t Launch::read_output(std::span<char> buffer) {
   return output.size() + events.size();
 }
 
+// All that the pipe held at the call. A test, or what it left behind, may write for ever.
+void Launch::read_all_output(std::span<char> buffer) {
+  constexpr int most_reads = 16;
+  for (int reads = 0; reads < most_reads && read_output(buffer) > 0; ++reads) {
+  }
+}
+
+std::optional<Pace> Launch::pace() const {
+  const Timeline& timeline = follower_->timeline();
+  const std::vector<TestRun>& runs = timeline.outcome().runs;
+  if (has_ended_ || rung_ != Rung::running || follower_->probe().dying_since || timeline.ran_other_tests() ||
+      runs.empty() || runs.size() > request_.batch.tests.size() ||
+      runs.back().test != request_.batch.tests[runs.size() - 1]) {
+    return std::nullopt;
+  }
+  const double startup_seconds = timeline.outcome().startup_seconds;
+  return Pace{runs.size(), startup_seconds, seconds() - startup_seconds};
+}
+
+std::vector<TestIndex> Launch::hand_over(std::size_t count, std::span<char> buffer) {
+  std::vector<TestIndex>& tests = request_.batch.tests;
+  std::size_t kept = tests.size() - count;
+  try {
+    write_file_atomically(place_.folder / probe::narrower_filter_name,
+                          narrower_filter_for(*request_.target, std::span(tests).first(kept), place_));
+  } catch (const std::system_error&) {
+    return {};  // it then runs them itself
+  }
+  // The probe sees the file at the end of the first test whose end has not been read here.
+  read_all_output(buffer);
+  kept = std::clamp(follower_->timeline().finished_runs() + 1, kept, tests.size());
+  std::vector<TestIndex> given(tests.begin() + static_cast<std::ptrdiff_t>(kept), tests.end());
+  follower_->keep_first_tests(kept);
+  tests.resize(kept);
+  tests_handed_over_ += given.size();
+  return given;
+}
+
 bool Launch::attend(std::span<char> buffer) {
   if (!child_) return false;
   // Asked first, so that all it wrote is in the pipe when that is read.
   const bool has_exited = child_->ending().has_value();
   const std::size_t bytes_read = read_output(buffer);
   if (has_exited) {
-    // What it left behind may write for ever.
-    constexpr int most_further_reads = 16;
-    for (int reads = 0; reads < most_further_reads && read_output(buffer) > 0; ++reads) {
-    }
+    read_all_output(buffer);
     has_ended_ = true;
   } else if (rung_ == Rung::running) {
     enforce_limits();

@@ -61,6 +61,11 @@ class Launch {
   // Reads what has come and enforces the limits. True if there was so much that more is likely.
   bool attend(std::span<char> buffer);
   void interrupt(bool at_once);
+  // Nothing unless it is running its batch's tests in their order.
+  std::optional<Pace> pace() const;
+  // Takes at most so many tests from the end of its batch: those that it will now never start.
+  std::vector<TestIndex> hand_over(std::size_t count, std::span<char> buffer);
+  std::size_t tests_handed_over() const { return tests_handed_over_; }
   bool has_ended() const { return has_ended_; }
   // Once it has: ends what it left behind.
   ProcessOutcome finish(const Orphanage& orphanage);
@@ -85,6 +90,7 @@ class Launch {
   };
 
   std::size_t read_output(std::span<char> buffer);
+  void read_all_output(std::span<char> buffer);
   std::string read_events();
   void enforce_limits();
   void begin_stopping(std::optional<Ending> cause);
@@ -107,6 +113,7 @@ class Launch {
   double on_rung_since_ = 0;
   std::optional<double> interrupted_at_;
   std::optional<Ending> stopped_for_;
+  std::size_t tests_handed_over_ = 0;
   bool has_ended_ = false;
 };
 

@@ -72,11 +72,14 @@ ProbeSettings settings_for(const Target& target, const Batch& batch, const Launc
   settings.add(key::folder, place.folder.native());
   settings.add_if(target.environment.checks_leaks, key::check_leaks);
   settings.add_if(target.is_plain(), key::one_test);
+  settings.add_if(
+      batch.purpose == Purpose::list && !target.needs_listing_file && target.framework == Framework::gtest,
+      key::may_only_print_listing);
   settings.add_if(batch.check_every_test, key::check_every_test);
   settings.add_if(batch.retire_after_report, key::retire_after_report);
   settings.add_if(target.gpu.waits && target.environment.binary.gpu_vendor, key::wait_for_devices);
   settings.add_if(target.device_leaks() != DeviceLeaks::off, key::follow_device_objects);
-  for (const std::string& address : target.function_addresses) settings.add(key::function, address);
+  for (const std::string& address : target.symbol_addresses) settings.add(key::symbol, address);
   add_settings_for_children(settings, target, place);
   return settings;
 }
@@ -101,17 +104,38 @@ Environment environment_for(const Target& target, const Batch& batch, const Laun
   return environment;
 }
 
-RunRequest run_request_for(const Target& target, const Batch& batch, const LaunchPlace& place) {
+std::optional<Stride> stride_of(const Target& target, std::span<const TestIndex> batch) {
+  std::vector<TestIndex> runnable;
+  for (TestIndex test = target.tests.first(); test < target.tests.end(); ++test) {
+    if (target.is_runnable(target.tests[test])) runnable.push_back(test);
+  }
+  if (runnable.size() != target.runnable_in_listing) return std::nullopt;
+  const auto place_of = [&](TestIndex test) {
+    return static_cast<std::size_t>(std::ranges::lower_bound(runnable, test) - runnable.begin());
+  };
+  const Stride stride{place_of(batch[0]), place_of(batch[1]) - place_of(batch[0])};
+  if (stride.index >= stride.count) return std::nullopt;
+  std::size_t place = stride.index;
+  for (const TestIndex test : batch) {
+    if (place >= runnable.size() || runnable[place] != test) return std::nullopt;
+    place += stride.count;
+  }
+  return place >= runnable.size() ? std::optional(stride) : std::nullopt;
+}
+
+RunRequest run_request_for(const Target& target, std::span<const TestIndex> batch, const LaunchPlace& place) {
+  constexpr std::size_t fewest_for_a_stride = 100;
   RunRequest request{.arguments = &target.arguments,
                      .all_tests = &target.tests.all(),
-                     .is_everything = batch.tests.size() == target.runnable_in_listing,
+                     .is_everything = batch.size() == target.runnable_in_listing,
+                     .stride = batch.size() >= fewest_for_a_stride ? stride_of(target, batch) : std::nullopt,
                      .file = framework_file_in(place.folder),
                      .selection_file = place.folder / "selection",
                      .port = place.stream_port,
                      .probe_installs_filters = target.uses_probe() && target.probe_installs_filters,
                      .probe_tells_skips = target.probe_tells_skips};
-  request.names.reserve(batch.tests.size());
-  for (const TestIndex test : batch.tests) request.names.emplace_back(target.tests[test].name);
+  request.names.reserve(batch.size());
+  for (const TestIndex test : batch) request.names.emplace_back(target.tests[test].name);
   return request;
 }
 
@@ -139,6 +163,10 @@ std::vector<std::string> plan_tests(const Target& target, const RunRequest& requ
   settings.add_if(traits.handles_signals, key::keep_signal_handlers);
   for (const LogMark& mark : traits.log_marks)
     settings.add(key::log_mark, static_cast<char>(mark.boundary) + std::string(mark.text));
+  if (request.stride && call.selects_by_stride) {
+    settings.add(key::shard_count, std::to_string(request.stride->count));
+    settings.add(key::shard_index, std::to_string(request.stride->index));
+  }
   plan.has_stand_in_filter = !call.filter_stand_in.empty();
   if (plan.has_stand_in_filter) {
     settings.add(key::filter_stand_in, call.filter_stand_in);
@@ -156,7 +184,7 @@ std::vector<std::string> plan_arguments(const Target& target, const Batch& batch
   if (!target.adapter->traits().log_marks.empty())
     settings.add(probe::setting::framework_file, file.native());
   if (batch.purpose == Purpose::list) return target.adapter->arguments_to_list(target.arguments, file);
-  return plan_tests(target, run_request_for(target, batch, place), plan, settings);
+  return plan_tests(target, run_request_for(target, batch.tests, place), plan, settings);
 }
 
 void wrap(const Target& target, const LaunchPlace& place, LaunchPlan& plan) {
@@ -184,6 +212,11 @@ void wrap(const Target& target, const LaunchPlace& place, LaunchPlan& plan) {
 
 std::filesystem::path framework_file_in(const std::filesystem::path& folder) {
   return folder / "framework.xml";
+}
+
+std::string narrower_filter_for(const Target& target, std::span<const TestIndex> tests,
+                                const LaunchPlace& place) {
+  return target.adapter->narrower_filter(run_request_for(target, tests, place)) + '\0';
 }
 
 LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPlace& place) {

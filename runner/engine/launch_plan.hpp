@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,10 @@ struct LaunchPlan {
 };
 
 std::filesystem::path framework_file_in(const std::filesystem::path& folder);
+
+// The text of probe::narrower_filter_name that leaves a running process only these tests.
+std::string narrower_filter_for(const Target& target, std::span<const TestIndex> tests,
+                                const LaunchPlace& place);
 
 LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPlace& place);
 

@@ -20,6 +20,7 @@ bool has_ended_by_itself(const ProcessOutcome& outcome) {
 std::optional<ListedTests> tests_listed_by(const Target& target, Launch& launch,
                                            const ProcessOutcome& outcome) {
   ListingOutput output{.printed = launch.follower().whole_output()};
+  output.test_count = launch.follower().probe().tests_listed;
   const std::filesystem::path file = framework_file_in(launch.folder());
   if (std::filesystem::is_regular_file(file)) output.file = read_file(file, std::filesystem::file_size(file));
   if (const auto* exited = std::get_if<Exited>(&outcome.ending)) output.exit_code = exited->code;
@@ -48,16 +49,16 @@ Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome,
                    std::optional<ListedTests> listed) {
   target.startup_seconds = launch.seconds();
   target.probe_tells_skips = launch.follower().probe().tells_skips;
+  target.probe_narrows_selection =
+      launch.follower().probe().narrows_selection && target.framework == Framework::gtest;
   target.start_up_fills_leak_table = outcome.leak_limit_reached;
 
   Listing listing;
   if (outcome.cannot_check_leaks) listing.leak_check_problem = outcome.problems.back();
   if (listed) {
     listing.tests = std::move(listed->tests);
-    target.runnable_in_listing =
-        static_cast<std::size_t>(std::ranges::count_if(listing.tests, [&](const TestCase& test) {
-          return !test.disabled || target.arguments.runs_disabled_tests;
-        }));
+    target.runnable_in_listing = static_cast<std::size_t>(
+        std::ranges::count_if(listing.tests, [&](const TestCase& test) { return target.is_runnable(test); }));
     return listing;
   }
   listing.problem = problem_of(target, outcome);
@@ -92,7 +93,7 @@ void add_warnings_of_listed(Target& target) {
       "the probe does not work in {}, so sanrun splits its batches, which is slower", target.name));
 }
 
-// Nothing if it must be listed again, without the probe.
+// Nothing if it must be listed again: without the probe, or into a file.
 std::optional<Listing> take_listing(Target& target, Launch& launch, ProcessOutcome& outcome) {
   const ProbeState& probe = launch.follower().probe();
   const bool has_left_the_probe =
@@ -103,6 +104,11 @@ std::optional<Listing> take_listing(Target& target, Launch& launch, ProcessOutco
     return std::nullopt;
   }
   std::optional<ListedTests> listed = tests_listed_by(target, launch, outcome);
+  if (probe.only_prints_listing && (!listed || !probe.tests_listed) && has_ended_by_itself(outcome)) {
+    target.needs_listing_file = true;
+    return std::nullopt;
+  }
+  if (probe.only_prints_listing && !probe.tests_listed) listed.reset();
   if (target.entry.is_one_ctest_test && cannot_be_opened(target, launch, outcome, listed)) {
     target.make_plain();
     return listing_of_plain_program(target);
@@ -139,7 +145,7 @@ Listings list_tests(std::vector<Target>& targets, Workers& workers,
     for (auto& [launch, outcome, had_company, shared_a_device, sick] : workers.wait()) {
       const BinaryIndex index = launch->request().batch.binary;
       Target& target = targets[index];
-      listings.launches.emplace_back(workers.record_of(outcome));
+      listings.launches.emplace_back(workers.record_of(*launch, outcome));
       for (const SickDevice& device : sick) target.warnings.push_back(device.describe());
       if (auto listing = sick.empty() ? take_listing(target, *launch, outcome) : std::nullopt) {
         listings.by_target[index] = std::move(*listing);

@@ -70,12 +70,10 @@ Framework framework_of(const Entry& entry, Framework framework) {
   return can_be_opened && !is_judged_as_a_whole ? framework : Framework::plain;
 }
 
-std::vector<std::string> probes_functions_in(const fs::path& program) {
+std::vector<std::string> probes_symbols_in(const fs::path& program) {
   std::vector<std::string> addresses;
-  for (const std::string_view function : probe::function_name::all) {
-    if (const auto address = function_address(program, function))
-      addresses.push_back(fmt::format("{}={:x}", function, *address));
-  }
+  for (const auto& [name, address] : symbol_addresses(program, probe::symbol_name::all))
+    addresses.push_back(fmt::format("{}={:x}", name, address));
   return addresses;
 }
 
@@ -162,7 +160,7 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
   EntryEnvironments environments(request.environment, suppressions, request.folder_for_suppressions);
   // CTest may name one program thousands of times.
   std::map<std::pair<fs::path, std::optional<Framework>>, Framework> frameworks;
-  std::map<fs::path, std::vector<std::string>> functions;
+  std::map<fs::path, std::vector<std::string>> symbols;
   std::map<const TestEnvironment*, std::vector<std::string>> warnings;
   std::vector<Target> targets;
   targets.reserve(request.entries.size());
@@ -186,8 +184,8 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
     sort_out_arguments(target, request.filter);
     if (request.wants_probe) attach_probe(target);
     if (target.uses_probe())
-      target.function_addresses =
-          remembered(functions, target.path(), [&] { return probes_functions_in(target.path()); });
+      target.symbol_addresses =
+          remembered(symbols, target.path(), [&] { return probes_symbols_in(target.path()); });
   }
   name_targets(targets);
   return targets;

@@ -48,10 +48,12 @@ struct Target {
 
   // Where the probe is used.
   std::optional<TestEnvironment> probed_environment;
-  std::vector<std::string> function_addresses;
+  std::vector<std::string> symbol_addresses;
   bool probe_failed_to_load = false;
   bool probe_tells_skips = false;
   bool probe_installs_filters = true;
+  bool probe_narrows_selection = false;
+  bool needs_listing_file = false;  // which has the tests' source lines, but is slow for many tests
 
   // From its listing.
   TestList tests;
@@ -70,6 +72,7 @@ struct Target {
   // Why its device objects cannot be followed, if they should be.
   std::optional<std::string> why_device_leaks_are_unseen() const;
   bool is_under_compute_sanitizer() const;
+  bool is_runnable(const TestCase& test) const { return !test.disabled || arguments.runs_disabled_tests; }
   std::size_t largest_batch() const;
   std::size_t devices_needed_by(std::span<const TestIndex> batch) const;
 };

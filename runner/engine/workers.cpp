@@ -197,12 +197,13 @@ Progress Workers::progress() const {
   return progress;
 }
 
-ProcessEnded Workers::record_of(const ProcessOutcome& outcome) const {
+ProcessEnded Workers::record_of(const Launch& launch, const ProcessOutcome& outcome) const {
   return {.process = outcome.process,
           .at_seconds = seconds(),
           .startup_seconds = outcome.startup_seconds,
           .how = describe(outcome.ending),
-          .suppression_hits = outcome.suppression_hits};
+          .suppression_hits = outcome.suppression_hits,
+          .tests_handed_over = launch.tests_handed_over()};
 }
 
 }  // namespace sanrun

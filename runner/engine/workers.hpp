@@ -49,10 +49,13 @@ class Workers {
   std::vector<Finished> wait();
   // Kills all that still runs. Returns the processes that do not die.
   std::vector<Orphan> end_all();
+  std::vector<TestIndex> take_tests_from(Launch& launch, std::size_t count) {
+    return launch.hand_over(count, buffer_);
+  }
   std::vector<Launch*> running() const;
   // With the counts left at zero.
   Progress progress() const;
-  ProcessEnded record_of(const ProcessOutcome& outcome) const;
+  ProcessEnded record_of(const Launch& launch, const ProcessOutcome& outcome) const;
 
   int stop_signal() const { return loop_.first_signal(); }
   bool is_out_of_time() const { return is_out_of_time_; }

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t kept_per_test = std::size_t{1} << 20U;
 // A listing, or a process without the probe, has its output in one piece.
-constexpr std::size_t kept_in_one_piece = std::size_t{128} << 20U;
+constexpr std::size_t kept_in_one_piece = std::size_t{256} << 20U;
 constexpr std::size_t longest_printed_section = std::size_t{64} << 10U;
 
 bool is_boundary(const FrameworkEvent& event) {
@@ -37,6 +37,7 @@ Follower::Follower(FollowPlan plan)
           plan_.token, [this](std::string_view bytes) { take_printed(bytes); },
           [this](probe::Kind kind, std::string_view payload) { take_message(kind, payload); }),
       skip_lines_(plan_.skip_output) {
+  timeline_.expect_runs(plan_.tests.size());
   if (plan_.ending == nullptr) return;
   timeline_.begin_as_test(plan_.tests.front());
   reports_.expect_one_test();
@@ -106,13 +107,18 @@ void Follower::take_message(probe::Kind kind, std::string_view payload) {
     case probe::Kind::hello:
       probe_.works = payload.starts_with('1');
       probe_.tells_skips = payload.at(1) == '1';
-      probe_.process_id = parse_integer<int>(payload.substr(2)).value_or(0);
+      probe_.narrows_selection = payload.at(2) == '1';
+      probe_.process_id = parse_integer<int>(payload.substr(3)).value_or(0);
       break;
     case probe::Kind::framework_runs:
       ++probe_.framework_runs;
       break;
     case probe::Kind::selection:
       probe_.installed_filter = payload == "1";
+      break;
+    case probe::Kind::printed_listing:
+      probe_.only_prints_listing = true;
+      probe_.tests_listed = parse_integer<std::size_t>(payload);
       break;
     case probe::Kind::boundary:
       timeline_.open_phase(now_);
@@ -179,6 +185,11 @@ void Follower::note_leftover(std::string_view name, std::optional<std::size_t> p
   warn(fmt::format("{} left the process '{}' behind, which was ended", owner, name));
 }
 
+void Follower::tend_files() {
+  log_.flush();
+  reports_.watch_room_for_reports();
+}
+
 std::string Follower::whole_output() { return log_.read(log_.whole(), 2 * kept_in_one_piece); }
 
 void Follower::finish_without_probe(int process_id) {
@@ -227,7 +238,11 @@ void Follower::settle_skips() {
   const std::filesystem::path& file = plan_.framework_results;
   if (std::ranges::none_of(runs, &TestRun::may_be_skip) || !std::filesystem::is_regular_file(file)) return;
   const auto skipped = plan_.adapter->read_skips(read_file(file, std::filesystem::file_size(file)));
-  if (!skipped) return;
+  if (!skipped) {
+    warn(plan_.binary_name +
+         " wrote a corrupt result file, so a test that skipped itself may count as failed");
+    return;
+  }
   for (TestRun& run : runs) {
     const bool was_unsure = std::exchange(run.may_be_skip, false);
     if (was_unsure && skipped->contains((*plan_.all_tests)[run.test].name)) run.status = Status::skipped;
@@ -300,6 +315,7 @@ ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {
     finish_tests(process_id);
   }
   devices_.name_lack_of_memory();
+  reports_.doubt_passes_if_reports_are_lost();
   outcome.suppression_hits = reports_.suppression_hits();
   outcome.selection_failed =
       plan_.has_stand_in_filter && !probe_.installed_filter && timeline_.program_passed();

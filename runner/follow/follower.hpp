@@ -47,9 +47,12 @@ struct FollowPlan {
 struct ProbeState {
   bool works = false;
   bool tells_skips = false;
+  bool narrows_selection = false;
   int process_id = 0;  // differs from the launch's under --wrap
   int framework_runs = 0;
   bool installed_filter = false;
+  bool only_prints_listing = false;
+  std::optional<std::size_t> tests_listed;
   std::optional<double> dying_since;
   bool is_parked = false;
   bool has_retired = false;
@@ -66,6 +69,8 @@ class Follower {
   void take_output(std::string_view bytes, double now);
   // The framework's events, where no probe carries them.
   void take_events(std::string_view bytes, double now);
+  // The rest of the batch is no longer its own.
+  void keep_first_tests(std::size_t count) { plan_.tests = plan_.tests.first(count); }
   void note_leftover(std::string_view name, std::optional<std::size_t> phase_number);
   ProcessOutcome finish(Ending ending, int process_id, double now);
 
@@ -76,7 +81,8 @@ class Follower {
   std::optional<double> timeout_matched_at() const {
     return ending_ ? ending_->timeout_matched_at() : std::nullopt;
   }
-  void flush_log() { log_.flush(); }
+  // A few times a second.
+  void tend_files();
   std::string whole_output();
 
  private:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <utility>
 
 #include "follow/leak_shares.hpp"
 #include "os/files.hpp"
@@ -15,6 +16,7 @@ namespace sanrun {
 namespace {
 
 constexpr std::size_t longest_stacks = std::size_t{64} << 10U;
+constexpr std::size_t room_for_a_report = std::size_t{32} << 10U;
 // When thousands of tests share one leak, the later ones get no copy of its stacks.
 constexpr std::size_t most_full_copies = 256;
 
@@ -65,6 +67,24 @@ std::vector<std::string> report_files_in(const std::filesystem::path& folder) {
   return files;
 }
 
+// Children's reports are named after the phase in which they were forked.
+std::optional<std::size_t> phase_of_child_file(std::string_view name) {
+  if (!consume(name,
+               probe::child_report_name.substr(0, probe::child_report_name.size() - probe::phase_digits)))
+    return std::nullopt;
+  return parse_integer<std::size_t>(take_until(name, '.')).value_or(0);
+}
+
+// A runtime says nothing when it cannot write its report. A trial write also meets quotas and limits.
+bool has_room_for_a_report(const std::filesystem::path& folder) {
+  try {
+    write_file(folder / "room", std::string(room_for_a_report, ' '));
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 ParsedLog ReportPinner::parse(std::string_view file) const {
@@ -98,13 +118,45 @@ void ReportPinner::pin(Finding finding, Phase phase) {
 }
 
 void ReportPinner::note_lost_report() {
+  if (std::exchange(has_lost_a_report_, true)) return;
   ProcessOutcome& outcome = timeline_->outcome();
   outcome.problems.push_back(
       {.kind = ProblemSeen::Kind::no_verdict,
        .process = outcome.process,
-       .title = "a sanitizer's report was lost",
+       .title = "a sanitizer's report was lost, or would have been",
        .remedy =
            "Reports go to a folder in TMPDIR: it needs free space, and the tests must leave it alone."});
+}
+
+void ReportPinner::watch_room_for_reports() {
+  std::error_code unknown;
+  if (std::filesystem::space(folder_, unknown).available < room_for_a_report &&
+      !has_room_for_a_report(folder_))
+    note_lost_report();
+}
+
+void ReportPinner::doubt_passes_if_reports_are_lost() {
+  const auto is_empty = [&](const std::string& file) {
+    std::error_code gone;
+    return std::filesystem::is_empty(folder_ / file, gone);
+  };
+  if (!has_room_for_a_report(folder_) || std::ranges::any_of(report_files_in(folder_), is_empty))
+    note_lost_report();
+  if (!has_lost_a_report_) return;
+  for (TestRun& run : timeline_->outcome().runs) {
+    if (run.is_red()) continue;
+    run.status = Status::not_run;
+    run.message = "a sanitizer's report on it may be lost";
+  }
+}
+
+// Those reports are read when the process ends, and a verdict before then would outlast a kill of sanrun.
+void ReportPinner::hold_back_tests_with_child_reports() {
+  for (const std::string& file : report_files_in(folder_)) {
+    const Phase phase = timeline_->phase(phase_of_child_file(file).value_or(0));
+    if (phase.kind == Phase::Kind::test && phase.index < timeline_->finished_runs())
+      timeline_->outcome().runs[phase.index].leak_check = LeakCheck::suspected;
+  }
 }
 
 void ReportPinner::take_report(std::string_view file) {
@@ -155,6 +207,7 @@ void ReportPinner::take_leak_check(probe::CheckKind kind, bool found_leaks, std:
   } else {
     suspect_leaks(log, file, kind);
   }
+  if (kind == probe::CheckKind::boundary) hold_back_tests_with_child_reports();
   // Another thread may have reported while the check ran.
   for (const Report& report : log.reports) {
     if (!is_leak(report.finding) && kind != probe::CheckKind::dying)
@@ -242,12 +295,9 @@ void ReportPinner::take_child_file(const std::string& file, std::size_t phase_nu
 }
 
 void ReportPinner::take_remaining_files(int process_id, bool was_dying) {
-  if (!std::filesystem::exists(folder_)) note_lost_report();
   for (const std::string& file : report_files_in(folder_)) {
-    std::string_view name = file;
-    if (consume(name,
-                probe::child_report_name.substr(0, probe::child_report_name.size() - probe::phase_digits))) {
-      take_child_file(file, parse_integer<std::size_t>(take_until(name, '.')).value_or(0));
+    if (const auto phase_number = phase_of_child_file(file)) {
+      take_child_file(file, *phase_number);
       continue;
     }
     ParsedLog log = parse(file);
@@ -276,7 +326,6 @@ void ReportPinner::pin_once(Finding finding) {
 }
 
 void ReportPinner::take_files_of_one_test(std::string_view output) {
-  if (!std::filesystem::exists(folder_)) note_lost_report();
   for (Finding& finding : unplaced_printed_) pin_once(std::move(finding));
   for (const std::string& file : report_files_in(folder_)) {
     ParsedLog log = parse(file);
@@ -314,7 +363,6 @@ void ReportPinner::pin_unplaced(Finding finding, bool is_last) {
 }
 
 void ReportPinner::take_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output) {
-  if (!std::filesystem::exists(folder_)) note_lost_report();
   ProcessOutcome& outcome = timeline_->outcome();
   const auto take_own = [&](ParsedLog log) {
     note_tool_state(log);

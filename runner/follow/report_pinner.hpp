@@ -49,6 +49,10 @@ class ReportPinner {
   void pin_unplaced(Finding finding, bool is_last);
   void count_hit(const SuppressionHit& hit);
   void note_lost_report();
+  // Now and then: a disk that is full only for a while leaves a gap in a file that looks whole.
+  void watch_room_for_reports();
+  // Last of all. If a report may be lost, no test of the process has passed.
+  void doubt_passes_if_reports_are_lost();
   // Whether LeakSanitizer has reported one of these addresses, or what the same code allocated with them.
   bool has_seen_leak(const std::vector<std::uint64_t>& addresses, const Finding& leak, Phase phase) const;
 
@@ -63,6 +67,7 @@ class ReportPinner {
   void note_tool_state(const ParsedLog& log);
   void pin_leaks(const ParsedLog& log, std::string_view file, bool only_on_tests);
   void suspect_leaks(const ParsedLog& log, std::string_view file, probe::CheckKind kind);
+  void hold_back_tests_with_child_reports();
   void pin_once(Finding finding);
   void take_child_file(const std::string& file, std::size_t phase_number);
 
@@ -76,6 +81,7 @@ class ReportPinner {
   std::optional<ToolFailure> leak_check_failure_;
   bool leak_check_ran_ = false;
   bool is_one_test_ = false;
+  bool has_lost_a_report_ = false;
   std::map<std::string, SuppressionHit> hits_;
 };
 

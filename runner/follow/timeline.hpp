@@ -47,6 +47,7 @@ class Timeline {
 
   Timeline(ProcessNumber process, Lookup lookup, OutputLog& log);
 
+  void expect_runs(std::size_t count) { outcome_.runs.reserve(count); }
   // The process is one test, from its launch to its end.
   void begin_as_test(TestIndex test);
   // The new phase is like the last, until an event says what it is.

@@ -34,6 +34,7 @@ struct ListingOutput {
   std::optional<std::string> file;
   std::string printed;
   std::optional<int> exit_code;
+  std::optional<std::size_t> test_count;  // the framework's own, where the probe has kept it from the file
 };
 
 struct ListedTests {
@@ -42,12 +43,19 @@ struct ListedTests {
   bool was_made_twice = false;
 };
 
+// Every `count`th of the tests that the binary would run by itself, from the one at `index`.
+struct Stride {
+  std::size_t index = 0;
+  std::size_t count = 1;
+};
+
 struct RunRequest {
   const FrameworkArguments* arguments = nullptr;
   const std::vector<TestCase>* all_tests = nullptr;
   std::vector<std::string_view> names;
-  bool is_everything = false;  // these are all the tests that the binary would run by itself
-  std::filesystem::path file;  // for the framework to write
+  bool is_everything = false;    // these are all the tests that the binary would run by itself
+  std::optional<Stride> stride;  // if these are one
+  std::filesystem::path file;    // for the framework to write
   std::filesystem::path selection_file;
   std::optional<std::uint16_t> port;  // for its events, where no probe takes them
   bool probe_installs_filters = false;
@@ -61,7 +69,8 @@ struct Invocation {
   // A filter that the probe puts in the place of its stand-in among the arguments.
   std::string filter_stand_in;
   std::string filter;
-  bool writes_results = false;  // to the file, from which read_skips() then reads
+  bool selects_by_stride = false;  // which the probe tells the framework
+  bool writes_results = false;     // to the file, from which read_skips() then reads
 };
 
 // Turns one process's stream or log into events.
@@ -114,6 +123,8 @@ class Adapter {
   virtual std::size_t largest_batch(const std::vector<TestCase>& tests,
                                     bool probe_installs_filters) const = 0;
   virtual Invocation invocation(const RunRequest& request) const = 0;
+  // What the probe needs to select just these tests in a process that already runs.
+  virtual std::string narrower_filter(const RunRequest& /*request*/) const { return {}; }
   virtual std::unique_ptr<EventReader> reader(const RunRequest& request) const = 0;
 
   // Where the events cannot tell a skip from a failure. Nothing if the results are not whole.

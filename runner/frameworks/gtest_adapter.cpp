@@ -14,8 +14,10 @@ namespace sanrun {
 namespace {
 
 // GoogleTest copies its filter twice a test, which from about here costs milliseconds.
-bool is_costly(std::string_view filter, std::size_t test_count) {
-  return filter.size() > 100'000 || filter.size() * test_count > 2'000'000;
+bool is_costly_filter(const std::vector<std::string_view>& names) {
+  std::size_t size = 0;
+  for (const std::string_view name : names) size += name.size() + 1;
+  return size > 100'000 || size * names.size() > 2'000'000;
 }
 
 class GtestReader : public LineReader {
@@ -49,7 +51,12 @@ class GtestAdapter : public Adapter {
   // With the file in hand the list is good, whatever happened at exit: the run will show that.
   std::optional<ListedTests> read_listing(ListingOutput output,
                                           const FrameworkArguments& /*arguments*/) override {
-    const std::vector<TestCase> printed = read_gtest_text_listing(output.printed);
+    std::vector<TestCase> printed = read_gtest_text_listing(output.printed);
+    if (output.test_count) {
+      // Other output may have cut into it.
+      if (printed.size() != *output.test_count) return std::nullopt;
+      return ListedTests{std::move(printed), output.exit_code == 0};
+    }
     std::optional<std::vector<TestCase>> tests;
     if (output.file) {
       tests = read_gtest_xml_listing(std::move(*output.file));
@@ -69,11 +76,13 @@ class GtestAdapter : public Adapter {
   Invocation invocation(const RunRequest& request) const override {
     Invocation call{.arguments = request.arguments->passed_on,
                     .writes_results = request.port || !request.probe_tells_skips};
-    std::optional<std::string> filter = request.is_everything
+    const bool needs_probe =
+        !request.is_everything && request.probe_installs_filters && is_costly_filter(request.names);
+    call.selects_by_stride = needs_probe && request.stride;
+    std::optional<std::string> filter = request.is_everything || call.selects_by_stride
                                             ? request.arguments->filter
                                             : gtest_filter_for(request.names, *request.all_tests);
-    if (filter && !request.is_everything && request.probe_installs_filters &&
-        is_costly(*filter, request.names.size())) {
+    if (filter && needs_probe && !call.selects_by_stride) {
       // Too long for a short string's own buffer, and no test's name.
       call.filter_stand_in = "the_tests_of_this_batch.as_selected_by_the_sanrun_probe";
       call.filter = std::exchange(*filter, call.filter_stand_in);
@@ -84,6 +93,10 @@ class GtestAdapter : public Adapter {
                                  : std::string(probe::stream_flag));
     if (call.writes_results) call.arguments.push_back("--gtest_output=xml:" + request.file.string());
     return call;
+  }
+
+  std::string narrower_filter(const RunRequest& request) const override {
+    return gtest_filter_for(request.names, *request.all_tests);
   }
 
   std::unique_ptr<EventReader> reader(const RunRequest& /*request*/) const override {

@@ -57,6 +57,7 @@ void MergeInputs::read(const std::filesystem::path& folder) {
   std::optional<MergeStarted> merge;
   std::optional<Baseline> baseline;
   bool has_full_run = false;
+  require_run_past_its_start(folder);
   RunFold check;  // it refuses events that do not fit together
   read_journal(journal_in(folder), [&](const Event& event) {
     if (const auto* started = std::get_if<MergeStarted>(&event)) merge = *started;

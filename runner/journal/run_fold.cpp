@@ -56,6 +56,8 @@ void RunFold::take(const ProcessEnded& event) {
   const ProcessStarted* const process = results_.process(event.process);
   if (process == nullptr) return;
   results_.process_ends[event.process] = event;
+  std::vector<TestIndex>& tests = results_.processes[event.process].tests;
+  tests.resize(tests.size() - std::min<std::size_t>(tests.size(), event.tests_handed_over));
   if (event.startup_seconds > 0 && process->binary < results_.binaries.size()) {
     double& shortest = results_.binaries[process->binary].startup_seconds;
     if (shortest == 0 || event.startup_seconds < shortest) shortest = event.startup_seconds;

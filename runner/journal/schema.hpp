@@ -202,9 +202,12 @@ inline constexpr auto fields<ProcessStarted> = std::tuple{Field{"process", &Proc
 
 template <>
 inline constexpr auto fields<ProcessEnded> =
-    std::tuple{Field{"process", &ProcessEnded::process}, Field{"at_seconds", &ProcessEnded::at_seconds},
-               Field{"startup_seconds", &ProcessEnded::startup_seconds}, Field{"how", &ProcessEnded::how},
-               Field{"suppression_hits", &ProcessEnded::suppression_hits}};
+    std::tuple{Field{"process", &ProcessEnded::process},
+               Field{"at_seconds", &ProcessEnded::at_seconds},
+               Field{"startup_seconds", &ProcessEnded::startup_seconds},
+               Field{"how", &ProcessEnded::how},
+               Field{"suppression_hits", &ProcessEnded::suppression_hits},
+               Field{"handed_over", &ProcessEnded::tests_handed_over}};
 
 template <>
 inline constexpr auto fields<AttemptSeen> =

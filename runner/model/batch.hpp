@@ -1,6 +1,7 @@
 // A batch is the tests of one process, and why they are run.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -38,6 +39,13 @@ struct Batch {
   bool runs_alone = false;           // with no other process of the run beside it
   bool reports_to_stderr = false;    // without the probe: lets a death test see its child's report
   bool is_given = false;             // it repeats an earlier process, and is not spread over workers
+};
+
+// How far a process has got with its batch.
+struct Pace {
+  std::size_t tests_started = 0;
+  double startup_seconds = 0;
+  double test_seconds = 0;  // since then
 };
 
 }  // namespace sanrun

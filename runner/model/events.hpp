@@ -96,6 +96,7 @@ struct ProcessEnded {
   double startup_seconds = 0;
   std::string how;  // such as "exited with code 1"
   std::vector<SuppressionHit> suppression_hits;
+  std::uint64_t tests_handed_over = 0;  // from the end of its batch, to other processes
   bool operator==(const ProcessEnded&) const = default;
 };
 

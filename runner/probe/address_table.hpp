@@ -9,6 +9,10 @@
 
 namespace sanrun::probe {
 
+inline std::size_t hash_of_address(std::uintptr_t address) {
+  return (address * 0x9E3779B97F4A7C15ULL) >> 32U;
+}
+
 class AddressTable {
  public:
   void put(std::uintptr_t address, std::uint64_t value) {
@@ -45,7 +49,7 @@ class AddressTable {
   };
 
   std::size_t wrap(std::size_t position) const { return position & (capacity_ - 1); }
-  std::size_t home_of(std::uintptr_t address) const { return wrap((address * 0x9E3779B97F4A7C15ULL) >> 32U); }
+  std::size_t home_of(std::uintptr_t address) const { return wrap(hash_of_address(address)); }
 
   std::size_t position_of(std::uintptr_t address) const {
     std::size_t position = home_of(address);

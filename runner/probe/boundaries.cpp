@@ -5,6 +5,7 @@
 #include "probe/channel.hpp"
 #include "probe/children.hpp"
 #include "probe/devices.hpp"
+#include "probe/googletest.hpp"
 #include "probe/leak_check.hpp"
 #include "probe/runtime.hpp"
 #include "probe/selection.hpp"
@@ -73,10 +74,10 @@ void on_selection(const void* frame) {
 
 void on_gtest_event(std::string_view line) {
   const Boundary boundary = boundary_in_gtest_event(line);
-  if (boundary == Boundary::program_start) shorten_filter();
-  if (boundary == Boundary::test_end && !holds(line, "&passed=1") && runtime().test_is_skipped != nullptr)
-    send(Kind::skipped, runtime().test_is_skipped() ? "1" : "0");
+  if (boundary == Boundary::program_start) end_selection();
+  if (boundary == Boundary::test_end && !holds(line, "&passed=1")) tell_whether_skipped();
   on_event(boundary, line);
+  if (boundary == Boundary::test_end) narrow_selection_if_asked();
 }
 
 void on_event(Boundary boundary, std::string_view line) {

@@ -26,6 +26,8 @@ namespace {
 constexpr std::uint64_t shortest_pause_ms = 2'000;
 constexpr std::uint64_t longest_pause_ms = 60'000;
 constexpr std::uint64_t pause_per_cost = 100;
+// Until one is measured: a long start-up has built a heap that takes long to check.
+constexpr std::uint64_t pause_per_start_up = 10;
 // When every test is to be checked, checks get this much time and a quarter of the rest.
 constexpr std::uint64_t every_test_allowance_ms = 3'000;
 
@@ -37,6 +39,7 @@ int test_thread = 0;
 std::uintptr_t stack_bottom = 0;
 std::size_t stack_size = 0;
 std::uintptr_t tests_frame = 0;
+std::uint64_t process_began_ms = 0;
 std::uint64_t tests_began_ms = 0;
 std::uint64_t next_check_ms = 0;
 std::uint64_t spent_ms = 0;
@@ -106,6 +109,7 @@ bool is_on_tests_stack(const void* frame) {
 }  // namespace
 
 bool start_leak_checks() {
+  process_began_ms = milliseconds();
   every_test = is_set(setting::check_every_test);
   const bool is_wanted = is_set(setting::check_leaks) && !is_set(setting::one_test);
   checks_host = is_wanted && runtime().check_leaks != nullptr && start_tagging();
@@ -118,8 +122,10 @@ bool checks_leaks() { return checks_host; }
 void mark_test_thread(const void* frame) {
   fill_holes_of_start_up();
   test_thread = thread_id();
+  tag_quickly_on_this_thread();
   tests_began_ms = milliseconds();
-  next_check_ms = tests_began_ms + shortest_pause_ms;
+  next_check_ms = tests_began_ms + std::clamp((tests_began_ms - process_began_ms) * pause_per_start_up,
+                                              shortest_pause_ms, longest_pause_ms);
   pthread_attr_t attributes;
   if (!enabled || pthread_getattr_np(pthread_self(), &attributes) != 0) return;
   void* lowest = nullptr;

@@ -64,6 +64,8 @@ bool write_all(int fd, std::string_view bytes) {
 
 bool exists(const char* path) { return syscall(SYS_faccessat, AT_FDCWD, path, F_OK) == 0; }
 
+bool is_readable(const void* address) { return exists(static_cast<const char*>(address)) || errno != EFAULT; }
+
 void* map_memory(std::size_t size) { return map(size, MAP_ANONYMOUS, -1); }
 
 void unmap(const void* memory, std::size_t size) {

@@ -42,6 +42,8 @@ int open_file(const char* path, int flags);
 void close_file(int fd);
 bool write_all(int fd, std::string_view bytes);
 bool exists(const char* path);
+// The kernel says so, where trying would crash.
+bool is_readable(const void* address);
 // Zeroed memory that LeakSanitizer does not scan; null if there is none.
 void* map_memory(std::size_t size);
 void unmap(const void* memory, std::size_t size);

@@ -32,8 +32,12 @@ inline constexpr std::string_view log_mark = "log-mark";  // repeats: a Boundary
 // The framework's signal handlers are left out, as they would hide the runtime's and the probe's.
 inline constexpr std::string_view keep_signal_handlers = "keep-signal-handlers";
 inline constexpr std::string_view filter_stand_in = "filter-stand-in";
-inline constexpr std::string_view filter = "filter";      // the last record
-inline constexpr std::string_view function = "function";  // repeats: NAME=hex address in the executable
+inline constexpr std::string_view filter = "filter";  // the last record
+// GoogleTest's own sharding selects the batch. Only GoogleTest is told, and no child inherits these.
+inline constexpr std::string_view shard_count = "GTEST_TOTAL_SHARDS";
+inline constexpr std::string_view shard_index = "GTEST_SHARD_INDEX";
+inline constexpr std::string_view may_only_print_listing = "may-only-print-listing";
+inline constexpr std::string_view symbol = "symbol";  // repeats: NAME=hex address in the executable
 inline constexpr std::string_view check_leaks = "check-leaks";
 // The process is one test, and its runtime makes the leak check.
 inline constexpr std::string_view one_test = "one-test";
@@ -48,20 +52,21 @@ inline constexpr std::string_view reexec_variable = "reexec";
 }  // namespace setting
 
 enum class Kind : char {
-  hello = 'H',           // two digits, 1 or 0: it can check for leaks; it can tell skips. Then its process id
-  framework_runs = 'F',  // in this very process, and not in one that main has made
-  selection = 'S',       // "1" if the long filter is in place, "0" if the flag was not found
-  event = 'E',           // the framework's own line, or a piece of it
-  boundary = 'B',        // the same, and it opens a phase
-  skipped = 'K',         // before a test's end: "1" if it skipped itself, "0" if it failed
-  report = 'R',          // a file of reports from the current phase
-  stacks = 'T',          // a file of stacks from a crash or a hang
-  leak_check = 'L',      // a CheckKind, 1 if it found leaks or else 0, then the report's file if there is one
-  death_test = 'D',      // a file of a death test's stderr, a space, and the pattern that it expected
-  dying = 'X',           // only the probe's own last steps follow
-  parked = 'Z',          // they are done, and the process waits to be ended
-  retired = 'Q',         // the process ends early so that no report is swallowed as a repeat
-  device_error = 'G',    // from a wait for the device: the code, a space, and the runtime's words
+  hello = 'H',            // 1 or 0 for each: it can check for leaks, tell skips, narrow. Then its process id
+  framework_runs = 'F',   // in this very process, and not in one that main has made
+  selection = 'S',        // "1" if the long filter is in place, "0" if the flag was not found
+  printed_listing = 'N',  // no file will hold it. Again at exit, with the number of its tests
+  event = 'E',            // the framework's own line, or a piece of it
+  boundary = 'B',         // the same, and it opens a phase
+  skipped = 'K',          // before a test's end: "1" if it skipped itself, "0" if it failed
+  report = 'R',           // a file of reports from the current phase
+  stacks = 'T',           // a file of stacks from a crash or a hang
+  leak_check = 'L',    // a CheckKind, 1 if it found leaks or else 0, then the report's file if there is one
+  death_test = 'D',    // a file of a death test's stderr, a space, and the pattern that it expected
+  dying = 'X',         // only the probe's own last steps follow
+  parked = 'Z',        // they are done, and the process waits to be ended
+  retired = 'Q',       // the process ends early so that no report is swallowed as a repeat
+  device_error = 'G',  // from a wait for the device: the code, a space, and the runtime's words
   device_out_of_memory = 'M',  // the bytes that were asked for
   device_objects = 'A',        // a CheckKind, then a file of what is still allocated if anything is
   own_segv_handler = 'V',
@@ -117,12 +122,16 @@ struct Tag {
   std::uint64_t phase;
 };
 
+inline constexpr int most_tests_in_listing_file = 10'000;
+// A filter and a NUL. The probe looks for this file after it has told of a test's end.
+inline constexpr std::string_view narrower_filter_name = "narrower-filter";
+
 // The probe stands in for the server at this address, so nothing is ever sent to it.
 inline constexpr std::string_view stream_flag = "--gtest_stream_result_to=127.0.0.1:1";
 inline constexpr std::uint16_t stream_port = 1;
 
-// The probe calls these. The runner looks them up in the executable, which may not export them.
-namespace function_name {
+// The probe uses these. The runner looks them up in the executable, which may not export them.
+namespace symbol_name {
 inline constexpr std::string_view check_leaks = "__lsan_do_recoverable_leak_check";
 inline constexpr std::string_view check_leaks_and_die = "__lsan_do_leak_check";
 inline constexpr std::string_view leak_check_is_off = "__lsan_is_turned_off";
@@ -132,10 +141,18 @@ inline constexpr std::string_view symbolize = "__sanitizer_symbolize_pc";
 inline constexpr std::string_view set_report_path = "__sanitizer_set_report_path";
 inline constexpr std::string_view set_death_callback = "__sanitizer_set_death_callback";
 inline constexpr std::string_view test_is_skipped = "_ZN7testing4Test9IsSkippedEv";
-inline constexpr std::array all{check_leaks,     check_leaks_and_die, leak_check_is_off,
-                                install_hooks,   print_stack,         symbolize,
-                                set_report_path, set_death_callback,  test_is_skipped};
-}  // namespace function_name
+inline constexpr std::string_view unit_test = "_ZN7testing8UnitTest11GetInstanceEv";
+inline constexpr std::string_view count_all_tests = "_ZNK7testing8UnitTest16total_test_countEv";
+inline constexpr std::string_view count_listed_tests = "_ZNK7testing8UnitTest21reportable_test_countEv";
+inline constexpr std::string_view filter_tests =
+    "_ZN7testing8internal12UnitTestImpl11FilterTestsENS1_18ReactionToShardingE";
+inline constexpr std::string_view filter_flag = "_ZN7testing18FLAGS_gtest_filterB5cxx11E";
+inline constexpr std::string_view output_flag = "_ZN7testing18FLAGS_gtest_outputB5cxx11E";
+inline constexpr std::array all{check_leaks,     check_leaks_and_die, leak_check_is_off, install_hooks,
+                                print_stack,     symbolize,           set_report_path,   set_death_callback,
+                                test_is_skipped, unit_test,           count_all_tests,   count_listed_tests,
+                                filter_tests,    filter_flag,         output_flag};
+}  // namespace symbol_name
 
 // Asks a thread for its stack.
 inline int stack_signal() { return SIGRTMAX - 3; }

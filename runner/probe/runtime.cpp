@@ -1,13 +1,13 @@
 #include "probe/runtime.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <atomic>
 #include <cstdio>
 
 #include "probe/channel.hpp"
 #include "probe/settings.hpp"
+#include "probe/symbols.hpp"
 
 namespace sanrun::probe {
 namespace {
@@ -23,29 +23,6 @@ Runtime functions;
 Reporter main_reporter;
 Reporter ubsan_reporter;
 std::atomic<std::uint64_t> files_named{0};
-
-ElfW(Addr) executable_base() {
-  ElfW(Addr) base = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info* module, std::size_t, void* result) {
-        *static_cast<ElfW(Addr)*>(result) = module->dlpi_addr;
-        return 1;
-      },
-      &base);
-  return base;
-}
-
-// The runner reads the symbol table, which also knows what the executable does not export.
-template <typename Function>
-void find(Function*& function, std::string_view name) {
-  void* address = dlsym(RTLD_DEFAULT, (Text() << name).c_str());
-  for_each_value(setting::function, [&](std::string_view entry) {
-    if (address == nullptr && first(entry, entry.find('=')) == name) {
-      address = reinterpret_cast<void*>(executable_base() + leading_hex(after(entry, name.size() + 1)));
-    }
-  });
-  function = reinterpret_cast<Function*>(address);
-}
 
 void name_files(Reporter& reporter, std::string_view name) {
   reporter.prefix = path_in_folder(name);
@@ -86,24 +63,19 @@ bool is_printed_once(std::string_view name) {
 const Runtime& runtime() { return functions; }
 
 void find_runtime(void (*on_death)()) {
-  find(functions.check_leaks, function_name::check_leaks);
-  find(functions.check_leaks_and_die, function_name::check_leaks_and_die);
-  find(functions.leak_check_is_off, function_name::leak_check_is_off);
-  find(functions.install_hooks, function_name::install_hooks);
-  find(functions.print_stack, function_name::print_stack);
-  find(functions.symbolize, function_name::symbolize);
-  find(functions.test_is_skipped, function_name::test_is_skipped);
-  find(main_reporter.set_path, function_name::set_report_path);
+  find_symbol(functions.check_leaks, symbol_name::check_leaks);
+  find_symbol(functions.check_leaks_and_die, symbol_name::check_leaks_and_die);
+  find_symbol(functions.leak_check_is_off, symbol_name::leak_check_is_off);
+  find_symbol(functions.install_hooks, symbol_name::install_hooks);
+  find_symbol(functions.print_stack, symbol_name::print_stack);
+  find_symbol(functions.symbolize, symbol_name::symbolize);
+  find_symbol(main_reporter.set_path, symbol_name::set_report_path);
   name_files(main_reporter, own_report_name);
 
   void (*set_death_callback)(void (*)()) = nullptr;
-  find(set_death_callback, function_name::set_death_callback);
+  find_symbol(set_death_callback, symbol_name::set_death_callback);
   if (set_death_callback != nullptr) set_death_callback(on_death);
   find_separate_ubsan(on_death);
-
-  // The first call hands out the last failed look-up's message, and the second frees it.
-  dlerror();
-  dlerror();
 }
 
 bool is_in_shared_runtime(const void* address) {

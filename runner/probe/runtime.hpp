@@ -1,5 +1,4 @@
-// The functions of the sanitizer runtime and the test framework that the probe calls, and the files to
-// which the runtime reports.
+// The functions of the sanitizer runtime that the probe calls, and the files to which the runtime reports.
 #pragma once
 
 #include <cstddef>
@@ -18,7 +17,6 @@ struct Runtime {
   int (*install_hooks)(void (*)(const volatile void*, std::size_t), void (*)(const volatile void*)) = nullptr;
   void (*print_stack)() = nullptr;
   void (*symbolize)(void* address, const char* format, char* out, std::size_t size) = nullptr;
-  bool (*test_is_skipped)() = nullptr;
 };
 
 const Runtime& runtime();

@@ -3,7 +3,6 @@
 #include <link.h>
 
 #include <array>
-#include <cerrno>
 
 #include "probe/channel.hpp"
 #include "probe/plain.hpp"
@@ -23,13 +22,11 @@ struct StringWords {
 std::array<StringWords, 8> flags{};
 std::size_t flag_count = 0;
 std::string_view stand_in;
+bool has_selected = false;
 
 bool points_at_stand_in(std::uintptr_t word) {
   const auto* text = reinterpret_cast<const char*>(word);
-  // The kernel says whether a string can be read there, where trying would crash.
-  errno = 0;
-  if (!exists(text) && errno == EFAULT) return false;
-  return std::string_view(text, stand_in.size()) == stand_in;
+  return is_readable(text) && std::string_view(text, stand_in.size()) == stand_in;
 }
 
 void search(std::uintptr_t from, std::uintptr_t to) {
@@ -67,7 +64,14 @@ void put_filter_in_place() {
   send(Kind::selection, flag_count != 0 ? "1" : "0");
 }
 
-void shorten_filter() {
+char* shard_setting(std::string_view variable) {
+  if (has_selected || (variable != setting::shard_count && variable != setting::shard_index)) return nullptr;
+  const std::string_view value = setting_value(variable);
+  return value.empty() ? nullptr : const_cast<char*>(value.data());
+}
+
+void end_selection() {
+  has_selected = true;
   for (; flag_count > 0; --flag_count) {
     const StringWords& flag = flags[flag_count - 1];
     *flag.pointer = flag.old_pointer;

@@ -8,6 +8,7 @@
 #include "probe/address_table.hpp"
 #include "probe/plain.hpp"
 #include "probe/protocol.hpp"
+#include "probe/recent_objects.hpp"
 #include "probe/runtime.hpp"
 
 namespace sanrun::probe {
@@ -19,6 +20,9 @@ struct alignas(64) Stripe {
 };
 
 std::array<Stripe, 16> stripes;
+RecentObjects* recent = nullptr;
+std::size_t misses = 0;  // since the recent objects were last retired
+thread_local bool is_tests_thread = false;
 std::atomic<std::uint32_t> phase_now{0};
 std::atomic<bool> in_test{false};
 // Only LeakSanitizer reads these, so without volatile Clang drops the stores that clear them.
@@ -38,26 +42,62 @@ void with_table(std::uintptr_t address, Use use) {
   in_table = false;
 }
 
+// Objects that live on would keep the slots from all later ones.
+void retire_recent_objects() {
+  misses = 0;
+  recent->for_each([](std::uintptr_t address, std::uint32_t phase) {
+    with_table(address, [&](AddressTable& table) {
+      if (recent->remove(address)) table.put(address, phase);
+    });
+  });
+}
+
+[[gnu::noinline]] void put_in_table(std::uintptr_t address, std::uint32_t phase) {
+  with_table(address, [&](AddressTable& table) { table.put(address, phase); });
+  if (is_tests_thread && ++misses > 16 * RecentObjects::capacity) retire_recent_objects();
+}
+
+[[gnu::noinline]] void remove_from_table(std::uintptr_t address) {
+  with_table(address, [&](AddressTable& table) { table.remove(address); });
+}
+
+std::uint64_t phase_of(std::uintptr_t address) {
+  std::uint64_t phase = recent != nullptr ? recent->get(address) : 0;
+  if (phase == 0) with_table(address, [&](const AddressTable& table) { phase = table.get(address); });
+  return phase;
+}
+
 void on_allocation(const volatile void* object, std::size_t /*size*/) {
   const std::uint32_t phase = current_phase();
   if (phase == 0) return;
   if (!in_test.load(std::memory_order_relaxed)) {
-    newest_objects[newest_count++ % newest_objects.size()].store(object, std::memory_order_relaxed);
+    // Two threads may take one place, which costs less than to prevent it.
+    const unsigned count = newest_count.load(std::memory_order_relaxed);
+    newest_count.store(count + 1, std::memory_order_relaxed);
+    newest_objects[count % newest_objects.size()].store(object, std::memory_order_relaxed);
   }
   const auto address = reinterpret_cast<std::uintptr_t>(object);
-  with_table(address, [&](AddressTable& table) { table.put(address, phase); });
+  if (!is_tests_thread || !recent->put(address, phase)) put_in_table(address, phase);
 }
 
 void on_release(const volatile void* object) {
   if (current_phase() == 0) return;
   const auto address = reinterpret_cast<std::uintptr_t>(object);
-  with_table(address, [&](AddressTable& table) { table.remove(address); });
+  if (!(is_tests_thread ? recent->remove_on_tests_thread(address) : recent->remove(address)))
+    remove_from_table(address);
 }
 
 }  // namespace
 
 bool start_tagging() {
-  return runtime().install_hooks != nullptr && runtime().install_hooks(on_allocation, on_release) != 0;
+  recent = static_cast<RecentObjects*>(map_memory(sizeof *recent));
+  return recent != nullptr && runtime().install_hooks != nullptr &&
+         runtime().install_hooks(on_allocation, on_release) != 0;
+}
+
+void tag_quickly_on_this_thread() {
+  static std::atomic<bool> is_taken{false};
+  if (!is_taken.exchange(true)) is_tests_thread = true;
 }
 
 void set_phase(std::uint32_t phase, bool is_test) {
@@ -85,9 +125,7 @@ void write_tags_for(const char* report_path) {
   for (auto at = report.find(object_line); at != std::string_view::npos;
        at = report.find(object_line, at + 1)) {
     const std::uint64_t address = leading_hex(after(report, at + object_line.size()));
-    with_table(address, [&](const AddressTable& table) {
-      if (const std::uint64_t phase = table.get(address); phase != 0) block[count++] = {address, phase};
-    });
+    if (const std::uint64_t phase = phase_of(address); phase != 0) block[count++] = {address, phase};
     if (count == block.size()) flush();
   }
   flush();

@@ -7,6 +7,8 @@
 namespace sanrun::probe {
 
 bool start_tagging();
+// For the one that runs the tests. Only the first call counts.
+void tag_quickly_on_this_thread();
 void set_phase(std::uint32_t phase, bool is_test);
 std::uint32_t current_phase();
 

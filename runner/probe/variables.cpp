@@ -57,9 +57,10 @@ void install_child_variables() {
 }
 
 void stamp_child_variables(std::uint32_t phase) {
-  for (std::size_t index = 0; index < phase_place_count; ++index) {
-    write_digits(phase_places[index], phase_digits, phase, 10);
-  }
+  std::array<char, phase_digits> digits{};
+  write_digits(digits.data(), digits.size(), phase, 10);
+  for (std::size_t index = 0; index < phase_place_count; ++index)
+    __builtin_memcpy(phase_places[index], digits.data(), digits.size());
 }
 
 void install_death_test_variables() {

@@ -13,11 +13,14 @@
 #include "probe/channel.hpp"
 #include "probe/children.hpp"
 #include "probe/endings.hpp"
+#include "probe/googletest.hpp"
 #include "probe/leak_check.hpp"
 #include "probe/log_file.hpp"
 #include "probe/next.hpp"
 #include "probe/runtime.hpp"
+#include "probe/selection.hpp"
 #include "probe/settings.hpp"
+#include "probe/symbols.hpp"
 #include "probe/variables.hpp"
 
 namespace sanrun::probe {
@@ -76,13 +79,15 @@ int main_then_wait(int count, char** words, char** variables) {
 
   install_child_variables();
   find_runtime(on_sanitizer_death);
+  find_googletest();
+  free_look_up_errors();
   const bool has_leak_checks = start_leak_checks();
   follow_forks();
   watch_endings();
   awake = true;
   Text hello;
-  hello << (has_leak_checks ? "1" : "0") << (runtime().test_is_skipped != nullptr ? "1" : "0")
-        << static_cast<std::uint64_t>(process_id());
+  hello << (has_leak_checks ? "1" : "0") << (can_tell_skips() ? "1" : "0")
+        << (can_narrow_selection() ? "1" : "0") << static_cast<std::uint64_t>(process_id());
   send(Kind::hello, hello.view());
 }
 
@@ -146,8 +151,10 @@ char* getenv(const char* name) noexcept {
     look([&] {
       if (setting_value(setting::framework_file).empty()) send(Kind::framework_runs);
       if (stream >= 0) on_selection(frame);
+      leave_out_large_listing_file();
     });
   }
+  if (char* const value = awake && stream >= 0 ? shard_setting(name) : nullptr) return value;
   return next::getenv()(name);
 }
 

@@ -12,6 +12,7 @@ constexpr double assumed_test_seconds = 0.01;
 // A further wave costs each worker a start-up, which may be a twentieth of its work at most.
 constexpr double startups_worth_a_wave = 20;
 constexpr double seconds_worth_a_wave = 10;
+constexpr double least_seconds_saved = 0.5;
 constexpr double longest_unchecked_seconds = 60;
 constexpr double longest_unchecked_startups = 10;
 constexpr std::size_t largest_unmeasured_unchecked_batch = 1000;
@@ -116,7 +117,8 @@ void Schedule::cut_wave(BinaryIndex index, std::size_t pieces) {
   const double worth_a_wave = std::max(startups_worth_a_wave * binary.startup_seconds,
                                        binary.tests_measured == 0 ? 1 : seconds_worth_a_wave);
   const bool can_balance = jobs_ > 1 && !binary.keeps_together && !isolates_tests_;
-  const bool takes_half = can_balance && piece_seconds > worth_a_wave && binary.tests.size() > pieces;
+  const bool takes_half =
+      can_balance && !binary.can_hand_over && piece_seconds > worth_a_wave && binary.tests.size() > pieces;
 
   auto hands = deal(binary.tests, takes_half ? 2 * pieces : pieces);
   binary.tests.clear();
@@ -144,6 +146,30 @@ void Schedule::share_out(std::size_t idle_workers) {
   ready_.clear();
   --binary.open_batches;
   for (auto& hand : deal(std::exchange(pattern.tests, {}), idle_workers)) enqueue(pattern, std::move(hand));
+}
+
+Schedule::Handover Schedule::handover_from(const Batch& batch, const Pace& pace,
+                                           std::size_t idle_workers) const {
+  const Binary& binary = binaries_[batch.binary];
+  if (!binary.can_hand_over || binary.keeps_together || batch.purpose != Purpose::batch || batch.is_given ||
+      pace.tests_started == 0 || pace.tests_started >= batch.tests.size() || pace.test_seconds <= 0) {
+    return {};
+  }
+  const std::size_t unstarted = batch.tests.size() - pace.tests_started;
+  const double seconds_a_test = pace.test_seconds / static_cast<double>(pace.tests_started);
+  // The running test counts as a whole one, and the process gets on while the others start.
+  const double shared = static_cast<double>(unstarted + 1) - (pace.startup_seconds / seconds_a_test);
+  const double least_saved = std::max(least_seconds_saved, pace.startup_seconds / 2);
+  const double most_parts = std::floor(std::min(shared, shared * seconds_a_test / least_saved) + 0.5);
+  if (most_parts < 2) return {};
+  const std::size_t workers = std::min(idle_workers, static_cast<std::size_t>(most_parts) - 1);
+  const double given = shared * static_cast<double>(workers) / static_cast<double>(workers + 1);
+  const std::size_t tests = std::clamp(static_cast<std::size_t>(std::lround(given)), workers, unstarted);
+  return {tests, workers, static_cast<double>(tests) * seconds_a_test};
+}
+
+void Schedule::add_handed_over(const Batch& from, const std::vector<TestIndex>& tests, std::size_t workers) {
+  for (auto& hand : deal(tests, workers)) enqueue({.binary = from.binary}, std::move(hand));
 }
 
 std::optional<Batch> Schedule::next(std::size_t idle_workers) {

@@ -1,5 +1,6 @@
-// What runs next. Tests go out in waves of one batch a worker. A wave takes half of what is left while
-// that is worth many start-ups, and then all of it, so that few processes start and workers end together.
+// What runs next, so that few processes start and workers end together. Tests go out as one batch a worker.
+// Where a process cannot hand tests over to an idle worker, they go out in waves: each takes half of what is
+// left while that is worth many start-ups.
 #pragma once
 
 #include <cstddef>
@@ -22,6 +23,7 @@ class Schedule {
     std::size_t largest_batch = unlimited;
     bool is_checked_only_at_exit = false;  // a crash then loses the whole batch, so batches are short
     bool keeps_together = false;
+    bool can_hand_over = false;
     double cost = 0;  // a higher one starts sooner
   };
 
@@ -44,6 +46,16 @@ class Schedule {
   std::optional<Batch> next(std::size_t idle_workers);
   void finished(BinaryIndex binary, std::size_t tests_run, double startup_seconds, double test_seconds);
 
+  struct Handover {
+    std::size_t tests = 0;  // from the end of the batch
+    std::size_t workers = 0;
+    double seconds_saved = 0;
+  };
+  // What a running batch should give to idle workers; no tests if that is not worth their start-ups.
+  Handover handover_from(const Batch& batch, const Pace& pace, std::size_t idle_workers) const;
+  void add_handed_over(const Batch& from, const std::vector<TestIndex>& tests, std::size_t workers);
+
+  std::size_t jobs() const { return jobs_; }
   // Nothing of the binary is running or waiting.
   bool is_quiet(BinaryIndex binary) const;
 

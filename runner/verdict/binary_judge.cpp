@@ -28,7 +28,7 @@ BinaryJudge::BinaryJudge(Ledger ledger, Schedule& schedule, const Policy& policy
       schedule_(&schedule),
       policy_(&policy),
       start_up_fills_leak_table_(start_up_fills_leak_table),
-      rechecks_(ledger_, policy, budget) {}
+      rechecks_(ledger_, policy, budget, schedule.jobs()) {}
 
 void BinaryJudge::process_progressed(const Batch& batch, const ProcessOutcome& so_far, std::size_t finished) {
   if (!is_first_verdict(batch.purpose)) return;
@@ -132,6 +132,7 @@ bool BinaryJudge::needs_split(const ProcessOutcome& outcome) {
 
 void BinaryJudge::take_first_verdicts(const Batch& batch, const ProcessOutcome& outcome,
                                       const Written& written) {
+  rechecks_.count_work(outcome);
   std::set<TestIndex> blocked = take_blockages(outcome);
   const bool splits = needs_split(outcome);
   std::shared_ptr<const History> history;
@@ -153,11 +154,14 @@ void BinaryJudge::take_first_verdicts(const Batch& batch, const ProcessOutcome& 
       ledger_.attempt(outcome.process, run, position.followed);
       ledger_.sightings(outcome.process, run);
       rechecks_.add(run, position, history);
+      if (batch.check_every_test && !splits && !fails_itself(run) && seen_leaking_.contains(run.test))
+        rechecks_.leaked_again(run, position);
     } else if (run.status == Status::not_run) {
       ledger_.not_run({run.test}, run.message);
     } else if (splits || run.leak_check != LeakCheck::done) {
       if (is_written) ledger_.not_run({run.test}, "a later leak check has cast doubt on it");
       if (!splits) unchecked.push_back(run.test);
+      if (run.leak_check == LeakCheck::suspected) seen_leaking_.insert(run.test);
     } else if (!is_written) {
       pass(outcome.process, run);
     }
@@ -272,19 +276,28 @@ void BinaryJudge::rule_out(const ProblemSeen& problem, const std::vector<Finding
   abandon(problem.title);
 }
 
+// The groups come first in a round, and take longest.
+void BinaryJudge::add_round(std::vector<Batch> round) {
+  for (; !round.empty(); round.pop_back()) schedule_->add(std::move(round.back()));
+}
+
 void BinaryJudge::plan_more() {
   if (abandoned_for_) return;
-  if (!again_.empty()) {
-    std::ranges::sort(again_);
-    const bool is_last_try = std::ranges::any_of(
-        again_, [&](TestIndex test) { return times_again_.at(test) == most_times_again; });
-    schedule_->add({.binary = ledger_.binary(),
-                    .purpose = Purpose::again,
-                    .tests = std::exchange(again_, {}),
-                    .check_every_test = is_last_try});
-    return;
+  if (again_.empty()) return add_round(rechecks_.plan_round());
+  Batch again{.binary = ledger_.binary(), .purpose = Purpose::again, .tests = std::exchange(again_, {})};
+  again.check_every_test = std::ranges::any_of(
+      again.tests, [&](TestIndex test) { return times_again_.at(test) == most_times_again; });
+  std::ranges::sort(again.tests);
+  if (!std::ranges::all_of(again.tests, [&](TestIndex test) { return seen_leaking_.contains(test); }))
+    return schedule_->add(std::move(again));
+
+  // The batch that proves what a crash left suspected is also the recheck of all leaks.
+  again.check_every_test = true;
+  for (const TestIndex test : rechecks_.leakers_to_recheck()) {
+    if (seen_leaking_.insert(test).second) again.tests.push_back(test);
   }
-  for (Batch& batch : rechecks_.plan_round()) schedule_->add(std::move(batch));
+  std::ranges::sort(again.tests);
+  add_round(rechecks_.plan_round_with(std::move(again)));
 }
 
 void BinaryJudge::stop() {

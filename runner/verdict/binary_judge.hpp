@@ -65,6 +65,7 @@ class BinaryJudge {
   void take_unstarted(const Batch& batch, const ProcessOutcome& outcome, std::vector<TestIndex> tests);
   bool needs_split(const ProcessOutcome& outcome);
   void pass(ProcessNumber process, const TestRun& run);
+  void add_round(std::vector<Batch> round);
   void split(const std::vector<TestIndex>& tests);
   void run_again(const std::vector<TestIndex>& tests, const std::string& reason);
 
@@ -77,6 +78,7 @@ class BinaryJudge {
   std::map<ProcessNumber, Written> written_;
   std::vector<TestIndex> again_;
   std::map<TestIndex, int> times_again_;
+  std::set<TestIndex> seen_leaking_;  // by an earlier process, if only in a check that proves nothing
   bool has_started_a_test_ = false;
   std::optional<std::string> abandoned_for_;
   std::optional<std::string> cut_short_for_;

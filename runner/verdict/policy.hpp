@@ -8,8 +8,9 @@ namespace sanrun {
 
 struct Policy {
   static constexpr std::size_t confirm_all = std::numeric_limits<std::size_t>::max();
+  static constexpr std::size_t default_confirm = 12;
 
-  std::size_t confirm = 12;  // launches to tell suspects apart, beyond the first recheck
+  std::size_t confirm = default_confirm;  // launches to tell suspects apart, beyond the first recheck
   std::size_t retries = 0;
   bool death_reports_fail = false;
   bool allow_skipped = false;

@@ -12,6 +12,12 @@ using Step = Suspect::Step;
 
 // Enough to see whether the tests after a red one pass without it, at a fraction of the time.
 constexpr std::size_t sample_size = 8;
+constexpr std::size_t free_groups = 2;
+constexpr std::size_t most_groups = 6;
+
+bool awaits_group(const Suspect& suspect) {
+  return suspect.step() == Step::recheck && !suspect.ends_its_process();
+}
 
 }  // namespace
 
@@ -51,27 +57,51 @@ void Rechecks::plan(Purpose purpose, std::vector<TestIndex> tests) {
 }
 
 void Rechecks::plan_from_budget(Purpose purpose, std::vector<TestIndex> tests) {
-  if (!tests.empty() && budget_->take()) plan(purpose, std::move(tests));
+  if (tests.empty() || !budget_->take()) return;
+  spares_.count_launch();
+  plan(purpose, std::move(tests));
 }
 
 void Rechecks::plan_each_alone(const std::vector<TestIndex>& tests) {
   for (const TestIndex test : tests) plan_from_budget(Purpose::recheck, {test});
 }
 
-// Tests that followed a red test run apart from those that may have been that test.
-void Rechecks::plan_group_rechecks() {
-  const auto group_of = [](const Suspect& suspect) {
-    if (suspect.only_leaked()) return 0;
-    return suspect.position().followed ? 1 : 2;
-  };
-  for (const int group : {0, 1, 2}) {
-    std::vector<TestIndex> tests = select([&](const Suspect& suspect) {
-      return suspect.step() == Step::recheck && !suspect.ends_its_process() && group_of(suspect) == group;
-    });
-    if (std::ranges::all_of(tests, [&](TestIndex test) { return suspects_.at(test).has_been_rerun(); })) {
-      plan_from_budget(Purpose::recheck, std::move(tests));
+void Rechecks::plan_each_as_spare(const std::vector<TestIndex>& tests) {
+  for (const TestIndex test : tests) {
+    const bool has_waiting_worker = round_.size() % jobs_ != 0;
+    if (has_waiting_worker || spares_.allow_another()) plan_from_budget(Purpose::recheck, {test});
+  }
+}
+
+void Rechecks::plan_group(std::vector<TestIndex> tests) {
+  if (std::ranges::all_of(tests, [&](TestIndex test) { return suspects_.at(test).has_been_rerun(); })) {
+    plan_from_budget(Purpose::recheck, std::move(tests));
+  } else {
+    plan(Purpose::recheck, std::move(tests));
+  }
+}
+
+std::vector<TestIndex> Rechecks::leakers_to_recheck() const {
+  return select([](const Suspect& suspect) { return awaits_group(suspect) && suspect.only_leaked(); });
+}
+
+// A few failures a process run apart from all that failed before them. Of many, those that followed a red
+// test run apart from those that may have been that test.
+void Rechecks::plan_failure_groups() {
+  const std::vector<TestIndex> tests =
+      select([](const Suspect& suspect) { return awaits_group(suspect) && !suspect.only_leaked(); });
+  std::map<std::size_t, std::vector<TestIndex>> groups;
+  for (const TestIndex test : tests) groups[suspects_.at(test).position().depth].push_back(test);
+  if (groups.size() > most_groups || groups.size() > budget_->left()) {
+    groups.clear();
+    for (const TestIndex test : tests) groups[suspects_.at(test).position().followed ? 1 : 0].push_back(test);
+  }
+  std::size_t planned = 0;
+  for (auto& [depth, group] : groups) {
+    if (++planned <= free_groups) {
+      plan_group(std::move(group));
     } else {
-      plan(Purpose::recheck, std::move(tests));
+      plan_from_budget(Purpose::recheck, std::move(group));
     }
   }
 }
@@ -113,8 +143,14 @@ void Rechecks::plan_replays() {
 
 // Each launch proves that its first test needs no other, and clears the rest if that was not so for them.
 void Rechecks::plan_telling_apart() {
-  std::vector<TestIndex> tests =
-      select([](const Suspect& suspect) { return suspect.step() == Step::tell_apart; });
+  const auto waiting = [&](bool is_in_doubt) {
+    return select([&](const Suspect& suspect) {
+      return suspect.step() == Step::tell_apart &&
+             (has_cleared_some_ || !suspect.has_no_common_cause()) == is_in_doubt;
+    });
+  };
+  std::vector<TestIndex> tests = waiting(true);
+  if (tests.empty()) return plan_each_as_spare(waiting(false));
   if (tests.size() <= sample_size && tests.size() <= budget_->left()) {
     plan_each_alone(tests);
     return;
@@ -128,29 +164,64 @@ void Rechecks::plan_search() {
   if (!searches_.empty()) plan_from_budget(Purpose::search, searches_.front().next_tests());
 }
 
-std::vector<Batch> Rechecks::plan_round() {
-  const auto needs_own_process = [&](const Suspect& suspect, bool may_be_cleared) {
-    const bool is_retried = policy_->retries > 0 && may_be_cleared;
+std::vector<TestIndex> Rechecks::needing_own_process(bool may_be_cleared) const {
+  const bool is_retried = policy_->retries > 0 && may_be_cleared;
+  return select([&](const Suspect& suspect) {
     return suspect.may_be_cleared() == may_be_cleared &&
            (suspect.step() == Step::alone ||
             (suspect.step() == Step::recheck && suspect.ends_its_process() && !is_retried));
-  };
-  plan_group_rechecks();
+  });
+}
+
+// It only shows whether a test needs others to be red. Each bug gets a launch before any gets a second.
+void Rechecks::plan_what_stays_red() {
+  std::set<std::vector<std::string>> bugs;
+  std::vector<TestIndex> firsts;
+  std::vector<TestIndex> others;
+  for (const TestIndex test : needing_own_process(false))
+    (bugs.insert(suspects_.at(test).verdict().findings).second ? firsts : others).push_back(test);
+  plan_each_as_spare(firsts);
+  plan_each_as_spare(others);
+}
+
+void Rechecks::plan_all_but_leakers() {
+  plan_failure_groups();
   plan_retries();
   for (const TestIndex test :
        select([](const Suspect& suspect) { return suspect.step() == Step::own_report; })) {
     plan(Purpose::recheck, {test});
   }
-  plan_each_alone(select([&](const Suspect& suspect) { return needs_own_process(suspect, true); }));
+  plan_each_alone(needing_own_process(true));
   plan_replays();
   plan_telling_apart();
   last_round_cleared_some_ = false;
-  // What cannot turn a test green gets the launches that are left over.
+}
+
+// What cannot turn a test green waits for the launches that are left over, unless there are plenty.
+bool Rechecks::has_launches_to_spare() const { return searches_.empty() && budget_->left() > open_.size(); }
+
+std::vector<Batch> Rechecks::plan_round_with(Batch leakers) {
+  round_.push_back(std::move(leakers));
+  plan_all_but_leakers();
+  if (has_launches_to_spare()) plan_what_stays_red();
+  return std::exchange(round_, {});
+}
+
+std::vector<Batch> Rechecks::plan_round() {
+  plan_group(leakers_to_recheck());
+  plan_all_but_leakers();
   if (round_.empty()) plan_search();
-  if (round_.empty())
-    plan_each_alone(select([&](const Suspect& suspect) { return needs_own_process(suspect, false); }));
+  if (round_.empty() || has_launches_to_spare()) plan_what_stays_red();
   if (round_.empty()) give_up();
   return std::exchange(round_, {});
+}
+
+void Rechecks::leaked_again(const TestRun& run, const Position& position) {
+  if (!open_.contains(run.test)) return;
+  Suspect& suspect = suspects_.at(run.test);
+  if (!awaits_group(suspect) || !suspect.only_leaked()) return;
+  suspect.rerun_gave(run, position);
+  settle(run.test);
 }
 
 void Rechecks::process_ended(const Batch& batch, const ProcessOutcome& outcome) {
@@ -169,10 +240,14 @@ void Rechecks::process_ended(const Batch& batch, const ProcessOutcome& outcome) 
   for (const Finding& finding : outcome.loose_findings) earlier_findings.insert(finding.id);
 
   const bool has_unclaimed_finding = batch.purpose != Purpose::replay && !earlier_findings.empty();
+  std::set<const History*> origins_of_red_runs;
+  bool has_seen_leak = false;
 
   for_each_run(outcome, [&](const TestRun& run, Position position) {
     if (missed.erase(run.test) != 0) {
       Suspect& suspect = suspects_.at(run.test);
+      position.follows_only_strangers = !has_seen_leak && !origins_of_red_runs.contains(&suspect.origin());
+      if (run.is_red()) origins_of_red_runs.insert(&suspect.origin());
       position.leak_was_taken = std::ranges::any_of(
           suspect.verdict().findings, [&](const std::string& id) { return earlier_findings.contains(id); });
       ledger_->attempt(outcome.process, run, position.followed);
@@ -183,12 +258,15 @@ void Rechecks::process_ended(const Batch& batch, const ProcessOutcome& outcome) 
         suspect.rerun_gave(run, position);
       }
       last_round_cleared_some_ = last_round_cleared_some_ || !run.is_red();
+      has_cleared_some_ = has_cleared_some_ || !run.is_red();
     } else if (run.is_red()) {
       ledger_->attempt(outcome.process, run, position.followed);
       ledger_->sightings(outcome.process, run);
       ledger_->warn(ledger_->id_of(run.test) + " passed in its batch, but was red in a replay of it");
     }
     for (const Finding& finding : run.findings) earlier_findings.insert(finding.id);
+    has_seen_leak =
+        has_seen_leak || run.leak_check != LeakCheck::done || std::ranges::any_of(run.findings, is_leak);
   });
   // Behind a suspect that crashed, the others wait for the next round through no fault of their own.
   if ((outcome.stop != Stop::in_test && outcome.stop != Stop::retired) || missed.size() == asked.size()) {

@@ -14,9 +14,9 @@ bool has_error_report(const TestRun& run) {
   return std::ranges::any_of(run.findings, [](const Finding& finding) { return !is_leak(finding); });
 }
 
-bool fails_itself(const TestRun& run) { return is_red(run.status) || has_error_report(run); }
-
 }  // namespace
+
+bool fails_itself(const TestRun& run) { return is_red(run.status) || has_error_report(run); }
 
 Suspect::Suspect(const TestRun& run, const Position& position, std::shared_ptr<const History> origin,
                  const Policy& policy)
@@ -98,6 +98,7 @@ void Suspect::red_again(const TestRun& run, const Position& position) {
   } else if (is_independent_) {
     confirm_independent();
   } else {
+    has_no_common_cause_ = has_no_common_cause_ || position.follows_only_strangers;
     step_ = Step::tell_apart;
   }
 }

@@ -29,10 +29,16 @@ struct Position {
   bool is_last = false;
   bool follows_green = false;
   std::optional<TestIndex> followed;  // the first red test before it
-  bool leak_was_taken = false;        // an earlier test there showed the same leak, as a cold path does once
+  // Failed tests that have the same depth in different processes can be rechecked together.
+  std::size_t depth = 0;
+  bool follows_only_strangers = false;  // no red test before it has leaked, or was in its first process
+  bool leak_was_taken = false;  // an earlier test there showed the same leak, as a cold path does once
 
   bool is_first() const { return index == 0; }
 };
+
+// Red for another reason than a leak.
+bool fails_itself(const TestRun& run);
 
 class Suspect {
  public:
@@ -72,6 +78,8 @@ class Suspect {
   }
   // The next step can still turn it green.
   bool may_be_cleared() const;
+  // It was red twice, after different red tests. Only if each of those poisons it is it a victim.
+  bool has_no_common_cause() const { return has_no_common_cause_; }
   bool has_been_rerun() const { return red_reruns_ + missed_reruns_ > 0; }
 
  private:
@@ -96,6 +104,7 @@ class Suspect {
   bool has_error_report_ = false;  // a finding other than a leak, which nothing clears
   bool may_be_skip_ = false;
   bool is_independent_ = false;  // seen red with no red test before it
+  bool has_no_common_cause_ = false;
   std::size_t red_reruns_ = 0;
   std::size_t missed_reruns_ = 0;
 };

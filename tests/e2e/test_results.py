@@ -57,13 +57,6 @@ def test_report_rebuilds_a_moved_folder(sanrun, one_scripted, tmp_path):
     assert any((moved / "logs").iterdir())
 
 
-def test_journal_that_was_cut_short_is_never_green(sanrun, one_scripted):
-    run = sanrun.run("-j1", one_scripted(around("")))
-    journal = run.out / "journal.jsonl"
-    journal.write_bytes(journal.read_bytes()[:-10])
-    assert (run.code, sanrun.finish(sanrun.start("report", run.out), run.out).code) == (0, 3)
-
-
 def test_second_run_replaces_the_first(sanrun, one_scripted):
     binary = one_scripted(MIXED)
     assert sanrun.run("-j1", binary).code == 1

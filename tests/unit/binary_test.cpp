@@ -34,13 +34,14 @@ TEST(BinaryInfo, FindsTheLibraryThatTheLoaderFound) {
       [&](const std::filesystem::path& path) { return std::filesystem::equivalent(path, libc.dli_fname); }));
 }
 
-TEST(BinaryInfo, GivesTheAddressOfADefinedFunctionOnly) {
-  const auto first = function_address(this_program, "sanrun_function_to_find");
-  const auto second = function_address(this_program, "sanrun_other_function_to_find");
-  ASSERT_TRUE(first && second);
-  EXPECT_EQ(*second - *first, reinterpret_cast<std::uintptr_t>(&sanrun_other_function_to_find) -
-                                  reinterpret_cast<std::uintptr_t>(&sanrun_function_to_find));
-  EXPECT_EQ(function_address(this_program, "dladdr"), std::nullopt);
+TEST(BinaryInfo, GivesTheAddressOfADefinedSymbolOnly) {
+  const std::vector<std::string_view> names{"sanrun_function_to_find", "sanrun_other_function_to_find",
+                                            "dladdr"};
+  const auto addresses = symbol_addresses(this_program, names);
+  EXPECT_EQ(addresses.at(names[1]) - addresses.at(names[0]),
+            reinterpret_cast<std::uintptr_t>(&sanrun_other_function_to_find) -
+                reinterpret_cast<std::uintptr_t>(&sanrun_function_to_find));
+  EXPECT_FALSE(addresses.contains("dladdr"));
 }
 
 TEST(BinaryInfo, FindsConstantTextButNotSymbolNames) {

@@ -106,6 +106,32 @@ TEST(Schedule, SpreadsWhatACrashLeftButNeverAReplay) {
   }
 }
 
+TEST(Schedule, NeedsOneWaveWhereProcessesHandTestsOver) {
+  Schedule schedule(2, false);
+  schedule.add_binary({.tests = index_range(16'000), .startup_seconds = 1.5, .can_hand_over = true});
+  EXPECT_EQ(batch_sizes(schedule), (BatchSizes{8000, 8000}));
+}
+
+TEST(Schedule, HandsOverWhatLetsAllEndTogether) {
+  Schedule schedule(4, false);
+  schedule.add_binary({.can_hand_over = true});
+  schedule.add_binary({});
+  const Batch batch{.tests = index_range(200)};
+  const auto handed_over = [&](const Batch& from, const Pace& pace, std::size_t idle_workers) {
+    return schedule.handover_from(from, pace, idle_workers).tests;
+  };
+  // 100 tests of a second are left, and a start-up takes as long as 20.
+  const Pace pace{.tests_started = 101, .startup_seconds = 20, .test_seconds = 101};
+  EXPECT_EQ(handed_over(batch, pace, 1), 40U);
+  EXPECT_EQ(handed_over(batch, pace, 3), 60U);
+  EXPECT_EQ(handed_over(batch, {101, 90, 101}, 1), 0U);
+  EXPECT_EQ(handed_over(batch, {101, 0.01, 0.101}, 1), 0U);
+  EXPECT_EQ(handed_over({.tests = index_range(2)}, {1, 1, 600}, 3), 1U);
+  EXPECT_EQ(handed_over({.binary = 1, .tests = batch.tests}, pace, 1), 0U);
+  EXPECT_EQ(handed_over({.purpose = Purpose::replay, .tests = batch.tests}, pace, 1), 0U);
+  EXPECT_EQ(handed_over({.tests = batch.tests, .is_given = true}, pace, 1), 0U);
+}
+
 TEST(Schedule, WithdrawsOneBinarysWaitingTests) {
   Schedule schedule(1, false);
   schedule.add_binary({.tests = index_range(6), .largest_batch = 2});

@@ -32,6 +32,7 @@ struct Simulation {
   std::size_t jobs = 1;
   bool isolates_tests = false;
   bool uses_probe = true;
+  double startup_seconds = 0.1;
   unsigned seed = 1;  // for the moments of leak checks, and the order in which processes end
 };
 
@@ -207,7 +208,9 @@ class SimulatedRun : private EventSink {
       const Batch batch = std::move(running.back());
       running.pop_back();
       ProcessOutcome outcome = launch(batch, judge);
-      schedule.finished(0, outcome.runs.size(), 0.1, 0.3 * static_cast<double>(outcome.runs.size()));
+      outcome.startup_seconds = how_.startup_seconds;
+      outcome.test_seconds = 0.3 * static_cast<double>(outcome.runs.size());
+      schedule.finished(0, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
       judge.process_ended(batch, std::move(outcome));
       if (schedule.is_quiet(0)) judge.plan_more();
     }

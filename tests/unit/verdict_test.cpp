@@ -152,6 +152,53 @@ TEST(Verdicts, TheBudgetBoundsTheLaunches) {
   }
 }
 
+constexpr double slow_startup = 60;
+
+TEST(Verdicts, OneProcessProvesAndRechecksTheLeaksAroundACrash) {
+  const SimulatedRun around({that::leaks, that::leaks, that::hits_bug, that::passes, that::leaks});
+  EXPECT_EQ(around.statuses(), "failed failed crashed passed failed");
+  EXPECT_EQ(around.times_run, (std::vector<std::size_t>{2, 2, 2, 1, 2}));
+  EXPECT_EQ(around.launches, 4U);
+  for (const TestIndex leaker : {0, 1, 4}) EXPECT_TRUE(around.verdicts.at(leaker).confirmed);
+}
+
+TEST(Verdicts, ASlowStartUpSparesNoLaunchThatClearsTheOnlyVictim) {
+  const SimulatedRun run(
+      {that::fails, that::passes, that::poisons_and_fails, that::passes, that::fails_if_poisoned},
+      {.startup_seconds = slow_startup});
+  EXPECT_EQ(run.statuses(), "failed passed failed passed passed");
+}
+
+TEST(Verdicts, ASlowStartUpClearsEveryVictimOfOneCulprit) {
+  for (unsigned seed = 0; seed < 300 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    std::vector<SimulatedTest> script(30);
+    for (const SimulatedTest& test :
+         {that::fails, that::fails, that::fails, that::leaks, that::fails_if_poisoned,
+          that::fails_if_poisoned, that::poisons_and_fails}) {
+      script[random() % script.size()] = test;
+    }
+    const SimulatedRun batched(script,
+                               {.jobs = 1 + (random() % 3), .startup_seconds = slow_startup, .seed = seed});
+    EXPECT_EQ(batched.statuses(), SimulatedRun(script, {.isolates_tests = true}).statuses());
+  }
+}
+
+TEST(Verdicts, ASlowStartUpLimitsTheLaunchesThatCanClearNothing) {
+  const std::vector<SimulatedTest> script{that::passes,   that::hits_bug, that::passes,
+                                          that::hits_bug, that::passes,   that::hits_bug};
+  const auto confirmed_under = [&](const Simulation& simulation) {
+    const SimulatedRun run(script, simulation);
+    EXPECT_EQ(run.statuses(), "passed crashed passed crashed passed crashed");
+    return std::ranges::count(run.verdicts, true, [](const auto& entry) { return entry.second.confirmed; });
+  };
+  EXPECT_EQ(confirmed_under({}), 3);
+  EXPECT_EQ(confirmed_under({.startup_seconds = slow_startup}), 1);
+  EXPECT_EQ(confirmed_under({.policy = {.confirm = Policy::confirm_all}, .startup_seconds = slow_startup}),
+            3);
+}
+
 std::vector<SimulatedTest> independent_tests(std::mt19937& random) {
   std::vector<SimulatedTest> script(1 + (random() % 24));
   const auto rarity = 1 + (random() % 6);
@@ -172,6 +219,7 @@ TEST(Verdicts, BatchesGiveIndependentTestsTheVerdictsOfAProcessEach) {
     const SimulatedRun batched(script, {.policy = {.confirm = confirm, .retries = random() % 3},
                                         .jobs = 1 + (random() % 4),
                                         .uses_probe = uses_probe,
+                                        .startup_seconds = seed % 5 == 0 ? slow_startup : 0.1,
                                         .seed = seed});
     const SimulatedRun isolated(script, {.isolates_tests = true});
     ASSERT_EQ(isolated.launches, script.size());
