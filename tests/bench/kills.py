@@ -22,7 +22,8 @@ from support.scripted import install  # noqa: E402
 
 SCENARIOS = [
     Scenario(("-j1",)),
-    Scenario(("-j2",)),
+    Scenario(("-j2",), padding=3000),
+    Scenario(("-j1",), has_bugs=False, padding=3000),
     Scenario(("-j1", "--no-probe")),
     Scenario(("-j1", "--isolate", "test")),
     Scenario(("-j2", "--wrap", "timeout 300")),

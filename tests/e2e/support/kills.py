@@ -37,13 +37,23 @@ class Scenario:
     flags: tuple[str, ...]
     has_bugs: bool = True
     is_long: bool = False
+    padding: int = 0  # further tests, so that the reports take a while
 
     def plant(self) -> dict[str, dict[str, tuple[str, str]]]:
         """By binary and test: its steps, and the status that it deserves."""
         green = {f"Green.{name}": (steps, "passed") for name, steps in (CLEAN | LEAVING).items()}
         bugs = {f"Bugs.{name}": bug for name, bug in BUGGY.items() if self.has_bugs}
         long = {name: (steps, "passed") for name, steps in LONG.items() if self.is_long}
+        green |= {f"Many.T{index}": ("", "passed") for index in range(self.padding)}
         return {"calm": green | {"Green.Skips": ("skip", "skipped")}, "wild": bugs | long | {"Last.Idle": ("", "passed")}}
+
+
+@dataclass(frozen=True)
+class Span:
+    """Of a whole run."""
+
+    seconds: float
+    launches: int
 
 
 def processes_in(folder: Path, limit: float = 10) -> list[int]:
@@ -100,20 +110,25 @@ class Trial:
         self.console += f"$ {' '.join(words)}\n{process.communicate(timeout=TIME_LIMIT)[0]}"
         return process.returncode
 
-    def run_to_its_end(self) -> float:
+    def run_to_its_end(self) -> Span:
         began = time.monotonic()
         code = self.call(*self.run_words)
         assert (code, statuses_in(self.out)) == (int(self.scenario.has_bugs), self.truth), self.console
-        return time.monotonic() - began
+        return Span(time.monotonic() - began, sum(binary.launches for binary in self.binaries))
 
-    def stop(self, chance: random.Random, span: float, number: int) -> tuple[int, float]:
+    def stop(self, chance: random.Random, span: Span, number: int) -> tuple[int, float]:
         """Returns sanrun's exit status, and how long after the signal it came."""
         process = self.start(*self.run_words)
-        if chance.random() < 0.1:  # the reports take too little of the span for chance to find them
-            while process.poll() is None and not any(self.out.glob("*.partial")):
-                pass
-        else:
-            time.sleep(chance.uniform(0, span))
+        launch = chance.randint(1, span.launches)
+        # The clock alone would seldom meet the short stages.
+        has_come, then = chance.choice([
+            (lambda: True, span.seconds),
+            (lambda: sum(binary.launches for binary in self.binaries) >= launch, 2 * span.seconds / span.launches),
+            (self.is_writing_reports, 0) if self.scenario.padding else (lambda: True, span.seconds),
+        ])
+        while process.poll() is None and not has_come():
+            time.sleep(0.001)
+        time.sleep(chance.uniform(0, then))
         signalled = time.monotonic()
         if process.poll() is None:
             chance.choice([os.kill, os.killpg])(process.pid, number)
@@ -123,9 +138,12 @@ class Trial:
     def ran(self) -> Counter[str]:
         return Counter(f"{binary.path.name}::{test}" for binary in self.binaries for test in binary.ran)
 
+    def is_writing_reports(self) -> bool:
+        return any(self.out.glob("junit.xml")) or any(self.out.glob("*.partial"))
+
     def stage(self) -> str:
         """How far the run had got."""
-        if any(self.out.glob("junit.xml*")) or any(self.out.glob("*.partial")):
+        if self.is_writing_reports():
             return "reports"
         if ran := self.ran():
             return "rechecks" if set(ran) == set(self.truth) and max(ran.values()) > 1 else "tests"
@@ -148,7 +166,7 @@ class Trial:
         """Returns the exit code of `report`, and how many verdicts were known to be final."""
         announced = set(re.findall(rf"^ *(?:{'|'.join(RED)}) (\S+::\S+): ", self.console, re.MULTILINE))
         ran, final = self.ran(), announced | self.surely_passed()
-        ends = [pid in dict(binary.log("END")) for binary in self.binaries for pid, _ in binary.log("test")]
+        ends = [dict(binary.log("test")).keys() <= dict(binary.log("END")).keys() for binary in self.binaries]
         code = self.call("report", "out")
         if code == 2:
             assert not ran, "there is no report, though tests had run"
@@ -181,7 +199,7 @@ class Stop:
     seconds_to_exit: float
 
 
-def stop_once(toolchain: Toolchain, scenario: Scenario, span: float, folder: Path, chance: random.Random, number: int) -> Stop:
+def stop_once(toolchain: Toolchain, scenario: Scenario, span: Span, folder: Path, chance: random.Random, number: int) -> Stop:
     """Tries until the signal comes before the run's end. A failure leaves the folder."""
     while True:
         trial = Trial(toolchain, scenario, folder)
