@@ -174,7 +174,10 @@ class Trial:
         statuses = statuses_in(self.out)
         assert statuses.keys() == self.truth.keys() or not ran
         decided = {test: status for test, status in statuses.items() if status != "not-run"}
-        assert decided.items() <= self.truth.items(), f"wrong verdicts: {decided.items() - self.truth.items()}"
+        # An interrupt can come between a report and the crash.
+        stopped_early = {(test, "failed") for test, status in self.truth.items() if status == "crashed" and code > 128}
+        wrong = decided.items() - self.truth.items() - stopped_early
+        assert not wrong, f"wrong verdicts: {wrong}"
         assert decided.keys() <= ran.keys(), "a test that never ran has a verdict"
         assert final <= decided.keys(), f"lost verdicts: {final - decided.keys()}"
         assert code != 0 or (not self.scenario.has_bugs and decided == self.truth and all(ends)), "falsely green"
