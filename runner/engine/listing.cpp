@@ -24,6 +24,9 @@ std::optional<ListedTests> tests_listed_by(const Target& target, Launch& launch,
   const std::filesystem::path file = framework_file_in(launch.folder());
   if (std::filesystem::is_regular_file(file)) output.file = read_file(file, std::filesystem::file_size(file));
   if (const auto* exited = std::get_if<Exited>(&outcome.ending)) output.exit_code = exited->code;
+  // What is left of a list that was cut would pass for the whole.
+  output.is_cut = launch.follower().has_cut_output();
+  if (output.is_cut) output.printed.clear();
   return target.adapter->read_listing(std::move(output), target.arguments);
 }
 
@@ -62,6 +65,10 @@ Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome,
     return listing;
   }
   listing.problem = problem_of(target, outcome);
+  if (launch.follower().has_cut_output() && has_ended_by_itself(outcome)) {
+    listing.problem->title = target.name + " printed over the limit of 128 MiB as it listed its tests";
+    listing.problem->remedy = "Narrow the list with --filter or with the binary's own arguments.";
+  }
   for (OutsideFinding& outside : outcome.outside_findings) {
     if (!is_leak(outside.finding)) listing.findings.push_back(std::move(outside.finding));
   }

@@ -84,6 +84,7 @@ class Follower {
   // A few times a second.
   void tend_files();
   std::string whole_output();
+  bool has_cut_output() const { return log_.has_cut(); }
 
  private:
   std::optional<TestIndex> find_in_batch(std::string_view name);

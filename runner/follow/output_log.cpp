@@ -26,6 +26,7 @@ void OutputLog::write(std::string_view bytes) {
   append(head);
   tail_ += bytes.substr(head.size());
   if (tail_.size() > 2 * half_) {
+    has_cut_ = true;
     bytes_cut_ += tail_.size() - half_;
     tail_.erase(0, tail_.size() - half_);
   }

@@ -27,6 +27,7 @@ class OutputLog {
   // At most about `limit` bytes: the head and the tail.
   std::string read(LogSpan span, std::size_t limit);
   LogSpan whole() const { return {0, size_}; }
+  bool has_cut() const { return has_cut_; }
 
  private:
   void append(std::string_view bytes);
@@ -38,6 +39,7 @@ class OutputLog {
   std::size_t stretch_begin_ = 0;
   std::string tail_;
   std::size_t bytes_cut_ = 0;
+  bool has_cut_ = false;
 };
 
 }  // namespace sanrun

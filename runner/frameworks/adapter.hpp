@@ -31,6 +31,7 @@ struct FrameworkArguments {
 };
 
 struct ListingOutput {
+  bool is_cut = false;  // then `printed` is empty
   std::optional<std::string> file;
   std::string printed;
   std::optional<int> exit_code;

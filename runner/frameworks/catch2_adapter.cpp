@@ -150,7 +150,7 @@ class Catch2Adapter : public Adapter {
 
   std::optional<ListedTests> read_listing(ListingOutput output,
                                           const FrameworkArguments& /*arguments*/) override {
-    if (!output.file || (is_version_2_ && !output.exit_code)) return std::nullopt;
+    if (!output.file || (is_version_2_ && (!output.exit_code || output.is_cut))) return std::nullopt;
     auto tests = is_version_2_ ? read_catch2_text_listing(output.printed)
                                : read_catch2_xml_listing(std::move(*output.file));
     if (!tests || (tests->empty() && output.exit_code != 0)) return std::nullopt;

@@ -140,6 +140,13 @@ def test_longest_name(sanrun, one_scripted, mode):
     assert sanrun.run("-j1", *mode, "--filter", "-*x", binary).verdicts == (1, {longest: "failed"})
 
 
+def test_listing_that_is_cut_is_no_list(sanrun, tmp_path):
+    (tmp_path / "lists").write_text(f"#!/bin/sh\necho S.; yes '  Test' | head -c {200 * MIB}")
+    (tmp_path / "lists").chmod(0o755)
+    refused = sanrun("list", "--framework", "gtest", "./lists", wrapper=capped(768))
+    assert (refused.code, refused.stdout) == (3, "") and "over the limit of 128 MiB" in refused.stderr
+
+
 def test_line_with_no_end_is_cut(sanrun, plain_scripted):
     binary = plain_scripted({"S.Prints": f"system echo head; system head -c {200 * MIB} /dev/zero; system echo tail; fail"})
     run = sanrun.run("--isolate", "test", binary, wrapper=capped(128))
