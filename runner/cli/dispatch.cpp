@@ -17,6 +17,7 @@
 #include "os/errands.hpp"
 #include "os/outlet.hpp"
 #include "os/system_error.hpp"
+#include "text/strings.hpp"
 #include "text/suggestion.hpp"
 
 namespace sanrun {
@@ -160,7 +161,9 @@ int execute_and_explain(const std::vector<std::string>& words) {
   } catch (const StoppedBySignal& stop) {
     return exit_code::signal_base + stop.signal;
   } catch (const UsageError& error) {
-    spdlog::error(error.what());
+    // It quotes the input, which may be one line of megabytes.
+    constexpr std::size_t longest_refusal = 4096;
+    spdlog::error(head_and_tail(error.what(), longest_refusal));
     return exit_code::usage;
   } catch (const std::system_error& error) {
     spdlog::error(with_remedy(error));

@@ -21,7 +21,7 @@ def capped(mib=192):
 def refusal(sanrun):
     def message_of(*words, **how):
         refused = sanrun(*words, wrapper=capped(), **how)
-        assert refused.code == 2
+        assert refused.code == 2 and len(refused.stderr) < 5000
         return refused.stderr
 
     return message_of
@@ -91,6 +91,7 @@ PAST_A_LIMIT = {
     "wide timings": ("--timings", lambda: timings("[" + "0," * (10 * MIB) + "0]"), '"tests" is not an object'),
     "long time": ("--timings", lambda: timings('{"true": 1e300}'), 'the time of "true"'),
     "deep resources": ("--resource-spec-file", lambda: "[" * 400_000, "not a CTest resource specification"),
+    "long value": ("--suite", lambda: f'retries = "{"x" * 900_000}"\n{TEST}', "give a whole number"),
     "long replay": ("--replay", lambda: "a\n" * 4_000_001, "over 4000000 lines"),
 }
 
