@@ -211,6 +211,17 @@ class RecordReader {
   bool has_header_ = false;
 };
 
+// Each level of a tree takes some 70 bytes. The check is slow, and a short line needs none.
+nlohmann::json record_in(const std::string& line) {
+  constexpr std::size_t longest_unchecked_line = 1U << 20U;
+  constexpr int deepest = 64;
+  if (line.size() <= longest_unchecked_line) return nlohmann::json::parse(line);
+  return nlohmann::json::parse(line, [](int depth, auto /*event*/, const auto& /*value*/) {
+    if (depth > deepest) throw std::length_error("it has over 64 lists and objects within each other");
+    return true;
+  });
+}
+
 // Counts `line_number` along, so that the caller can say where a failure was.
 void read_lines(const Descriptor& file, RecordReader& reader, std::size_t& line_number) {
   constexpr std::size_t block_size = 1U << 20U;
@@ -223,12 +234,12 @@ void read_lines(const Descriptor& file, RecordReader& reader, std::size_t& line_
       line += take_until(rest, '\n');
       if (line.size() > longest_line) throw std::length_error("it is longer than 64 MiB");
       if (!is_whole) break;
-      if (!trim(without_bom(line)).empty()) reader.read(nlohmann::json::parse(line));
+      if (!trim(without_bom(line)).empty()) reader.read(record_in(line));
       line.clear();
       ++line_number;
     }
   }
-  if (nlohmann::json::accept(line)) reader.read(nlohmann::json::parse(line));
+  if (nlohmann::json::accept(line)) reader.read(record_in(line));
   reader.release_binary();
 }
 

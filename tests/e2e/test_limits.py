@@ -67,6 +67,11 @@ def test_device_or_pipe_where_none_can_serve(refusal, tmp_path):
     assert "over 32 KiB" in refusal(*LIST, "--env", "ASAN_OPTIONS=include=/dev/zero")
 
 
+def test_baseline_with_a_deep_line(refusal, tmp_path):
+    (tmp_path / "journal.jsonl").write_text("[" * (10 * MIB) + "\n")
+    assert "journal.jsonl:1: this line is damaged (it has over 64" in refusal("run", "/bin/true", "--baseline", ".")
+
+
 def test_pipe_serves_every_test_that_names_it(sanrun, one_scripted, tmp_path):
     one_scripted({"S.Leaks": "leak"})
     (tmp_path / "s.toml").write_text('format = 1\n[[test]]\nbinary = "fixture"\nenv.OWN = 1')
