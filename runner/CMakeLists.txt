@@ -18,12 +18,13 @@ sanrun_module(host USES model text gpu os config binary sanitizer LIBRARIES Boos
 
 sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
-sanrun_module(report USES model text os config sanitizer journal LIBRARIES nlohmann_json::nlohmann_json pugixml::pugixml)
+sanrun_module(report USES model text os config sanitizer journal
+              LIBRARIES Boost::headers nlohmann_json::nlohmann_json pugixml::pugixml Threads::Threads)
 sanrun_embed_html_page(sanrun_report)
 
 sanrun_module(frameworks USES model text LIBRARIES pugixml::pugixml)
 
-sanrun_module(schedule USES model text)
+sanrun_module(schedule USES model text LIBRARIES Boost::headers)
 
 sanrun_module(ctest USES model text os binary schedule LIBRARIES nlohmann_json::nlohmann_json)
 

@@ -13,12 +13,15 @@ namespace {
 // Without "<", nothing can end the element or open a comment.
 void append_script_string(std::string& json, std::string_view bytes) {
   json += '"';
-  for (const char letter : visible_text(bytes)) {
-    if (letter == '<' || letter == '"' || letter == '\\' || letter == '\n' || letter == '\t') {
-      json += fmt::format("\\u{:04x}", static_cast<int>(letter));
-    } else {
-      json += letter;
-    }
+  const auto needs_escape = [](char letter) {
+    return letter == '<' || letter == '"' || letter == '\\' || letter == '\n' || letter == '\t';
+  };
+  const std::string text = visible_text(bytes);
+  for (auto next = text.begin(); next != text.end();) {
+    const auto special = std::find_if(next, text.end(), needs_escape);
+    json.append(next, special);
+    next = special;
+    if (next != text.end()) json += fmt::format("\\u{:04x}", static_cast<int>(*next++));
   }
   json += '"';
 }

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <list>
 #include <map>
 #include <numeric>
-#include <unordered_map>
 
 #include "journal/result_folder.hpp"
 #include "report/junit_file.hpp"
@@ -52,6 +52,7 @@ class JunitPass {
 
   void write(const Results& results, const Reruns& reruns) {
     unix_time_ = results.run.unix_time;
+    name_uses_.reserve(results.tests.size());
     BinaryIndex index = 0;
     for (const BinaryResult& binary : results.binaries) {
       start_suite(binary_label(results, index++));
@@ -152,7 +153,7 @@ class JunitPass {
   std::string suite_;
   std::list<JunitFile> files_;
   std::vector<std::size_t> text_sizes_;
-  std::unordered_map<std::uint64_t, std::uint32_t> name_uses_;
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> name_uses_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 
 #include "journal/result_folder.hpp"
 #include "report/timings_file.hpp"
@@ -34,7 +35,16 @@ std::vector<ReportFormat> all_reports() { return {report_table.begin(), report_t
 void write_reports(const Results& results, const Reruns& reruns, const std::filesystem::path& folder,
                    const std::vector<ReportFormat>& reports) {
   reruns.write_replay_lists();
-  for (const ReportFormat& report : reports) report.write(results, reruns, folder / report.file);
+  constexpr std::size_t tests_worth_threads = 10'000;
+  const std::launch when = results.tests.size() < tests_worth_threads
+                               ? std::launch::deferred
+                               : std::launch::async | std::launch::deferred;
+  std::vector<std::future<void>> writers;
+  writers.reserve(reports.size());
+  for (const ReportFormat& report : reports)
+    writers.push_back(
+        std::async(when, report.write, std::cref(results), std::cref(reruns), folder / report.file));
+  for (std::future<void>& writer : writers) writer.get();
 }
 
 }  // namespace sanrun

@@ -1,6 +1,7 @@
 // results.json, for scripts. Each test, finding and problem is one line.
 #include <nlohmann/json.hpp>
 #include <set>
+#include <tuple>
 
 #include "journal/gate.hpp"
 #include "journal/schema.hpp"
@@ -42,7 +43,10 @@ class ResultsJson {
   }
 
  private:
-  void put(const Json& value) { file_.write(value.dump(-1, ' ', false, Json::error_handler_t::replace)); }
+  static std::string json_text(const Json& value) {
+    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  }
+  void put(const Json& value) { file_.write(json_text(value)); }
 
   void start_member(const std::string& key) {
     file_.write(std::exchange(has_members_, true) ? ",\n  " : "{\n  ");
@@ -71,28 +75,22 @@ class ResultsJson {
     });
   }
 
-  // Plain passes differ in a few values only. Changing those is much faster than building each anew.
+  // Most plain passes differ from an earlier one only in their names, which come first.
   void put_test(const TestResult& test, TestIndex index) {
+    constexpr std::size_t most_kept = 10'000;
     if (!test.passed_at_once()) return put(test_record(test, index));
-    if (std::exchange(plain_pass_process_, test.process()) != test.process()) {
-      const auto [known, is_new] = plain_passes_.try_emplace(devices_of(test.process()));
-      if (is_new) known->second = test_record(test, index);
-      plain_pass_ = &known->second;
+    if (after_names_.size() > most_kept) after_names_.clear();
+    std::string& rest = after_names_[{test.binary(), test.process(), test.seconds()}];
+    if (rest.empty()) {
+      Json record = test_record(test, index);
+      record.erase(record.begin(), std::next(record.begin(), 2));
+      rest = json_text(record).replace(0, 1, ",");
     }
-    Json& record = *plain_pass_;
-    const std::string& binary = results_->binaries[test.binary()].name;
-    record["id"].get_ref<std::string&>() = results_->id_of(test);
-    if (results_->is_merged) {
-      record["arch"].get_ref<std::string&>() = results_->run_of(test).arch;
-      record["shard"] = results_->run_of(test).shard;
-    }
-    record["name"].get_ref<std::string&>() = test.name();
-    record["binary"].get_ref<std::string&>() = binary;
-    record["seconds"] = test.seconds();
-    Json& attempt = record["attempts"][0];
-    attempt["process"] = test.process();
-    attempt["seconds"] = test.seconds();
-    put(record);
+    names_.front().get_ref<std::string&>() = results_->id_of(test);
+    names_.back().get_ref<std::string&>() = test.name();
+    const std::string names = json_text(names_);
+    file_.write({names.data(), names.size() - 1});
+    file_.write(rest);
   }
 
   std::string id_of(TestIndex test) const { return results_->id_of(results_->tests.at(test)); }
@@ -269,9 +267,8 @@ class ResultsJson {
   const Results* results_;
   const Reruns* reruns_;
   AtomicFile file_;
-  std::map<std::vector<std::uint32_t>, Json> plain_passes_;  // by devices
-  Json* plain_pass_ = nullptr;
-  ProcessNumber plain_pass_process_ = 0;
+  Json names_{{"id", ""}, {"name", ""}};
+  std::map<std::tuple<BinaryIndex, ProcessNumber, double>, std::string> after_names_;
   bool has_members_ = false;
 };
 

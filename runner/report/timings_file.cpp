@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <nlohmann/json.hpp>
-#include <unordered_set>
 
 #include "config/text_file.hpp"
 #include "journal/result_folder.hpp"
@@ -134,7 +134,8 @@ void write_timings(const Results& results, const std::filesystem::path& path) {
     file.write(fmt::format(R"({}{}: {{"startup_seconds": {:.3f}, "tests": {{)",
                            std::exchange(before_binary, ",\n"), json_text(name), startup));
     std::string_view before_test = "\n  ";
-    std::unordered_set<std::string_view> written;  // several GPUs or suites can have one test
+    boost::unordered_flat_set<std::string_view> written;  // several GPUs or suites can have one test
+    if (results.is_merged) written.reserve(results.tests.size() / by_name.size());
     for (const BinaryResult* binary : binaries) {
       for (TestIndex index = binary->first_test; index < binary->end_test; ++index) {
         const TestResult& test = results.tests[index];

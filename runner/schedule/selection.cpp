@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_set>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "model/error.hpp"
 #include "schedule/fixtures.hpp"
@@ -34,7 +34,8 @@ void keep_tests_of_entry(std::vector<TestCase>& tests, const Entry& entry) {
     const NameFilter filter(text);
     keep_tests(tests, [&](const TestCase& test) { return filter.selects(test.name); });
   }
-  std::unordered_set<std::string_view> seen(tests.size());
+  boost::unordered_flat_set<std::string_view> seen;
+  seen.reserve(tests.size());
   keep_tests(tests, [&](const TestCase& test) { return seen.insert(test.name).second; });
 }
 

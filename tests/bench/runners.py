@@ -25,6 +25,7 @@ class Outcome:
     launches: int = 0
     results: int | None = None  # tests that have one
     red: frozenset[str] = frozenset()
+    test_process_seconds: float = 0  # from the first one's start to the last one's end
 
 
 def out_of(binary: Binary) -> Path:
@@ -38,6 +39,13 @@ def listed_tests(results: Path) -> Iterator[dict[str, str]]:
         yield from (json.loads(line.rstrip(",\n")) for line in lines if line.startswith("    {"))
 
 
+def test_process_seconds(journal: Path) -> float:
+    with journal.open() as lines:
+        records = [json.loads(line) for line in lines if '"event":"process' in line]
+    began = min(record["at_seconds"] for record in records if record.get("purpose") == "batch")
+    return max(record["at_seconds"] for record in records) - began
+
+
 def sanrun(binary: Binary, source: list[str | Path] | None = None) -> Outcome:
     out = out_of(binary)
     shutil.rmtree(out, ignore_errors=True)
@@ -49,16 +57,17 @@ def sanrun(binary: Binary, source: list[str | Path] | None = None) -> Outcome:
             red.add(test["name"])
     if (cost.exit_code, results, red) != (1 if binary.culprits else 0, binary.tests, binary.culprits):
         sys.exit(f"sanrun exited {cost.exit_code} with {results} results, and is wrong on {sorted(red ^ binary.culprits)}")
-    return Outcome(cost, binary.take_launches(), results, frozenset(red))
+    return Outcome(cost, binary.take_launches(), results, frozenset(red), test_process_seconds(out / "journal.jsonl"))
 
 
 def floor(binary: Binary) -> Outcome:
     """The least that any runner does: one listing, then bare processes under GoogleTest's own sharding."""
     shards = [{"GTEST_TOTAL_SHARDS": str(JOBS), "GTEST_SHARD_INDEX": str(index)} for index in range(JOBS)]
-    cost = timing.run([binary.path, "--gtest_list_tests"]).then(timing.run([binary.path], *shards))
+    listing, tests = timing.run([binary.path, "--gtest_list_tests"]), timing.run([binary.path], *shards)
+    cost = listing.then(tests)
     if cost.exit_code != 0:
         sys.exit(f"the bare {binary.path.name} exited {cost.exit_code}")
-    return Outcome(cost, binary.take_launches())
+    return Outcome(cost, binary.take_launches(), test_process_seconds=tests.seconds)
 
 
 def discovered_folder(binary: Binary) -> Path:

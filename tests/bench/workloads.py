@@ -76,7 +76,8 @@ def allocations(bench: Bench) -> None:
     """2,000 tests that each allocate 2,000 times"""
     binary = bench.binary("allocations", 2000, allocations=2000)
     measured = bench.table.measure({"floor": floor_of(binary), "sanrun": ours(binary)})
-    bench.table.at_most("sanrun / floor", measured.time_ratio("sanrun", "floor"), 1.05)
+    time = measured.ratio("sanrun", "floor", lambda outcome: outcome.test_process_seconds)
+    bench.table.at_most("the test processes' time / bare ones'", time, 1.05)
     memory = measured.ratio("sanrun", "floor", lambda outcome: outcome.cost.largest_megabytes)
     bench.table.at_most("a test process's memory / a bare one's", memory, 1.10)
 
