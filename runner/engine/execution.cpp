@@ -105,7 +105,8 @@ void Execution::admit(BinaryIndex index) {
 void Execution::go_on_with(BinaryIndex index) {
   if (!schedule_.is_quiet(index) || workers_->is_stopping()) return;
   if (!settings_.is_trial) judges_[index].plan_more();
-  if (schedule_.is_quiet(index)) admission_.has_ended(index, judges_[index].has_failure());
+  if (schedule_.is_quiet(index) && !judges_[index].is_rechecking_early())
+    admission_.has_ended(index, judges_[index].has_failure());
 }
 
 void Execution::rule_out(BinaryIndex binary, const ProblemSeen& problem,
@@ -161,6 +162,23 @@ bool Execution::hand_work_to_idle_workers() {
   return !tests.empty();
 }
 
+bool Execution::start_early_recheck() {
+  for (Launch* launch : workers_->running()) {
+    const Batch& running = launch->request().batch;
+    const Target& target = (*targets_)[running.binary];
+    // A test that needs several GPUs waits for its round.
+    if (settings_.is_trial || running.purpose != Purpose::batch || !target.gpu.needs.empty() ||
+        workers_->obstacle_to(target) || !workers_->can_start(target, running)) {
+      continue;
+    }
+    if (std::optional<Batch> batch = judges_[running.binary].early_recheck()) {
+      start(std::move(*batch));
+      return true;
+    }
+  }
+  return false;
+}
+
 // Only a batch that waits for a lock is overtaken. One that needs several workers or GPUs would starve.
 void Execution::fill_workers() {
   for (auto batch = waiting_.begin(); workers_->idle() > 0 && !workers_->is_stopping();) {
@@ -168,6 +186,7 @@ void Execution::fill_workers() {
     if (batch == waiting_.end()) {
       std::optional<Batch> next = schedule_.next(workers_->idle());
       if (!next && hand_work_to_idle_workers()) next = schedule_.next(1);
+      if (!next && start_early_recheck()) continue;
       if (!next) return;
       batch = waiting_.insert(batch, std::move(*next));
     }
@@ -198,7 +217,8 @@ void Execution::take(Workers::Finished finished) {
   BinaryJudge& judge = judges_[batch.binary];
   view_.has_ended(*finished.launch);
   sink_->record(workers_->record_of(*finished.launch, outcome));
-  schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
+  if (!batch.is_early)
+    schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
   if (!finished.sick.empty()) {
     for (const SickDevice& sick : finished.sick) sink_->record(WarningRaised{sick.describe()});
     judge.process_voided(batch, outcome, finished.sick.front().describe());

@@ -51,6 +51,8 @@ class Execution {
   bool dispatch(Batch& batch);
   // False if no running process has enough left.
   bool hand_work_to_idle_workers();
+  // False if none is worth starting yet.
+  bool start_early_recheck();
   void fill_workers();
   void start(Batch batch);
   void take(Workers::Finished finished);

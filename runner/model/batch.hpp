@@ -39,6 +39,7 @@ struct Batch {
   bool runs_alone = false;           // with no other process of the run beside it
   bool reports_to_stderr = false;    // without the probe: lets a death test see its child's report
   bool is_given = false;             // it repeats an earlier process, and is not spread over workers
+  bool is_early = false;             // a recheck on an idle worker, for which no round waits
 };
 
 // How far a process has got with its batch.

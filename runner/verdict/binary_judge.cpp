@@ -85,6 +85,7 @@ void BinaryJudge::process_voided(const Batch& batch, const ProcessOutcome& outco
     }
   });
   Batch rest = batch;
+  rest.is_early = false;
   std::erase_if(rest.tests, [&](TestIndex test) { return passed.contains(test); });
   schedule_->add(std::move(rest));
 }

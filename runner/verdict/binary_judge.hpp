@@ -34,6 +34,9 @@ class BinaryJudge {
   void spare_last_test(const Batch& batch, ProcessOutcome& outcome, const std::string& reason);
   // Call when nothing of the binary runs or waits. It adds nothing once every test has its verdict.
   void plan_more();
+  // For a worker that would wait while the binary's tests get their first run. It is not in the schedule.
+  std::optional<Batch> early_recheck() { return abandoned_for_ ? std::nullopt : rechecks_.plan_early(); }
+  bool is_rechecking_early() const { return !abandoned_for_ && rechecks_.is_running_early(); }
   // Its listing has shown that its tests cannot be run.
   void rule_out(const ProblemSeen& problem, const std::vector<Finding>& findings);
   void cannot_run(const Batch& batch, const std::string& reason);

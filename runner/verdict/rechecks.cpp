@@ -41,8 +41,9 @@ void Rechecks::settle(TestIndex test) {
 template <typename Fits>
 std::vector<TestIndex> Rechecks::select(Fits fits) const {
   std::vector<TestIndex> tests;
-  std::ranges::copy_if(open_, std::back_inserter(tests),
-                       [&](TestIndex test) { return fits(suspects_.at(test)); });
+  std::ranges::copy_if(open_, std::back_inserter(tests), [&](TestIndex test) {
+    return !running_early_.contains(test) && fits(suspects_.at(test));
+  });
   return tests;
 }
 
@@ -87,7 +88,7 @@ std::vector<TestIndex> Rechecks::leakers_to_recheck() const {
 
 // A few failures a process run apart from all that failed before them. Of many, those that followed a red
 // test run apart from those that may have been that test.
-void Rechecks::plan_failure_groups() {
+std::map<std::size_t, std::vector<TestIndex>> Rechecks::failure_groups() const {
   const std::vector<TestIndex> tests =
       select([](const Suspect& suspect) { return awaits_group(suspect) && !suspect.only_leaked(); });
   std::map<std::size_t, std::vector<TestIndex>> groups;
@@ -96,8 +97,12 @@ void Rechecks::plan_failure_groups() {
     groups.clear();
     for (const TestIndex test : tests) groups[suspects_.at(test).position().followed ? 1 : 0].push_back(test);
   }
+  return groups;
+}
+
+void Rechecks::plan_failure_groups() {
   std::size_t planned = 0;
-  for (auto& [depth, group] : groups) {
+  for (auto& [depth, group] : failure_groups()) {
     if (++planned <= free_groups) {
       plan_group(std::move(group));
     } else {
@@ -210,10 +215,25 @@ std::vector<Batch> Rechecks::plan_round_with(Batch leakers) {
 std::vector<Batch> Rechecks::plan_round() {
   plan_group(leakers_to_recheck());
   plan_all_but_leakers();
+  if (!running_early_.empty()) return std::exchange(round_, {});
   if (round_.empty()) plan_search();
   if (round_.empty() || has_launches_to_spare()) plan_what_stays_red();
   if (round_.empty()) give_up();
   return std::exchange(round_, {});
+}
+
+std::optional<Batch> Rechecks::plan_early() {
+  if (const std::vector<TestIndex> alone = needing_own_process(true); !alone.empty()) {
+    plan_from_budget(Purpose::recheck, {alone.front()});
+  } else if (auto groups = failure_groups(); groups.size() > free_groups) {
+    // Later processes are least likely to add to the last group.
+    plan_from_budget(Purpose::recheck, std::move(groups.rbegin()->second));
+  }
+  if (round_.empty()) return std::nullopt;
+  Batch batch = std::move(std::exchange(round_, {}).front());
+  batch.is_early = true;
+  running_early_.insert(batch.tests.begin(), batch.tests.end());
+  return batch;
 }
 
 void Rechecks::leaked_again(const TestRun& run, const Position& position) {
@@ -231,6 +251,7 @@ void Rechecks::process_ended(const Batch& batch, const ProcessOutcome& outcome) 
   }
   std::set<TestIndex> missed;
   for (const TestIndex test : batch.tests) {
+    running_early_.erase(test);
     const bool is_its_turn = open_.contains(test) && (suspects_.at(test).step() == Step::replay) ==
                                                          (batch.purpose == Purpose::replay);
     if (is_its_turn) missed.insert(test);
@@ -259,7 +280,7 @@ void Rechecks::process_ended(const Batch& batch, const ProcessOutcome& outcome) 
       }
       last_round_cleared_some_ = last_round_cleared_some_ || !run.is_red();
       has_cleared_some_ = has_cleared_some_ || !run.is_red();
-    } else if (run.is_red()) {
+    } else if (run.is_red() && batch.purpose == Purpose::replay) {
       ledger_->attempt(outcome.process, run, position.followed);
       ledger_->sightings(outcome.process, run);
       ledger_->warn(ledger_->id_of(run.test) + " passed in its batch, but was red in a replay of it");
@@ -276,6 +297,7 @@ void Rechecks::process_ended(const Batch& batch, const ProcessOutcome& outcome) 
 }
 
 void Rechecks::give_up() {
+  running_early_.clear();
   for (const TestIndex test : select([](const Suspect&) { return true; })) {
     suspects_.at(test).give_up();
     settle(test);

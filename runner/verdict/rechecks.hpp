@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <map>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -30,6 +31,9 @@ class Rechecks {
   std::vector<Batch> plan_round();
   // The same with a batch that is no recheck, but runs the leakers and tells of them through leaked_again().
   std::vector<Batch> plan_round_with(Batch leakers);
+  // One that would need a launch of its own in any round.
+  std::optional<Batch> plan_early();
+  bool is_running_early() const { return !running_early_.empty(); }
   std::vector<TestIndex> leakers_to_recheck() const;
   void leaked_again(const TestRun& run, const Position& position);
   void process_ended(const Batch& batch, const ProcessOutcome& outcome);
@@ -43,6 +47,7 @@ class Rechecks {
   void plan_each_alone(const std::vector<TestIndex>& tests);
   void plan_each_as_spare(const std::vector<TestIndex>& tests);
   void plan_group(std::vector<TestIndex> tests);
+  std::map<std::size_t, std::vector<TestIndex>> failure_groups() const;
   void plan_failure_groups();
   std::vector<TestIndex> needing_own_process(bool may_be_cleared) const;
   bool has_launches_to_spare() const;
@@ -61,6 +66,7 @@ class Rechecks {
   SpareLaunches spares_;
   std::map<TestIndex, Suspect> suspects_;
   std::set<TestIndex> open_;
+  std::set<TestIndex> running_early_;
   std::deque<LeakSearch> searches_;
   std::set<std::string> searched_leaks_;
   std::vector<Batch> round_;

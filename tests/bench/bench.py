@@ -21,7 +21,6 @@ def main() -> None:
     parser.add_argument("--lit", type=Path, required=True, help="lit's script; ./dev bench gives the distribution's")
     parser.add_argument("--toolchain", choices=["gcc-shared", "clang-static"], default="gcc-shared")
     parser.add_argument("--rounds", type=int, default=5, help="the medians of this many are printed")
-    parser.add_argument("--seed", type=int, default=1, help="for the places of the planted bugs")
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -29,7 +28,7 @@ def main() -> None:
         print(f"{name}: {WORKLOADS[name].__doc__}", flush=True)
         with tempfile.TemporaryDirectory() as folder:
             toolchain, table = Toolchain(options.toolchain), Table(options.rounds)
-            WORKLOADS[name](Bench(toolchain, Path(folder), table, options.lit, options.peers, options.seed))
+            WORKLOADS[name](Bench(toolchain, Path(folder), table, options.lit, options.peers))
 
 
 if __name__ == "__main__":

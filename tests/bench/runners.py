@@ -25,6 +25,7 @@ class Outcome:
     launches: int = 0
     results: int | None = None  # tests that have one
     red: frozenset[str] = frozenset()
+    culprits: frozenset[str] = frozenset()
     test_process_seconds: float = 0  # from the first one's start to the last one's end
 
 
@@ -57,7 +58,7 @@ def sanrun(binary: Binary, source: list[str | Path] | None = None) -> Outcome:
             red.add(test["name"])
     if (cost.exit_code, results, red) != (1 if binary.culprits else 0, binary.tests, binary.culprits):
         sys.exit(f"sanrun exited {cost.exit_code} with {results} results, and is wrong on {sorted(red ^ binary.culprits)}")
-    return Outcome(cost, binary.take_launches(), results, frozenset(red), test_process_seconds(out / "journal.jsonl"))
+    return Outcome(cost, binary.take_launches(), results, frozenset(red), binary.culprits, test_process_seconds(out / "journal.jsonl"))
 
 
 def floor(binary: Binary) -> Outcome:
@@ -85,7 +86,7 @@ def ctest(binary: Binary) -> Outcome:
     cost = timing.run(["ctest", "--test-dir", folder, f"-j{JOBS}", "--output-junit", junit])
     statuses = statuses_in_junit(junit)
     red = frozenset(name for name, status in statuses.items() if status == "red")
-    return Outcome(cost, binary.take_launches(), len(statuses), red)
+    return Outcome(cost, binary.take_launches(), len(statuses), red, binary.culprits)
 
 
 def lit(script: Path, binary: Binary) -> Outcome:
@@ -97,7 +98,7 @@ def lit(script: Path, binary: Binary) -> Outcome:
     codes = {".".join(test["name"].split("/")[-2:]): test["code"] for test in json.loads(report.read_bytes())["tests"]}
     codes = {name: code for name, code in codes.items() if name.startswith("Suite")}
     red = frozenset(name for name, code in codes.items() if code != "PASS")
-    return Outcome(cost, binary.take_launches(), len(codes), red)
+    return Outcome(cost, binary.take_launches(), len(codes), red, binary.culprits)
 
 
 def merge(folders: list[Path]) -> Outcome:

@@ -13,7 +13,6 @@ Figure = Callable[[Outcome], float]
 @dataclass(frozen=True)
 class Side:
     run: Callable[[], Outcome]
-    culprits: frozenset[str] = frozenset()
     most_rounds: int = sys.maxsize
 
 
@@ -34,7 +33,7 @@ class Measured:
         return self.each(side, lambda outcome: outcome.cost.own_megabytes)
 
 
-def describe(name: str, side: Side, measured: Measured) -> str:
+def describe(name: str, measured: Measured) -> str:
     def median(figure: Figure) -> float:
         return statistics.median(measured.each(name, figure))
 
@@ -45,9 +44,10 @@ def describe(name: str, side: Side, measured: Measured) -> str:
         words.append(f"{launches:5.0f} launches")
     if measured.outcomes[name][0].results is not None:
         words.append(f"{median(lambda outcome: outcome.results or 0):9,.0f} results")
-    if side.culprits:
-        words.append(f"{median(lambda outcome: len(outcome.red & side.culprits)):.0f} of {len(side.culprits)} culprits named")
-        words.append(f"{median(lambda outcome: len(outcome.red - side.culprits)):.0f} others blamed")
+    if culprits := measured.outcomes[name][0].culprits:
+        named = measured.each(name, lambda outcome: len(outcome.red & outcome.culprits))
+        words.append(f"{statistics.median(named):.0f} ({min(named)} to {max(named)}) of {len(culprits)} culprits named")
+        words.append(f"{median(lambda outcome: len(outcome.red - outcome.culprits)):.0f} others blamed")
     return "  ".join(words)
 
 
@@ -61,8 +61,8 @@ class Table:
             for name, side in sides.items():
                 if done < side.most_rounds:
                     measured.outcomes[name].append(side.run())
-        for name, side in sides.items():
-            print(describe(name, side, measured))
+        for name in sides:
+            print(describe(name, measured))
         return measured
 
     def at_most(self, what: str, values: list[float], limit: float) -> None:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import runners
@@ -23,25 +24,30 @@ class Bench:
     table: Table
     lit: Path
     peers: list[str]
-    seed: int
 
     def binary(self, name: str, tests: int, bugs: dict[int, str] | None = None, **numbers: int) -> Binary:
         return install(self.toolchain, self.folder / name, tests, bugs, **numbers)
 
-    def peers_on(self, binary: Binary) -> dict[str, Side]:
+    def peers_on(self, *binaries: Binary) -> dict[str, Side]:
         sides = {
-            "lit": Side(partial(runners.lit, self.lit, binary), binary.culprits),
-            "ctest": Side(partial(runners.ctest, binary), binary.culprits, most_rounds=1),
+            "lit": Side(in_turn(partial(runners.lit, self.lit), *binaries)),
+            "ctest": Side(in_turn(runners.ctest, *binaries), most_rounds=1),
         }
         return {name: sides[name] for name in self.peers}
 
 
-def ours(binary: Binary) -> Side:
-    return Side(partial(runners.sanrun, binary), binary.culprits)
+def in_turn(runner: Callable[[Binary], runners.Outcome], *binaries: Binary) -> Callable[[], runners.Outcome]:
+    """Each round takes the next binary."""
+    turns = cycle(binaries)
+    return lambda: runner(next(turns))
+
+
+def ours(*binaries: Binary) -> Side:
+    return Side(in_turn(runners.sanrun, *binaries))
 
 
 def floor_of(binary: Binary) -> Side:
-    return Side(partial(runners.floor, binary))
+    return Side(in_turn(runners.floor, binary))
 
 
 def clean(bench: Bench) -> None:
@@ -63,13 +69,15 @@ def environment(bench: Bench) -> None:
 
 
 def culprits(bench: Bench) -> None:
-    """The first with 20 leaks, 5 crashes and 10 failed assertions, beside the clean floor"""
+    """The first with 20 leaks, 5 crashes and 10 failed assertions, in other places each round"""
     kinds = ["leak"] * 20 + ["use-after-free", "use-after-free", "overflow", "null", "abort"] + ["fail"] * 10
-    places = random.Random(bench.seed).sample(range(SLOW_START["tests"]), len(kinds))
-    binary = bench.binary("culprits", **SLOW_START, bugs=dict(zip(places, kinds)), main_ms=300)
-    sides = {"floor": floor_of(bench.binary("no-culprits", **SLOW_START, main_ms=300)), "sanrun": ours(binary)}
-    measured = bench.table.measure(sides | bench.peers_on(binary))
-    bench.table.at_most("sanrun / floor", measured.time_ratio("sanrun", "floor"), 2.0)
+    binaries = []
+    for seed in range(1, bench.table.rounds + 1):
+        bugs = dict(zip(random.Random(seed).sample(range(SLOW_START["tests"]), len(kinds)), kinds))
+        binaries.append(bench.binary(f"culprits-{seed}", **SLOW_START, bugs=bugs, main_ms=300))
+    sides = {"floor": floor_of(bench.binary("no-culprits", **SLOW_START, main_ms=300)), "sanrun": ours(*binaries)}
+    measured = bench.table.measure(sides | bench.peers_on(*binaries))
+    bench.table.at_most("sanrun / the clean floor", measured.time_ratio("sanrun", "floor"), 2.0)
 
 
 def allocations(bench: Bench) -> None:

@@ -51,6 +51,13 @@ def test_rerun_of_a_shard_repeats_the_batches_as_they_ran(sanrun, one_scripted, 
     assert batches(binary.log("test")[9:]) == batches(binary.log("test")[:9])
 
 
+def test_idle_worker_rechecks_a_crash_while_another_process_runs(sanrun, one_scripted, tmp_path):
+    (tmp_path / "wait").write_text("until [ $(grep -c S.Aborts fixture.log) = 2 ]; do sleep 0.02; done\n")
+    tests = {"S.Fails": "fail", "S.Waits": "system sh wait", "S.Aborts": "abort"}
+    run = sanrun.run("-j2", "--timeout", "60", one_scripted(tests))
+    assert run.verdicts == (1, {"S.Fails": "failed", "S.Aborts": "crashed"}) and run.tests["S.Aborts"]["confirmed"]
+
+
 def test_stripped_binary_goes_out_in_waves(sanrun, one_scripted):
     binary = one_scripted(passing(2000), link_flags=["-s"])
     assert sanrun.run("-j2", binary).verdicts == (0, {})

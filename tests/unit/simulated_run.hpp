@@ -1,6 +1,7 @@
 // Drives a Schedule and a BinaryJudge as the engine does, against a binary that exists only as a script.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -200,6 +201,8 @@ class SimulatedRun : private EventSink {
     for (std::vector<Batch> running;;) {
       while (running.size() < how_.jobs) {
         std::optional<Batch> next = schedule.next(how_.jobs - running.size());
+        if (!next && std::ranges::count(running, Purpose::batch, &Batch::purpose) > 0)
+          next = judge.early_recheck();
         if (!next) break;
         running.push_back(std::move(*next));
       }
@@ -210,7 +213,8 @@ class SimulatedRun : private EventSink {
       ProcessOutcome outcome = launch(batch, judge);
       outcome.startup_seconds = how_.startup_seconds;
       outcome.test_seconds = 0.3 * static_cast<double>(outcome.runs.size());
-      schedule.finished(0, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
+      if (!batch.is_early)
+        schedule.finished(0, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
       judge.process_ended(batch, std::move(outcome));
       if (schedule.is_quiet(0)) judge.plan_more();
     }
