@@ -30,7 +30,7 @@ std::string_view field(std::string_view fields, std::string_view name_and_sign) 
 FrameworkEvent remark_in(std::string_view fields) {
   const std::string file = percent_decoded(field(fields, "file="));
   std::string text(trim(percent_decoded(field(fields, "message="))));
-  if (text.starts_with("Succeeded")) return NothingNew{};
+  if (text == "Succeeded" || text.starts_with("Succeeded\n")) return NothingNew{};
   return Remark{file.empty() ? "" : fmt::format("{}:{}", file, field(fields, "line=")), std::move(text)};
 }
 

@@ -125,7 +125,7 @@ class ScriptedProcess {
     const std::string_view line = take_until(rest, '\n').substr(0, 100);
     switch (kind) {
       case probe::Kind::hello:
-        return fmt::format("{:0<2.2}{}", line.substr(0, line.find_first_not_of("01")), followed_process_id);
+        return fmt::format("{:0<3.3}{}", line.substr(0, line.find_first_not_of("01")), followed_process_id);
       case probe::Kind::event:
       case probe::Kind::boundary:
         return std::string(bytes.substr(0, probe::max_payload));

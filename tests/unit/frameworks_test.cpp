@@ -83,6 +83,12 @@ TEST(GtestStream, DecodesRemarks) {
   EXPECT_EQ(remark.text, "x == y\nat 100%, 5%");
 }
 
+TEST(GtestStream, TellsAFailureThatSpeaksOfSuccessFromOne) {
+  const std::string start = "event=TestPartResult&file=a.cpp&line=7&message=Succeeded";
+  EXPECT_TRUE(std::holds_alternative<Remark>(GtestStream().read(start + ", but should not have")));
+  EXPECT_TRUE(std::holds_alternative<NothingNew>(GtestStream().read(start + "%0Aa note")));
+}
+
 TEST(GtestStream, PassesOverWhatTellsNothing) {
   for (const char* line : {"", "gtest_streaming_protocol_version=1.0", "event=TestIterationStart&iteration=0",
                            "event=TestPartResult&file=a.cpp&line=7&message=Succeeded"}) {
