@@ -20,6 +20,19 @@ bool is_costly_filter(const std::vector<std::string_view>& names) {
   return size > 100'000 || size * names.size() > 2'000'000;
 }
 
+// A filter too long to read goes to a flag file.
+Invocation bare_invocation(const RunRequest& request) {
+  constexpr std::size_t longest_flag = 2000;
+  std::string flag =
+      "--gtest_filter=" + (request.is_everything ? request.arguments->filter.value_or("*")
+                                                 : gtest_filter_for(request.names, *request.all_tests));
+  Invocation call{.arguments = request.arguments->passed_on};
+  if (flag.size() > longest_flag)
+    call.selection = std::exchange(flag, "--gtest_flagfile=" + request.selection_file.string()) + "\n";
+  call.arguments.push_back(std::move(flag));
+  return call;
+}
+
 class GtestReader : public LineReader {
   void read_line(std::string_view line, std::vector<FrameworkEvent>& events) override {
     events.push_back(stream_.read(line));
@@ -74,6 +87,7 @@ class GtestAdapter : public Adapter {
   }
 
   Invocation invocation(const RunRequest& request) const override {
+    if (request.is_bare) return bare_invocation(request);
     Invocation call{.arguments = request.arguments->passed_on,
                     .writes_results = request.port || !request.probe_tells_skips};
     const bool needs_probe =

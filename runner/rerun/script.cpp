@@ -101,30 +101,22 @@ std::vector<std::string> ScriptWriter::env_words(const Target& target, const Env
 }
 
 std::vector<std::string> ScriptWriter::program_words(const BareRun& run) const {
-  constexpr std::size_t longest_filter = 2000;
   const Target& target = *run.target;
   std::vector<std::string> words{target.path()};
   // `env` would take it for a variable.
   if (contains(words.front(), "=")) words.insert(words.begin(), {"nice", "-n0"});
-  if (target.framework != Framework::gtest && target.adapter) {
-    RunRequest request{.arguments = &target.arguments,
-                       .all_tests = &target.tests.all(),
-                       .names = {run.names.begin(), run.names.end()},
-                       .is_everything = run.names.empty(),
-                       .is_bare = true};
-    const std::string selection = target.adapter->invocation(request).selection;
-    if (!selection.empty()) request.selection_file = stored(selection, "tests");
-    append(words, target.adapter->invocation(request).arguments);
+  if (!target.adapter) {
+    append(words, target.arguments.passed_on);
     return words;
   }
-  append(words, target.arguments.passed_on);
-  if (!target.adapter) return words;
-  const std::string filter = run.names.empty()
-                                 ? target.arguments.filter.value_or("*")
-                                 : gtest_filter_for({run.names.begin(), run.names.end()}, target.tests.all());
-  const std::string flag = "--gtest_filter=" + filter;
-  words.push_back(
-      flag.size() <= longest_filter ? flag : "--gtest_flagfile=" + stored(flag + "\n", "flags").string());
+  RunRequest request{.arguments = &target.arguments,
+                     .all_tests = &target.tests.all(),
+                     .names = {run.names.begin(), run.names.end()},
+                     .is_everything = run.names.empty(),
+                     .is_bare = true};
+  const std::string selection = target.adapter->invocation(request).selection;
+  if (!selection.empty()) request.selection_file = stored(selection, "tests");
+  append(words, target.adapter->invocation(request).arguments);
   return words;
 }
 

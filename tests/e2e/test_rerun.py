@@ -307,3 +307,13 @@ def test_program_inside_a_shell_command_moves_too(sanrun, one_scripted, tmp_path
     assert refused.code == 2 and "quoted" in refused.stderr
     (tmp_path / "link").symlink_to("my tree")
     assert rerun(sanrun, "sanrun-out", "--root", "link").verdicts == (1, {"piped": "failed"})
+
+
+def test_printed_command_keeps_a_long_selection_in_a_file(sanrun, one_scripted):
+    before = {f"S.{index}{'Long' * 10}": "" for index in range(100)} | {"S.Poisons": "poison"}
+    binary = one_scripted(before | {"S.Victim": "fail_if_poisoned", "S.After": ""})
+    run = sanrun.run("-j1", binary)
+    script = printed(sanrun, run.out)
+    ran_before = len(binary.ran)
+    assert "--gtest_flagfile=" in script and shell(script)[0] == 1
+    assert binary.ran[ran_before:] == [*before, "S.Victim"]
