@@ -5,7 +5,6 @@
 
 #include <cerrno>
 #include <csignal>
-#include <cstring>
 #include <random>
 
 #include "engine/frame_names.hpp"
@@ -16,13 +15,6 @@
 namespace sanrun {
 namespace {
 
-constexpr double seconds_to_answer = 1;
-constexpr double seconds_for_last_steps = 30;  // stacks and a leak check, symbolizer included
-constexpr double seconds_from_interrupt_to_kill = 2.25;
-constexpr double seconds_to_terminate = 1;
-constexpr double seconds_to_die = 2;  // a process stuck in a driver is then left behind
-constexpr double seconds_to_die_at_interrupt = 0.5;
-constexpr std::size_t most_threads_asked = 64;
 constexpr std::size_t plenty_of_output = std::size_t{32} << 10U;
 
 std::string random_token() {
@@ -36,14 +28,6 @@ bool is_deadly_signal_loop(std::string_view output) {
          contains(
              output,
              "AddressSanitizer:DEADLYSIGNAL\nAddressSanitizer:DEADLYSIGNAL\nAddressSanitizer:DEADLYSIGNAL\n");
-}
-
-std::optional<int> signal_named(std::string_view name) {
-  consume(name, "SIG");
-  for (int number = 1; number < SIGRTMIN; ++number) {
-    if (const char* known = sigabbrev_np(number); known != nullptr && known == name) return number;
-  }
-  return std::nullopt;
 }
 
 bool is_symbolizer(std::string_view name) {
@@ -114,6 +98,7 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
   try {
     child_ = std::make_unique<Child>(loop, plan.words, plan.environment, output.get(),
                                      target.entry.working_directory);
+    ladder_ = std::make_unique<StopLadder>(child_->id(), follower_->probe(), target.entry.ending);
   } catch (const std::system_error& error) {
     if (!target.is_plain() || is_fault_of_machine(error)) throw;
     why_not_started_ = fmt::format(
@@ -158,7 +143,7 @@ void Launch::read_all_output(std::span<char> buffer) {
 std::optional<Pace> Launch::pace() const {
   const Timeline& timeline = follower_->timeline();
   const std::vector<TestRun>& runs = timeline.outcome().runs;
-  if (has_ended_ || rung_ != Rung::running || follower_->probe().dying_since || timeline.ran_other_tests() ||
+  if (has_ended_ || ladder_->has_begun() || follower_->probe().dying_since || timeline.ran_other_tests() ||
       runs.empty() || runs.size() > request_.batch.tests.size() ||
       runs.back().test != request_.batch.tests[runs.size() - 1]) {
     return std::nullopt;
@@ -194,20 +179,16 @@ bool Launch::attend(std::span<char> buffer) {
   if (has_exited) {
     read_all_output(buffer);
     has_ended_ = true;
-  } else if (rung_ == Rung::running) {
-    enforce_limits();
+  } else if (ladder_->has_begun() || follower_->probe().dying_since) {
+    ladder_->climb(seconds());
+    has_ended_ = ladder_->has_given_up();
   } else {
-    climb_ladder();
+    enforce_limits();
   }
   return bytes_read >= plenty_of_output;
 }
 
 void Launch::enforce_limits() {
-  if (const auto dying_since = follower_->probe().dying_since) {
-    // A crash inside the allocator leaves the last leak check waiting for its lock.
-    if (seconds() - *dying_since > seconds_for_last_steps) step_to(Rung::killed);
-    return;
-  }
   if (const auto matched_at = follower_->timeout_matched_at()) {
     const double limit = request_.target->entry.ending.seconds_after_match;
     if (limit > 0 && seconds() - *matched_at > limit) begin_stopping(TimedOut{limit});
@@ -224,66 +205,16 @@ double Launch::current_limit() const {
 }
 
 void Launch::interrupt(bool at_once) {
-  if (has_ended_ || rung_ == Rung::killed) return;
-  if (rung_ == Rung::running) {
+  if (has_ended_) return;
+  if (!ladder_->has_begun())
     begin_stopping(follower_->probe().dying_since ? std::nullopt : std::optional<Ending>(Interrupted{}));
-  }
-  if (!interrupted_at_) interrupted_at_ = seconds();
-  if (at_once || seconds() - *interrupted_at_ > seconds_from_interrupt_to_kill) step_to(Rung::killed);
+  ladder_->hurry(at_once, seconds());
 }
 
 void Launch::begin_stopping(std::optional<Ending> cause) {
   stopped_for_ = cause;
   follower_->timeline().freeze();
-  const auto own_signal = signal_named(request_.target->entry.ending.timeout_signal);
-  if (own_signal && cause && std::holds_alternative<TimedOut>(*cause)) {
-    signal_process(follower_->probe().works ? follower_->probe().process_id : id(), *own_signal);
-    step_to(Rung::signalled);
-    return;
-  }
-  step_to(follower_->probe().works ? Rung::asked_for_stack : Rung::terminated);
-}
-
-void Launch::step_to(Rung rung) {
-  rung_ = rung;
-  on_rung_since_ = seconds();
-  const int tests = follower_->probe().process_id;
-  if (rung == Rung::asked_for_stack) {
-    signal_thread(tests, tests, probe::stack_signal());
-  } else if (rung == Rung::asked_all_threads) {
-    std::vector<int> threads = threads_of(tests);
-    std::erase(threads, tests);
-    threads.resize(std::min(threads.size(), most_threads_asked));
-    for (const int thread : threads) signal_thread(tests, thread, probe::stack_signal());
-  } else if (rung != Rung::signalled) {
-    signal_group(id(), rung == Rung::terminated ? SIGTERM : SIGKILL);
-  }
-}
-
-void Launch::climb_ladder() {
-  const double waited = seconds() - on_rung_since_;
-  const ProbeState& probe = follower_->probe();
-  switch (rung_) {
-    case Rung::signalled:
-      if (waited > request_.target->entry.ending.grace_seconds) step_to(Rung::killed);
-      break;
-    case Rung::asked_for_stack:
-      if (probe.dying_since || waited > seconds_to_answer) step_to(Rung::asked_all_threads);
-      break;
-    case Rung::asked_all_threads:
-      if (probe.is_parked || waited > (probe.dying_since ? seconds_for_last_steps : seconds_to_answer)) {
-        step_to(Rung::terminated);
-      }
-      break;
-    case Rung::terminated:
-      if (waited > seconds_to_terminate) step_to(Rung::killed);
-      break;
-    case Rung::killed:
-      has_ended_ = waited > (interrupted_at_ ? seconds_to_die_at_interrupt : seconds_to_die);
-      break;
-    case Rung::running:
-      break;
-  }
+  ladder_->begin(cause && std::holds_alternative<TimedOut>(*cause), seconds());
 }
 
 void Launch::end_leftovers(const Orphanage& orphanage) {
@@ -292,7 +223,7 @@ void Launch::end_leftovers(const Orphanage& orphanage) {
     std::string_view phase = place;
     const bool has_mark = consume(phase, place_.mark);
     if (!has_mark && orphan.group != id()) continue;
-    if (!is_symbolizer(orphan.name) && rung_ == Rung::running) {
+    if (!is_symbolizer(orphan.name) && !ladder_->has_begun()) {
       follower_->note_leftover(orphan.name, has_mark ? parse_integer<std::size_t>(phase) : std::nullopt);
     }
     Orphanage::end(orphan);

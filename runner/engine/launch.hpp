@@ -1,8 +1,7 @@
-// One running process: its files, its time limits, and the one ladder by which it is stopped.
+// One running process: its files, its output and its time limits.
 #pragma once
 
 #include <chrono>
-#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -10,6 +9,7 @@
 #include <string>
 
 #include "engine/launch_plan.hpp"
+#include "engine/stop_ladder.hpp"
 #include "engine/target.hpp"
 #include "follow/follower.hpp"
 #include "model/batch.hpp"
@@ -80,22 +80,11 @@ class Launch {
   double current_limit() const;
 
  private:
-  enum class Rung : std::uint8_t {
-    running,
-    signalled,
-    asked_for_stack,
-    asked_all_threads,
-    terminated,
-    killed
-  };
-
   std::size_t read_output(std::span<char> buffer);
   void read_all_output(std::span<char> buffer);
   std::string read_events();
   void enforce_limits();
   void begin_stopping(std::optional<Ending> cause);
-  void climb_ladder();
-  void step_to(Rung rung);
   void end_leftovers(const Orphanage& orphanage);
 
   LaunchRequest request_;
@@ -107,11 +96,9 @@ class Launch {
   std::size_t log_bytes_read_ = 0;
   std::unique_ptr<Follower> follower_;
   std::unique_ptr<Child> child_;  // none for a plain program that could not be started
+  std::unique_ptr<StopLadder> ladder_;
   std::string why_not_started_;
   Stopwatch clock_;
-  Rung rung_ = Rung::running;
-  double on_rung_since_ = 0;
-  std::optional<double> interrupted_at_;
   std::optional<Ending> stopped_for_;
   std::size_t tests_handed_over_ = 0;
   bool has_ended_ = false;

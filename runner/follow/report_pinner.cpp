@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
 #include "follow/leak_shares.hpp"
@@ -16,7 +15,6 @@ namespace sanrun {
 namespace {
 
 constexpr std::size_t longest_stacks = std::size_t{64} << 10U;
-constexpr std::size_t room_for_a_report = std::size_t{32} << 10U;
 // When thousands of tests share one leak, the later ones get no copy of its stacks.
 constexpr std::size_t most_full_copies = 256;
 
@@ -54,49 +52,7 @@ std::vector<Finding> findings_behind(const std::vector<Report>& summaries, std::
   return findings;
 }
 
-std::vector<std::string> report_files_in(const std::filesystem::path& folder) {
-  std::vector<std::string> files;
-  std::error_code missing;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
-    std::string name = entry.path().filename();
-    const bool ends_in_pid =
-        parse_integer<int>(std::string_view(name).substr(name.rfind('.') + 1)).has_value();
-    if (ends_in_pid) files.push_back(std::move(name));
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
-// Children's reports are named after the phase in which they were forked.
-std::optional<std::size_t> phase_of_child_file(std::string_view name) {
-  if (!consume(name,
-               probe::child_report_name.substr(0, probe::child_report_name.size() - probe::phase_digits)))
-    return std::nullopt;
-  return parse_integer<std::size_t>(take_until(name, '.')).value_or(0);
-}
-
-// A runtime says nothing when it cannot write its report. A trial write also meets quotas and limits.
-bool has_room_for_a_report(const std::filesystem::path& folder) {
-  try {
-    write_file(folder / "room", std::string(room_for_a_report, ' '));
-    return true;
-  } catch (const std::system_error&) {
-    return false;
-  }
-}
-
 }  // namespace
-
-ParsedLog ReportPinner::parse(std::string_view file) const {
-  if (file.empty()) return {};
-  std::ifstream stream(folder_ / file, std::ios::binary);
-  ReportParser parser;
-  std::string block(std::size_t{64} << 10U, '\0');
-  while (stream.read(block.data(), static_cast<std::streamsize>(block.size())) || stream.gcount() > 0) {
-    parser.feed({block.data(), static_cast<std::size_t>(stream.gcount())});
-  }
-  return parser.finish();
-}
 
 void ReportPinner::note_tool_state(const ParsedLog& log) {
   if (!tool_failure_) tool_failure_ = log.startup_failure;
@@ -129,19 +85,11 @@ void ReportPinner::note_lost_report() {
 }
 
 void ReportPinner::watch_room_for_reports() {
-  std::error_code unknown;
-  if (std::filesystem::space(folder_, unknown).available < room_for_a_report &&
-      !has_room_for_a_report(folder_))
-    note_lost_report();
+  if (folder_.is_full()) note_lost_report();
 }
 
 void ReportPinner::doubt_passes_if_reports_are_lost() {
-  const auto is_empty = [&](const std::string& file) {
-    std::error_code gone;
-    return std::filesystem::is_empty(folder_ / file, gone);
-  };
-  if (!has_room_for_a_report(folder_) || std::ranges::any_of(report_files_in(folder_), is_empty))
-    note_lost_report();
+  if (folder_.may_have_lost_a_report()) note_lost_report();
   if (!has_lost_a_report_) return;
   for (TestRun& run : timeline_->outcome().runs) {
     if (run.is_red()) continue;
@@ -152,7 +100,7 @@ void ReportPinner::doubt_passes_if_reports_are_lost() {
 
 // Those reports are read when the process ends, and a verdict before then would outlast a kill of sanrun.
 void ReportPinner::hold_back_tests_with_child_reports() {
-  for (const std::string& file : report_files_in(folder_)) {
+  for (const std::string& file : folder_.runtimes_files()) {
     const Phase phase = timeline_->phase(phase_of_child_file(file).value_or(0));
     if (phase.kind == Phase::Kind::test && phase.index < timeline_->finished_runs())
       timeline_->outcome().runs[phase.index].leak_check = LeakCheck::suspected;
@@ -162,7 +110,7 @@ void ReportPinner::hold_back_tests_with_child_reports() {
 void ReportPinner::take_report(std::string_view file) {
   if (std::error_code missing; std::filesystem::is_empty(folder_ / file, missing) || missing)
     note_lost_report();
-  ParsedLog log = parse(file);
+  ParsedLog log = folder_.parse(file);
   note_tool_state(log);
   const Phase phase = timeline_->phase(timeline_->current_phase_number());
   for (Report& report : log.reports) {
@@ -187,7 +135,7 @@ void ReportPinner::take_printed_reports(std::string_view output, bool are_in_cur
 }
 
 void ReportPinner::take_leak_check(probe::CheckKind kind, bool found_leaks, std::string_view file) {
-  const ParsedLog log = parse(file);
+  const ParsedLog log = folder_.parse(file);
   note_tool_state(log);
   if (found_leaks && log.reports.empty()) {
     note_lost_report();
@@ -258,7 +206,7 @@ void ReportPinner::take_death_test(std::string_view file, std::string_view patte
   const Phase phase = timeline_->phase(timeline_->current_phase_number());
   if (phase.kind != Phase::Kind::test) return;
   const bool was_asked_for = asks_for(pattern, read_file(folder_ / file, longest_stacks));
-  for (Report& report : parse(file).reports) {
+  for (Report& report : folder_.parse(file).reports) {
     timeline_->outcome().runs[phase.index].death_reports.push_back(
         {std::move(report.finding), was_asked_for});
   }
@@ -275,7 +223,7 @@ void ReportPinner::take_stacks(std::string_view file) {
 }
 
 void ReportPinner::take_child_file(const std::string& file, std::size_t phase_number) {
-  ParsedLog log = parse(file);
+  ParsedLog log = folder_.parse(file);
   const Phase phase = timeline_->phase(phase_number);
   const LeakShares shares(folder_ / file);
   for (Report& report : log.reports) {
@@ -295,12 +243,12 @@ void ReportPinner::take_child_file(const std::string& file, std::size_t phase_nu
 }
 
 void ReportPinner::take_remaining_files(int process_id, bool was_dying) {
-  for (const std::string& file : report_files_in(folder_)) {
+  for (const std::string& file : folder_.runtimes_files()) {
     if (const auto phase_number = phase_of_child_file(file)) {
       take_child_file(file, *phase_number);
       continue;
     }
-    ParsedLog log = parse(file);
+    ParsedLog log = folder_.parse(file);
     const bool is_own = file.ends_with(fmt::format(".{}", process_id));
     if (is_own) note_tool_state(log);
     for (Report& report : log.reports) {
@@ -327,8 +275,8 @@ void ReportPinner::pin_once(Finding finding) {
 
 void ReportPinner::take_files_of_one_test(std::string_view output) {
   for (Finding& finding : unplaced_printed_) pin_once(std::move(finding));
-  for (const std::string& file : report_files_in(folder_)) {
-    ParsedLog log = parse(file);
+  for (const std::string& file : folder_.runtimes_files()) {
+    ParsedLog log = folder_.parse(file);
     note_tool_state(log);
     timeline_->outcome().leak_limit_reached |= log.leak_limit_reached;
     for (Finding& finding : findings_behind(log.stray_summaries, output)) pin_once(std::move(finding));
@@ -377,8 +325,8 @@ void ReportPinner::take_unplaced_files(int process_id, std::string_view output, 
   for (Finding& finding : unplaced_printed_) pin_unplaced(std::move(finding), false);
 
   std::vector<Finding> from_children;
-  for (const std::string& file : report_files_in(folder_)) {
-    ParsedLog log = parse(file);
+  for (const std::string& file : folder_.runtimes_files()) {
+    ParsedLog log = folder_.parse(file);
     if (file.ends_with(fmt::format(".{}", process_id))) {
       take_own(std::move(log));
       continue;

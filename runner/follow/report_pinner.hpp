@@ -11,6 +11,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "follow/report_folder.hpp"
 #include "follow/timeline.hpp"
 #include "model/test_list.hpp"
 #include "probe/protocol.hpp"
@@ -63,7 +64,6 @@ class ReportPinner {
   std::vector<SuppressionHit> suppression_hits() const;
 
  private:
-  ParsedLog parse(std::string_view file) const;
   void note_tool_state(const ParsedLog& log);
   void pin_leaks(const ParsedLog& log, std::string_view file, bool only_on_tests);
   void suspect_leaks(const ParsedLog& log, std::string_view file, probe::CheckKind kind);
@@ -71,7 +71,7 @@ class ReportPinner {
   void pin_once(Finding finding);
   void take_child_file(const std::string& file, std::size_t phase_number);
 
-  std::filesystem::path folder_;
+  ReportFolder folder_;
   Timeline* timeline_;
   const TestList* tests_;
   std::unordered_set<std::uint64_t> leaked_addresses_;

@@ -1,4 +1,4 @@
-// One binary's suspects. They run again in rounds: the first round and retries are free, and every other
+// One binary's suspects. They run again in rounds: the first groups and retries are free, and every other
 // launch comes from the budget. A suspect for which none is left stays red.
 #pragma once
 
