@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <list>
 #include <map>
 #include <numeric>
@@ -52,7 +52,7 @@ class JunitPass {
 
   void write(const Results& results, const Reruns& reruns) {
     unix_time_ = results.run.unix_time;
-    name_uses_.reserve(results.tests.size());
+    names_.reserve(results.tests.size());
     BinaryIndex index = 0;
     for (const BinaryResult& binary : results.binaries) {
       start_suite(binary_label(results, index++));
@@ -125,8 +125,9 @@ class JunitPass {
   // Of two cases with one name, GitLab keeps only the first, which may be the green one.
   void name_uniquely(JunitCase& test) {
     const std::string classname = visible_text(test.classname);
-    const auto uses = [&] {
-      return ++name_uses_[stable_hash(fmt::format("{}\r{}", classname, visible_text(test.name)))];
+    const auto uses = [&]() -> std::uint32_t {
+      const std::uint64_t name = stable_hash(classname + '\r' + visible_text(test.name));
+      return names_.insert(name).second ? 1 : 1 + ++repeats_[name];
     };
     for (std::uint32_t use = uses(); use > 1; use = uses()) test.name += fmt::format(" ({})", use);
   }
@@ -153,7 +154,8 @@ class JunitPass {
   std::string suite_;
   std::list<JunitFile> files_;
   std::vector<std::size_t> text_sizes_;
-  boost::unordered_flat_map<std::uint64_t, std::uint32_t> name_uses_;
+  boost::unordered_flat_set<std::uint64_t> names_;  // their hashes
+  std::map<std::uint64_t, std::uint32_t> repeats_;
 };
 
 }  // namespace

@@ -126,6 +126,9 @@ void write_timings(const Results& results, const std::filesystem::path& path) {
   std::map<std::string, std::vector<const BinaryResult*>> by_name;
   for (const BinaryResult& binary : results.binaries) by_name[binary.name].push_back(&binary);
 
+  const bool has_several_splits = std::ranges::any_of(
+      results.runs, [&](const RunResult& run) { return run.split != results.runs.front().split; });
+
   AtomicFile file(path);
   file.write(R"({"format": 1, "binaries": {)");
   std::string_view before_binary = "\n";
@@ -135,12 +138,11 @@ void write_timings(const Results& results, const std::filesystem::path& path) {
                            std::exchange(before_binary, ",\n"), json_text(name), startup));
     std::string_view before_test = "\n  ";
     boost::unordered_flat_set<std::string_view> written;  // several GPUs or suites can have one test
-    if (results.is_merged) written.reserve(results.tests.size() / by_name.size());
     for (const BinaryResult* binary : binaries) {
       for (TestIndex index = binary->first_test; index < binary->end_test; ++index) {
         const TestResult& test = results.tests[index];
         if (test.status() == Status::not_run) continue;
-        if (results.is_merged && !written.insert(test.name()).second) continue;
+        if (has_several_splits && !written.insert(test.name()).second) continue;
         file.write(fmt::format("{}{}: {:.3f}", std::exchange(before_test, ",\n  "), json_text(test.name()),
                                test.seconds()));
       }
