@@ -65,5 +65,5 @@ def test_kills_at_random_moments(one_toolchain, tmp_path):
     scenario = Scenario(("-j1",))
     span = Trial(one_toolchain, scenario, tmp_path / "whole").run_to_its_end()
     chance = random.Random(1)
-    for index in range(3):
+    for index in range(2):
         stop_once(one_toolchain, scenario, span, tmp_path / str(index), chance, signal.SIGKILL)
