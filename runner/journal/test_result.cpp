@@ -1,11 +1,20 @@
 #include "journal/test_result.hpp"
 
 #include <algorithm>
-
 #include <cmath>
+
 #include "model/phrases.hpp"
+#include "text/strings.hpp"
 
 namespace sanrun {
+namespace {
+
+bool has_failed_assertion(const Attempt& attempt) {
+  return attempt.status == Status::failed ? !attempt.message.empty()
+                                          : contains(attempt.message, after_failed_assertions);
+}
+
+}  // namespace
 
 bool is_plain_pass(const Attempt& attempt) {
   return attempt.process != 0 &&
@@ -62,12 +71,17 @@ void TestResult::add_attempts_of(const TestResult& other, ProcessNumber process_
 
 bool TestResult::fails_apart_from_findings() const {
   if (status() == Status::timeout) return true;
-  return std::ranges::any_of(attempts(), [](const Attempt& attempt) {
-    const bool has_failed = attempt.status == Status::failed
-                                ? !attempt.message.empty()
-                                : attempt.message.find(after_failed_assertions) != std::string::npos;
-    return has_failed && !attempt.followed;
-  });
+  bool is_in_doubt = false;
+  bool is_cleared = false;
+  for (const Attempt& attempt : attempts()) {
+    if (has_failed_assertion(attempt)) {
+      if (!attempt.followed) return true;
+      is_in_doubt = true;
+    } else if (attempt.status != Status::not_run) {
+      is_cleared = true;
+    }
+  }
+  return is_in_doubt && !is_cleared;
 }
 
 const Verdict& TestResult::verdict() const {

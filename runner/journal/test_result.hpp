@@ -26,7 +26,7 @@ class TestResult {
   // For a merge: takes over the attempts of `other`, whose processes and tests are numbered otherwise.
   void add_attempts_of(const TestResult& other, ProcessNumber process_offset,
                        const std::vector<TestIndex>& indexes);
-  // A hang or a failed assertion. After another red test, that may be the other one's doing.
+  // A hang or a failed assertion. One that only followed other red tests counts unless an attempt lacked it.
   bool fails_apart_from_findings() const;
 
   const std::string& name() const { return name_; }

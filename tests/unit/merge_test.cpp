@@ -120,6 +120,22 @@ TEST(Baseline, AFindingIsKnownByItsSignatureUnderAnotherId) {
   EXPECT_EQ(gate_of(compared(finds("new", "shift"), finds("old", "scale"))).exit_code, 1);
 }
 
+TEST(Baseline, AKnownLeakCoversNoFailedAssertionThatNoRecheckHasCleared) {
+  const SampleRun leaks = SampleRun({"S.A", "S.B"}).ends_as(0, Status::failed).finds_leak().leaks_in(1).end();
+  Attempt attempt{.process = 1, .status = Status::failed, .followed = 0, .message = "planted"};
+  SampleRun now = SampleRun(leaks).add(AttemptSeen{1, attempt});
+  EXPECT_EQ(gate_of(compared(now, leaks)).exit_code, 1);
+  EXPECT_EQ(gate_of(compared(now, now)).exit_code, 0);
+
+  SampleRun with_known = now;
+  start_event(with_known).known = {{.tests = {"S.A"}}, {.finding = "9f2c41d07be3"}};
+  EXPECT_EQ(gate_of(with_known.results()).exit_code, 1);
+
+  attempt = {.process = 2, .status = Status::failed, .findings = {"9f2c41d07be3"}};
+  EXPECT_EQ(gate_of(compared(now.add(AttemptSeen{1, attempt}), leaks)).exit_code, 0);
+  EXPECT_EQ(gate_of(with_known.add(AttemptSeen{1, attempt}).results()).exit_code, 0);
+}
+
 TEST(Baseline, AFurtherLeakingStackIsNewThoughTheObjectsAreNoMore) {
   const auto leaks = [](const std::vector<std::uint64_t>& objects_by_stack) {
     SampleRun run = SampleRun({"S.A"}).finds_leak().leaks_in(0);
