@@ -11,18 +11,17 @@ namespace sanrun {
 
 void LiveView::take_output(const Launch& launch, bool to_the_end) {
   constexpr std::size_t longest_held_line = 4096;
+  if (!streams_output_) return;
   const LaunchRequest& request = launch.request();
   std::size_t& shown = watched_[request.process].bytes_shown;
-  if (!streams_output_) return;
   const std::string text =
       Descriptor::open(request.log).read_at(shown, std::filesystem::file_size(request.log) - shown);
   const std::size_t whole_lines = text.rfind('\n') + 1;
   std::string_view rest = std::string_view(text).substr(
       0, to_the_end || text.size() - whole_lines > longest_held_line ? text.size() : whole_lines);
   shown += rest.size();
-  while (!rest.empty())
-    output_ +=
-        fmt::format("{}| {}\n", names_processes_ ? std::to_string(request.process) : "", take_line(rest));
+  const std::string prefix = names_processes_ ? std::to_string(request.process) : "";
+  while (!rest.empty()) output_ += fmt::format("{}| {}\n", prefix, take_line(rest));
 }
 
 void LiveView::watch(const Launch& launch) {

@@ -2,9 +2,9 @@
 // output.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "engine/launch.hpp"
 

@@ -1,8 +1,6 @@
 // What the end of a plain program means for its one test, whose findings are already pinned.
 #pragma once
 
-#include <optional>
-
 #include "follow/ending_watch.hpp"
 #include "follow/report_pinner.hpp"
 #include "follow/timeline.hpp"

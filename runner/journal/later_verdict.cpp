@@ -4,7 +4,7 @@
 
 namespace sanrun {
 
-Verdict verdict_after(const Verdict& earlier, const Verdict& later, LaterTry how) {
+Verdict verdict_after(const Verdict& earlier, const Verdict& later, bool has_same_program) {
   if (is_red(later.status)) {
     Verdict verdict = later;
     for (const std::string& id : earlier.findings) {
@@ -20,7 +20,7 @@ Verdict verdict_after(const Verdict& earlier, const Verdict& later, LaterTry how
   Verdict verdict = earlier;
   if (!earlier.findings.empty()) {
     verdict.reason = "it passed in a later run, but a finding is never cleared";
-  } else if (!how.has_same_program) {
+  } else if (!has_same_program) {
     verdict.reason = "it passed in a later run, but of another build or with other arguments";
   } else if (!earlier.passes_alone) {
     verdict = {.status = Status::passed, .flaky = true, .reason = "it was red, and passed in a later run"};

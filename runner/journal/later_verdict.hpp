@@ -5,11 +5,8 @@
 
 namespace sanrun {
 
-struct LaterTry {
-  bool has_same_program = true;  // the same build, with the same arguments
-};
-
 // A finding is never cleared, and only a pass clears anything.
-Verdict verdict_after(const Verdict& earlier, const Verdict& later, LaterTry how);
+// `has_same_program`: the same build, with the same arguments.
+Verdict verdict_after(const Verdict& earlier, const Verdict& later, bool has_same_program);
 
 }  // namespace sanrun

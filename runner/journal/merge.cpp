@@ -144,8 +144,9 @@ class SplitMerger {
       }
       const BinaryResult& tried = run.binaries[later.binary()];
       const BinaryResult& first = merged_->binaries[test.binary()];
-      const LaterTry how{tried.fingerprint == first.fingerprint && tried.arguments == first.arguments};
-      const Verdict verdict = verdict_after(test.verdict(), later.verdict(), how);
+      const bool has_same_program =
+          tried.fingerprint == first.fingerprint && tried.arguments == first.arguments;
+      const Verdict verdict = verdict_after(test.verdict(), later.verdict(), has_same_program);
       test.add_attempts_of(later, numbering.process_offset, numbering.tests);
       test.decide(verdict);
     }

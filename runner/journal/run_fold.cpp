@@ -3,16 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <stdexcept>
+
+#include "model/batch.hpp"
 
 namespace sanrun {
 namespace {
 
 // The other processes run no test or run one again, and would count its suppression hits twice.
 bool runs_tests_first(std::string_view purpose) {
-  constexpr std::array<std::string_view, 5> others{"list", "recheck", "replay", "search", "retry"};
-  return std::ranges::find(others, purpose) == others.end();
+  return purpose == name_of(Purpose::batch) || purpose == name_of(Purpose::again);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "journal/schema.hpp"
 #include "journal/test_result.hpp"
+#include "text/json_line.hpp"
 
 namespace sanrun {
 namespace {
@@ -68,7 +69,7 @@ struct Encode {
 
 std::string journal_line(std::string_view event_name, nlohmann::json record) {
   record["event"] = event_name;
-  return record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return json_line(record);
 }
 
 }  // namespace

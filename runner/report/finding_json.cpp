@@ -38,4 +38,8 @@ nlohmann::ordered_json finding_json(const Finding& finding) {
           {"stacks", std::move(stacks)}};
 }
 
+void add_excuse(nlohmann::ordered_json& record, const std::optional<Excuse>& excuse) {
+  if (excuse) record["excuse"] = {{"kind", excuse_kinds.name_of(excuse->kind)}, {"reason", excuse->reason}};
+}
+
 }  // namespace sanrun

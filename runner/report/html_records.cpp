@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "journal/gate.hpp"
+#include "report/finding_json.hpp"
 #include "report/finding_text.hpp"
 #include "report/wording.hpp"
 #include "sanitizer/false_alarms.hpp"
@@ -12,10 +13,6 @@ namespace sanrun {
 namespace {
 
 using PageJson = nlohmann::ordered_json;
-
-void add_page_excuse(PageJson& record, const std::optional<Excuse>& excuse) {
-  if (excuse) record["excuse"] = {{"kind", excuse_kinds.name_of(excuse->kind)}, {"reason", excuse->reason}};
-}
 
 PageJson page_stack(const Stack& stack) {
   PageJson frames = PageJson::array();
@@ -122,7 +119,7 @@ PageJson page_finding(const Results& results, const Reruns& reruns, const Findin
   if (!bug.source.lines.empty()) {
     record["source"] = {{"firstLine", bug.source.first_line}, {"lines", bug.source.lines}};
   }
-  add_page_excuse(record, finding.excuse);
+  add_excuse(record, finding.excuse);
   for (const char* list : {"stacks", "during", "places"}) record[list] = PageJson::array();
   for (const Stack& stack : bug.stacks) record["stacks"].push_back(page_stack(stack));
   for (const FindingSighted& seen : finding.allocated_during)
@@ -139,7 +136,7 @@ PageJson page_problem(const Results& results, const Reruns& reruns, const Proble
                   {"remedy", seen.remedy},
                   {"process", seen.process.value_or(0)},
                   {"rerun", reruns.of_problem(seen).value_or("")}};
-  add_page_excuse(record, problem.excuse);
+  add_excuse(record, problem.excuse);
   return record;
 }
 
@@ -156,7 +153,7 @@ PageJson page_test_detail(const Results& results, const Reruns& reruns, TestInde
   if (!verdict.findings.empty()) record["findings"] = verdict.findings;
   if (const std::string words = qualifier(verdict); !words.empty()) record["qualifier"] = words;
   for (const Finding& report : result.death_reports()) record["deathReports"].push_back(report.text);
-  add_page_excuse(record, results.excuse_of(test));
+  add_excuse(record, results.excuse_of(test));
   if (!is_red(verdict.status)) return record;
   record["rerun"] = reruns.of_test(test);
   if (results.baseline) record["baseline"] = results.baseline_state(test);

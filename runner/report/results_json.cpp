@@ -9,6 +9,7 @@
 #include "report/finding_json.hpp"
 #include "report/reports.hpp"
 #include "report/wording.hpp"
+#include "text/json_line.hpp"
 
 namespace sanrun {
 namespace {
@@ -43,10 +44,7 @@ class ResultsJson {
   }
 
  private:
-  static std::string json_text(const Json& value) {
-    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-  }
-  void put(const Json& value) { file_.write(json_text(value)); }
+  void put(const Json& value) { file_.write(json_line(value)); }
 
   void start_member(const std::string& key) {
     file_.write(std::exchange(has_members_, true) ? ",\n  " : "{\n  ");
@@ -84,11 +82,11 @@ class ResultsJson {
     if (rest.empty()) {
       Json record = test_record(test, index);
       record.erase(record.begin(), std::next(record.begin(), 2));
-      rest = json_text(record).replace(0, 1, ",");
+      rest = json_line(record).replace(0, 1, ",");
     }
     names_.front().get_ref<std::string&>() = results_->id_of(test);
     names_.back().get_ref<std::string&>() = test.name();
-    const std::string names = json_text(names_);
+    const std::string names = json_line(names_);
     file_.write({names.data(), names.size() - 1});
     file_.write(rest);
   }
@@ -103,10 +101,6 @@ class ResultsJson {
   void add_log(Json& record, ProcessNumber number) const {
     const ProcessStarted* const process = results_->process(number);
     if (process != nullptr && !process->log.empty()) record["log"] = process->log;
-  }
-
-  static void add_excuse(Json& record, const std::optional<Excuse>& excuse) {
-    if (excuse) record["excuse"] = {{"kind", excuse_kinds.name_of(excuse->kind)}, {"reason", excuse->reason}};
   }
 
   Json head_record() const {

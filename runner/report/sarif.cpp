@@ -11,6 +11,7 @@
 #include "report/finding_text.hpp"
 #include "report/reports.hpp"
 #include "report/wording.hpp"
+#include "text/json_line.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
 
@@ -53,21 +54,17 @@ class SarifLog {
     AtomicFile file(path);
     file.write(fmt::format(
         R"({{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[{{"tool":{},"invocations":[{}],"results":[)",
-        dump(tool()), dump({{"executionSuccessful", is_complete()}})));
+        json_line(tool()), json_line(Json{{"executionSuccessful", is_complete()}})));
     std::string_view before = "\n";
     for (const FindingResult& found : results_->findings) {
       file.write(std::exchange(before, ",\n"));
-      file.write(dump(result(found)));
+      file.write(json_line(result(found)));
     }
     file.write("\n]}]}\n");
     file.commit();
   }
 
  private:
-  static std::string dump(const Json& value) {
-    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-  }
-
   bool is_complete() const {
     return !describe_early_end(*results_) && results_->counts.not_run == 0 &&
            std::ranges::none_of(results_->problems, [](const ProblemResult& result) {

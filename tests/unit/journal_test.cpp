@@ -68,7 +68,7 @@ TEST_F(Journal, KeepsEveryFieldOfEveryEvent) {
       ProblemSeen{ProblemSeen::Kind::no_verdict, 0, 1, "suite", "title", "detail", "remedy"},
       ProblemSeen{},
       WarningRaised{"warning"},
-      ProcessEnded{1, 1.5, 0.25, "exited", {{"leak:x", 2, 64}}},
+      ProcessEnded{1, 1.5, 0.25, "exited", {{"leak:x", 2, 64}}, 1},
       RunEnded{2.5, 15}};
   write(events);
   const std::vector<Event> again = read();

@@ -1,12 +1,10 @@
 // What the HIP and CUDA wrappers share. Handles are opaque pointers, and 0 is success, in both runtimes.
 #pragma once
 
-#include <dlfcn.h>
-
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
+#include "probe/next.hpp"
 #include "probe/protocol.hpp"
 
 namespace sanrun::probe {
@@ -32,20 +30,18 @@ struct Dimensions {
 
 class RuntimeCall {
  public:
-  constexpr explicit RuntimeCall(const char* name) : name_(name) {}
+  constexpr explicit RuntimeCall(const char* name) : next_(name) {}
 
   template <typename... Arguments>
   int operator()(Arguments... arguments) {
     constexpr int not_supported = 801;
-    if (found_.load(std::memory_order_relaxed) == nullptr) found_ = dlsym(RTLD_NEXT, name_);
-    void* const function = found_.load(std::memory_order_relaxed);
+    void* const function = next_();
     return function == nullptr ? not_supported
                                : reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
   }
 
  private:
-  const char* name_;
-  std::atomic<void*> found_{nullptr};
+  Next<void> next_;
 };
 
 // The runtime's own function of that name.

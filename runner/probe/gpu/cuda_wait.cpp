@@ -1,5 +1,6 @@
 // Waits for the devices through CUDA's driver. That also serves a statically linked runtime, leaves the
 // runtime's last error alone, and can ask for a context without making one.
+#include <dlfcn.h>
 #include <link.h>
 
 #include "probe/gpu/calls.hpp"

@@ -1,8 +1,10 @@
 // The device objects that are alive, each with the phase and the host stack that made it.
+#include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstring>
 
