@@ -7,7 +7,7 @@ sanrun_module(gpu USES model text)
 
 sanrun_module(os USES model text LIBRARIES Boost::headers Threads::Threads $<TARGET_NAME_IF_EXISTS:Boost::process>)
 
-sanrun_module(config USES model text os)
+sanrun_module(config USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
 sanrun_module(binary USES model text os
               LIBRARIES nlohmann_json::nlohmann_json PkgConfig::libelf PkgConfig::zstd ZLIB::ZLIB)
@@ -18,7 +18,7 @@ sanrun_module(host USES model text gpu os config binary sanitizer LIBRARIES Boos
 
 sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
-sanrun_module(report USES model text os config sanitizer journal
+sanrun_module(report USES model text os sanitizer journal
               LIBRARIES Boost::headers nlohmann_json::nlohmann_json pugixml::pugixml Threads::Threads)
 sanrun_embed_html_page(sanrun_report)
 

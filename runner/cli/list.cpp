@@ -11,6 +11,7 @@
 #include "os/self.hpp"
 #include "report/github.hpp"
 #include "report/wording.hpp"
+#include "text/json_line.hpp"
 #include "text/printable.hpp"
 
 namespace sanrun {
@@ -48,8 +49,7 @@ void print_tests_as_json(const std::vector<Target>& targets) {
                                           {"file", test.file},
                                           {"line", test.line},
                                           {"disabled", test.disabled}};
-      std::cout << separator
-                << printable_json(record.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+      std::cout << separator << printable_json(json_line(record));
       separator = ",\n";
     }
   }

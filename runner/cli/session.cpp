@@ -89,7 +89,6 @@ Session::Session(const RunFlags& flags, const Plan& plan, const std::vector<std:
   settings.needs_a_test_to_run = !flags.require.empty();
   if (flags.is_required("asan")) require_asan_checks(survey.targets);
   workers_.offer(flags.survey.sources.ctest.resources());
-  start_.allow_skipped = flags.allow_skipped;
   start_.settings = settings_with_variables(flags.survey.environment.request());
   start_.settings.flags = flags.to_restore(survey);
   if (const auto& limit = plan.run_seconds.value; limit && !flags.run_timeout) {

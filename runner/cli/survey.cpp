@@ -6,12 +6,14 @@
 #include <deque>
 
 #include "config/text_file.hpp"
+#include "config/timings_reader.hpp"
 #include "frameworks/gtest_flags.hpp"
+#include "journal/result_folder.hpp"
 #include "model/error.hpp"
 #include "os/cpus.hpp"
 #include "os/errands.hpp"
+#include "os/paths.hpp"
 #include "report/finding_text.hpp"
-#include "report/timings_file.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
 
@@ -78,7 +80,8 @@ Survey::Survey(const SurveyFlags& flags, const Plan& plan, const std::vector<std
   selection_ = {
       .filter = NameFilter(filter_.value), .shard = shard.value.index, .shard_count = shard.value.count};
   if (!flags.timings.empty()) selection_.timings.emplace();
-  for (const std::string& file : flags.timings) read_timings(file, *selection_.timings);
+  for (const std::filesystem::path path : flags.timings)
+    read_timings(is_folder(path) ? path / result_file::timings : path, *selection_.timings);
   if (flags.replay) {
     selection_.names = parse_test_names(read_text_file(*flags.replay, "--replay", largest_replay_file_mib));
     // Some binaries leave tests out unless they are given a filter.

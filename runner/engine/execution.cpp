@@ -118,7 +118,7 @@ void Execution::start(Batch batch) {
   const Target& target = (*targets_)[batch.binary];
   batch.retire_after_report = target.uses_probe() && !target.environment.binary.has_minimal_ubsan &&
                               is_first_verdict(batch.purpose) && retire_budget_.left() > 0;
-  const std::string log = fmt::format("logs/process-{}.log", workers_->next_process());
+  const std::string log = log_of(workers_->next_process());
   ProcessStarted started = workers_->start(target, std::move(batch), settings_.result_folder / log);
   started.log = log;
   sink_->record(std::move(started));
@@ -224,11 +224,19 @@ void Execution::take(Workers::Finished finished) {
     judge.process_voided(batch, outcome, finished.sick.front().describe());
     return;
   }
+  if (finished.launch->has_strayed()) {
+    target.probe_selects_by_stride = false;
+    judge.process_voided(batch, outcome, "its process ran tests that it was not asked for");
+    return;
+  }
   count(outcome);
   if (const auto doubt = doubt_about_last_test(finished); doubt && is_first_verdict(batch.purpose)) {
     judge.spare_last_test(batch, outcome, *doubt);
   }
   if (outcome.stop == Stop::retired && !has_gpu_fault(outcome)) retire_budget_.take();
+  // A shard that was too short: the tests differ from those of the listing.
+  if (outcome.stop == Stop::after_last_test && outcome.runs.size() < batch.tests.size())
+    target.probe_selects_by_stride = false;
   if (outcome.selection_failed) {
     target.probe_installs_filters = false;
     schedule_.limit_batches(batch.binary, target.largest_batch());

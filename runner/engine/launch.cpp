@@ -60,6 +60,7 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
     place_.stream_port = listener_->port();
   }
   LaunchPlan plan = plan_launch(target, batch, place_);
+  selects_by_stride_ = plan.selects_by_stride;
   for (const auto& [name, value] : request_.variables) plan.environment[name] = value;
   for (const auto& [file, text] : plan.files) write_file(file, text);
   if (!plan.framework_log.empty()) {
@@ -142,28 +143,33 @@ void Launch::read_all_output(std::span<char> buffer) {
 
 std::optional<Pace> Launch::pace() const {
   const Timeline& timeline = follower_->timeline();
-  const std::vector<TestRun>& runs = timeline.outcome().runs;
-  if (has_ended_ || ladder_->has_begun() || follower_->probe().dying_since || timeline.ran_other_tests() ||
-      runs.empty() || runs.size() > request_.batch.tests.size() ||
-      runs.back().test != request_.batch.tests[runs.size() - 1]) {
+  if (has_ended_ || ladder_->has_begun() || follower_->probe().dying_since ||
+      !follower_->runs_batch_in_order())
     return std::nullopt;
-  }
-  const double startup_seconds = timeline.outcome().startup_seconds;
-  return Pace{runs.size(), startup_seconds, seconds() - startup_seconds};
+  const ProcessOutcome& so_far = timeline.outcome();
+  const bool is_in_test = timeline.finished_runs() < so_far.runs.size();
+  return Pace{so_far.runs.size(), so_far.startup_seconds, seconds() - so_far.startup_seconds,
+              is_in_test ? seconds() - timeline.phase_began() : 0};
 }
+
+bool Launch::has_strayed() const { return selects_by_stride_ && follower_->timeline().ran_other_tests(); }
 
 std::vector<TestIndex> Launch::hand_over(std::size_t count, std::span<char> buffer) {
   std::vector<TestIndex>& tests = request_.batch.tests;
-  std::size_t kept = tests.size() - count;
+  // The probe looks for the file at the end of the first test whose end has not been read here.
+  const auto at_least_up_to_that = [&](std::size_t kept) {
+    read_all_output(buffer);
+    return std::clamp(follower_->timeline().finished_runs() + 1, kept, tests.size());
+  };
+  std::size_t kept = at_least_up_to_that(tests.size() - count);
+  if (kept == tests.size()) return {};
   try {
     write_file_atomically(place_.folder / probe::narrower_filter_name,
                           narrower_filter_for(*request_.target, std::span(tests).first(kept), place_));
   } catch (const std::system_error&) {
     return {};  // it then runs them itself
   }
-  // The probe sees the file at the end of the first test whose end has not been read here.
-  read_all_output(buffer);
-  kept = std::clamp(follower_->timeline().finished_runs() + 1, kept, tests.size());
+  kept = at_least_up_to_that(kept);
   std::vector<TestIndex> given(tests.begin() + static_cast<std::ptrdiff_t>(kept), tests.end());
   follower_->keep_first_tests(kept);
   tests.resize(kept);
@@ -182,6 +188,8 @@ bool Launch::attend(std::span<char> buffer) {
   } else if (ladder_->has_begun() || follower_->probe().dying_since) {
     ladder_->climb(seconds());
     has_ended_ = ladder_->has_given_up();
+  } else if (has_strayed()) {
+    interrupt(true);
   } else {
     enforce_limits();
   }

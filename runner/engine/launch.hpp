@@ -66,6 +66,9 @@ class Launch {
   // Takes at most so many tests from the end of its batch: those that it will now never start.
   std::vector<TestIndex> hand_over(std::size_t count, std::span<char> buffer);
   std::size_t tests_handed_over() const { return tests_handed_over_; }
+  // The framework's own sharding has selected other tests than its batch. It is then ended, and tells
+  // nothing.
+  bool has_strayed() const;
   bool has_ended() const { return has_ended_; }
   // Once it has: ends what it left behind.
   ProcessOutcome finish(const Orphanage& orphanage);
@@ -101,6 +104,7 @@ class Launch {
   Stopwatch clock_;
   std::optional<Ending> stopped_for_;
   std::size_t tests_handed_over_ = 0;
+  bool selects_by_stride_ = false;
   bool has_ended_ = false;
 };
 

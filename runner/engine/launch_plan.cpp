@@ -72,9 +72,8 @@ ProbeSettings settings_for(const Target& target, const Batch& batch, const Launc
   settings.add(key::folder, place.folder.native());
   settings.add_if(target.environment.checks_leaks, key::check_leaks);
   settings.add_if(target.is_plain(), key::one_test);
-  settings.add_if(
-      batch.purpose == Purpose::list && !target.needs_listing_file && target.framework == Framework::gtest,
-      key::may_only_print_listing);
+  if (batch.purpose == Purpose::list && !target.needs_listing_file && target.framework == Framework::gtest)
+    settings.add(key::printed_listing, framework_file_in(place.folder).native());
   settings.add_if(batch.check_every_test, key::check_every_test);
   settings.add_if(batch.retire_after_report, key::retire_after_report);
   settings.add_if(target.gpu.waits && target.environment.binary.gpu_vendor, key::wait_for_devices);
@@ -128,7 +127,9 @@ RunRequest run_request_for(const Target& target, std::span<const TestIndex> batc
   RunRequest request{.arguments = &target.arguments,
                      .all_tests = &target.tests.all(),
                      .is_everything = batch.size() == target.runnable_in_listing,
-                     .stride = batch.size() >= fewest_for_a_stride ? stride_of(target, batch) : std::nullopt,
+                     .stride = target.probe_selects_by_stride && batch.size() >= fewest_for_a_stride
+                                   ? stride_of(target, batch)
+                                   : std::nullopt,
                      .file = framework_file_in(place.folder),
                      .selection_file = place.folder / "selection",
                      .port = place.stream_port,
@@ -164,6 +165,7 @@ std::vector<std::string> plan_tests(const Target& target, const RunRequest& requ
   for (const LogMark& mark : traits.log_marks)
     settings.add(key::log_mark, static_cast<char>(mark.boundary) + std::string(mark.text));
   if (request.stride && call.selects_by_stride) {
+    plan.selects_by_stride = true;
     settings.add(key::shard_count, std::to_string(request.stride->count));
     settings.add(key::shard_index, std::to_string(request.stride->index));
   }

@@ -33,6 +33,7 @@ struct LaunchPlan {
   std::shared_ptr<EventReader> reader;
   std::filesystem::path wrapper_log;
   bool has_stand_in_filter = false;
+  bool selects_by_stride = false;
 };
 
 std::filesystem::path framework_file_in(const std::filesystem::path& folder);

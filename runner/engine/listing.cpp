@@ -54,6 +54,7 @@ Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome,
   target.probe_tells_skips = launch.follower().probe().tells_skips;
   target.probe_narrows_selection =
       launch.follower().probe().narrows_selection && target.framework == Framework::gtest;
+  target.probe_selects_by_stride = target.probe_narrows_selection;
   target.start_up_fills_leak_table = outcome.leak_limit_reached;
 
   Listing listing;

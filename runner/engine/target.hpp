@@ -53,6 +53,7 @@ struct Target {
   bool probe_tells_skips = false;
   bool probe_installs_filters = true;
   bool probe_narrows_selection = false;
+  bool probe_selects_by_stride = false;
   bool needs_listing_file = false;  // which has the tests' source lines, but is slow for many tests
 
   // From its listing.

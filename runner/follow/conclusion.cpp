@@ -83,8 +83,21 @@ class Conclusion {
     return tests;
   }
 
+  // GoogleTest 1.10 passes a suite whose set-up has failed, and its events do not tell that from a skip.
+  void warn_of_ignored_remarks(const SuiteRecord& suite) {
+    const std::string remarks = suite.set_up_remarks + suite.tear_down_remarks;
+    if (remarks.empty() || suite.first_run == suite.end_run ||
+        outcome_.runs[suite.first_run].status == Status::skipped)
+      return;
+    std::string_view text = remarks;
+    outcome_.warnings.push_back(
+        fmt::format("the framework ignored a failure or a skip in the set-up or tear-down of suite {}: {}",
+                    suite.name, take_line(text)));
+  }
+
   void judge_suite(const SuiteRecord& suite) {
     if (suite.passed == true) {
+      warn_of_ignored_remarks(suite);
       for (TestRun& run :
            std::span(outcome_.runs).subspan(suite.first_run, suite.end_run - suite.first_run)) {
         if (std::exchange(run.may_be_skip, false)) run.status = Status::skipped;

@@ -318,7 +318,8 @@ ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {
   reports_.doubt_passes_if_reports_are_lost();
   outcome.suppression_hits = reports_.suppression_hits();
   outcome.selection_failed =
-      plan_.has_stand_in_filter && !probe_.installed_filter && timeline_.program_passed();
+      plan_.has_stand_in_filter && timeline_.program_passed() &&
+      (!probe_.installed_filter || (timeline_.suites().empty() && timeline_.global_set_up_remarks().empty()));
   log_.flush();
   return std::move(outcome);
 }

@@ -69,6 +69,9 @@ class Follower {
   void take_output(std::string_view bytes, double now);
   // The framework's events, where no probe carries them.
   void take_events(std::string_view bytes, double now);
+  bool runs_batch_in_order() const {
+    return next_expected_ == timeline_.outcome().runs.size() && !timeline_.ran_other_tests();
+  }
   // The rest of the batch is no longer its own.
   void keep_first_tests(std::size_t count) { plan_.tests = plan_.tests.first(count); }
   void note_leftover(std::string_view name, std::optional<std::size_t> phase_number);

@@ -104,7 +104,10 @@ void Timeline::add_remark(const Remark& remark) {
   const Phase current = phases_.back();
   switch (current.kind) {
     case PhaseKind::test:
-      if (!remark.text.empty()) append_remark(outcome_.runs[current.index].message, remark);
+      if (TestRun& run = outcome_.runs[current.index]; !remark.text.empty()) {
+        if (run.message.empty()) run.failed_at = remark.location;
+        append_remark(run.message, remark);
+      }
       break;
     case PhaseKind::other_test:
       break;

@@ -35,7 +35,8 @@ struct ListingOutput {
   std::optional<std::string> file;
   std::string printed;
   std::optional<int> exit_code;
-  std::optional<std::size_t> test_count;  // the framework's own, where the probe has kept it from the file
+  std::optional<std::size_t>
+      test_count;  // the framework's own, where the probe has made it print to the file
 };
 
 struct ListedTests {

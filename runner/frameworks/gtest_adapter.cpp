@@ -33,6 +33,16 @@ Invocation bare_invocation(const RunRequest& request) {
   return call;
 }
 
+// The file of GoogleTest 1.10 lacks every byte of a name that is not ASCII.
+void restore_names(std::vector<TestCase>& in_file, const std::vector<TestCase>& printed) {
+  if (in_file.size() != printed.size()) return;
+  for (std::size_t index = 0; index < printed.size(); ++index) {
+    std::string ascii = printed[index].name;
+    std::erase_if(ascii, [](unsigned char byte) { return byte > '\x7f'; });
+    if (ascii == in_file[index].name) in_file[index].name = printed[index].name;
+  }
+}
+
 class GtestReader : public LineReader {
   void read_line(std::string_view line, std::vector<FrameworkEvent>& events) override {
     events.push_back(stream_.read(line));
@@ -64,12 +74,15 @@ class GtestAdapter : public Adapter {
   // With the file in hand the list is good, whatever happened at exit: the run will show that.
   std::optional<ListedTests> read_listing(ListingOutput output,
                                           const FrameworkArguments& /*arguments*/) override {
-    std::vector<TestCase> printed = read_gtest_text_listing(output.printed);
     if (output.test_count) {
-      // Other output may have cut into it.
-      if (printed.size() != *output.test_count) return std::nullopt;
-      return ListedTests{std::move(printed), output.exit_code == 0};
+      // A full disk may have cut it, or another thread printed into it.
+      const std::string text = std::move(output.file).value_or("");
+      std::vector<TestCase> tests =
+          read_gtest_text_listing(std::string_view(text).substr(0, text.rfind('\n') + 1));
+      if (tests.size() != *output.test_count) return std::nullopt;
+      return ListedTests{std::move(tests), output.exit_code == 0};
     }
+    const std::vector<TestCase> printed = read_gtest_text_listing(output.printed);
     std::optional<std::vector<TestCase>> tests;
     if (output.file) {
       tests = read_gtest_xml_listing(std::move(*output.file));
@@ -77,6 +90,7 @@ class GtestAdapter : public Adapter {
       tests = printed;
     }
     if (!tests) return std::nullopt;
+    restore_names(*tests, printed);
     const bool is_repeated =
         !tests->empty() && std::ranges::count(printed, tests->front().name, &TestCase::name) > 1;
     return ListedTests{std::move(*tests), output.exit_code == 0, is_repeated};

@@ -29,7 +29,7 @@ std::string carry_log(const std::filesystem::path& folder, const std::string& lo
   std::error_code error;
   if (log.empty() || !std::filesystem::is_regular_file(std::filesystem::symlink_status(from, error)))
     return {};
-  std::string name = fmt::format("{}/process-{}.log", result_file::logs, process);
+  std::string name = log_of(process);
   std::filesystem::create_hard_link(from, out / name, error);
   if (error) std::filesystem::copy_file(from, out / name, std::filesystem::copy_options::overwrite_existing);
   return name;

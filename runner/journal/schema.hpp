@@ -165,7 +165,6 @@ inline constexpr auto fields<RunStarted> =
                Field{"shard_origin", &RunStarted::shard_origin},
                Field{"tests_in_all_shards", &RunStarted::tests_in_all_shards},
                Field{"jobs", &RunStarted::jobs},
-               Field{"allow_skipped", &RunStarted::allow_skipped},
                Field{"inherited", &RunStarted::inherited},
                Field{"suppressions", &RunStarted::suppressions},
                Field{"rerun_words", &RunStarted::rerun_words},

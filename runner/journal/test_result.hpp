@@ -29,6 +29,11 @@ class TestResult {
   // A hang or a failed assertion. One that only followed other red tests counts unless an attempt lacked it.
   bool fails_apart_from_findings() const;
 
+  // It is red, and no run without the tests before it has shown that it is red alone.
+  bool may_need_earlier_tests() const {
+    return is_red(status()) && (verdict().passes_alone || !verdict().confirmed);
+  }
+
   const std::string& name() const { return name_; }
   BinaryIndex binary() const { return binary_; }
   const Verdict& verdict() const;

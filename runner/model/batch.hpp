@@ -46,7 +46,8 @@ struct Batch {
 struct Pace {
   std::size_t tests_started = 0;
   double startup_seconds = 0;
-  double test_seconds = 0;  // since then
+  double test_seconds = 0;     // since then
+  double seconds_in_test = 0;  // of those, in the one that runs now
 };
 
 }  // namespace sanrun

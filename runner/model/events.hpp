@@ -43,7 +43,6 @@ struct RunStarted {
   std::string shard_origin;  // such as "--shard" or "SHARD_INDEX"; empty for the default
   std::uint64_t tests_in_all_shards = 0;
   std::uint32_t jobs = 1;
-  bool allow_skipped = false;
   std::vector<SuppressionRule> suppressions;
   // The words that run a test again with this run's settings, before the binary: "sanrun", "run", flags.
   std::vector<std::string> rerun_words;
@@ -89,6 +88,10 @@ struct ProcessStarted {
   std::vector<std::uint32_t> devices;
   bool operator==(const ProcessStarted&) const = default;
 };
+
+inline std::string log_of(ProcessNumber process) {
+  return "logs/process-" + std::to_string(process) + ".log";
+}
 
 struct ProcessEnded {
   ProcessNumber process = 0;

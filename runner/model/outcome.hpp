@@ -50,7 +50,8 @@ struct TestRun {
   bool was_clean_at_its_end = false;  // so a leak of its memory came about later
   double seconds = 0;
   std::string message;
-  std::string output;  // only where it is red
+  std::string failed_at;  // the file and line of its first message
+  std::string output;     // only where it is red
   std::vector<Finding> findings;
   std::vector<DeathReport> death_reports;
 

@@ -70,11 +70,15 @@ void on_selection(const void* frame) {
   selected = true;
   mark_test_thread(frame);
   put_filter_in_place();
+  begin_sharding();
 }
 
 void on_gtest_event(std::string_view line) {
   const Boundary boundary = boundary_in_gtest_event(line);
-  if (boundary == Boundary::program_start) end_selection();
+  if (boundary == Boundary::program_start) {
+    shorten_filter();
+    end_sharding();
+  }
   if (boundary == Boundary::test_end && !holds(line, "&passed=1")) tell_whether_skipped();
   on_event(boundary, line);
   if (boundary == Boundary::test_end) narrow_selection_if_asked();

@@ -14,7 +14,7 @@
 namespace sanrun::probe {
 namespace {
 
-constexpr std::string_view captured_stream_name = "gtest_captured_stream";
+constexpr std::string_view captured_stream_name = "captured_stream";  // newer versions put "gtest_" in front
 
 std::atomic<bool> has_fresh_pipe{false};
 std::atomic<bool> in_death_test{false};

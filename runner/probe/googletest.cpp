@@ -1,7 +1,11 @@
 #include "probe/googletest.hpp"
 
 #include <cxxabi.h>
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
+#include <cstdint>
 #include <cstdio>
 #include <span>
 
@@ -27,6 +31,10 @@ int (*count_listed_tests)(void* unit_test) = nullptr;
 int (*filter_tests)(void* implementation, int ignores_shards) = nullptr;
 FlagText* filter_flag = nullptr;
 FlagText* output_flag = nullptr;
+std::int32_t* shard_count_flag = nullptr;
+std::int32_t* shard_index_flag = nullptr;
+bool has_quick_filters = false;
+bool is_sharding = false;
 Text narrower_filter_path;
 
 // UnitTest points to its implementation, whose first member points back.
@@ -38,6 +46,16 @@ void* implementation() {
     if (word != nullptr && is_readable(first_member) && *first_member == outer) return word;
   }
   return nullptr;
+}
+
+void set_shard_flags(std::int32_t count, std::int32_t index) {
+  if (shard_count_flag == nullptr || shard_index_flag == nullptr) return;
+  *shard_count_flag = count;
+  *shard_index_flag = index;
+}
+
+std::int32_t number_in(std::string_view key) {
+  return static_cast<std::int32_t>(leading_number(setting_value(key), 10));
 }
 
 void tell_listed_count(void* /*unused*/) {
@@ -55,8 +73,13 @@ void find_googletest() {
   find_symbol(filter_tests, symbol_name::filter_tests);
   find_symbol(filter_flag, symbol_name::filter_flag);
   find_symbol(output_flag, symbol_name::output_flag);
+  find_symbol(shard_count_flag, symbol_name::shard_count_flag);
+  find_symbol(shard_index_flag, symbol_name::shard_index_flag);
+  has_quick_filters = address_of(symbol_name::on_test_disabled) != nullptr;
   narrower_filter_path = path_in_folder(narrower_filter_name);
 }
+
+void* filter_flag_address() { return filter_flag; }
 
 bool can_tell_skips() { return test_is_skipped != nullptr; }
 
@@ -65,11 +88,17 @@ void tell_whether_skipped() {
 }
 
 void leave_out_large_listing_file() {
-  if (!is_set(setting::may_only_print_listing) || unit_test == nullptr || count_all_tests == nullptr ||
-      count_listed_tests == nullptr || output_flag == nullptr ||
-      count_all_tests(unit_test()) <= most_tests_in_listing_file) {
+  const std::string_view path = setting_value(setting::printed_listing);
+  if (path.empty() || unit_test == nullptr || count_all_tests == nullptr || count_listed_tests == nullptr ||
+      output_flag == nullptr || count_all_tests(unit_test()) <= most_tests_in_listing_file) {
     return;
   }
+  // In a file of its own, no earlier or other output can run into a name.
+  const int file = open_file(path.data(), O_WRONLY | O_CREAT | O_APPEND);
+  if (file < 0) return;
+  flush_output();
+  syscall(SYS_dup3, file, STDOUT_FILENO, 0);
+  close_file(file);
   output_flag->bytes[0] = '\0';
   output_flag->size = 0;
   send(Kind::printed_listing);
@@ -77,8 +106,25 @@ void leave_out_large_listing_file() {
   abi::__cxa_atexit(tell_listed_count, nullptr, nullptr);
 }
 
+void begin_sharding() {
+  is_sharding = !setting_value(setting::shard_count).empty();
+  if (is_sharding) set_shard_flags(number_in(setting::shard_count), number_in(setting::shard_index));
+}
+
+char* sharding_variable(std::string_view name) {
+  if (!is_sharding || (name != setting::shard_count && name != setting::shard_index)) return nullptr;
+  return const_cast<char*>(setting_value(name).data());
+}
+
+void end_sharding() {
+  if (is_sharding) set_shard_flags(-1, -1);
+  is_sharding = false;
+}
+
 bool can_narrow_selection() {
-  return unit_test != nullptr && filter_tests != nullptr && filter_flag != nullptr;
+  // A test that ends as it is handed over no longer counts in its suite, which then cannot tell a skip.
+  return unit_test != nullptr && filter_tests != nullptr && filter_flag != nullptr && can_tell_skips() &&
+         has_quick_filters;
 }
 
 void narrow_selection_if_asked() {

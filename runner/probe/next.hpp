@@ -34,6 +34,7 @@ namespace next {
 inline constinit Next<int(int, const sockaddr*, socklen_t)> connect{"connect"};
 inline constinit Next<void(void*)> cxa_finalize{"__cxa_finalize"};
 inline constinit Next<int(const char*, char* const*)> execv{"execv"};
+inline constinit Next<int(const char*, char* const*, char* const*)> execve{"execve"};
 inline constinit Next<void(int)> exit{"exit"};
 inline constinit Next<FILE*(const char*, const char*)> fopen{"fopen"};
 inline constinit Next<FILE*(const char*, const char*)> fopen64{"fopen64"};

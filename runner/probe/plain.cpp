@@ -33,12 +33,12 @@ Text& Text::operator<<(std::uint64_t number) {
   return *this << std::string_view(digits.data(), width);
 }
 
-std::uint64_t leading_hex(std::string_view text) {
+std::uint64_t leading_number(std::string_view text, unsigned base) {
   std::uint64_t number = 0;
   for (const char letter : text) {
     const std::size_t digit = hex_digits.find(letter);
-    if (digit == std::string_view::npos) break;
-    number = (number * 16) + digit;
+    if (digit >= base) break;
+    number = (number * base) + digit;
   }
   return number;
 }

@@ -35,7 +35,7 @@ inline bool holds(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-std::uint64_t leading_hex(std::string_view text);
+std::uint64_t leading_number(std::string_view text, unsigned base);
 void write_digits(char* place, std::size_t width, std::uint64_t number, unsigned base);
 
 int open_file(const char* path, int flags);

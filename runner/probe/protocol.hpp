@@ -36,7 +36,7 @@ inline constexpr std::string_view filter = "filter";  // the last record
 // GoogleTest's own sharding selects the batch. Only GoogleTest is told, and no child inherits these.
 inline constexpr std::string_view shard_count = "GTEST_TOTAL_SHARDS";
 inline constexpr std::string_view shard_index = "GTEST_SHARD_INDEX";
-inline constexpr std::string_view may_only_print_listing = "may-only-print-listing";
+inline constexpr std::string_view printed_listing = "printed-listing";  // the file for a large one
 inline constexpr std::string_view symbol = "symbol";  // repeats: NAME=hex address in the executable
 inline constexpr std::string_view check_leaks = "check-leaks";
 // The process is one test, and its runtime makes the leak check.
@@ -55,7 +55,7 @@ enum class Kind : char {
   hello = 'H',            // 1 or 0 for each: it can check for leaks, tell skips, narrow. Then its process id
   framework_runs = 'F',   // in this very process, and not in one that main has made
   selection = 'S',        // "1" if the long filter is in place, "0" if the flag was not found
-  printed_listing = 'N',  // no file will hold it. Again at exit, with the number of its tests
+  printed_listing = 'N',  // it goes to that file instead. Again at exit, with the number of its tests
   event = 'E',            // the framework's own line, or a piece of it
   boundary = 'B',         // the same, and it opens a phase
   skipped = 'K',          // before a test's end: "1" if it skipped itself, "0" if it failed
@@ -146,12 +146,18 @@ inline constexpr std::string_view count_all_tests = "_ZNK7testing8UnitTest16tota
 inline constexpr std::string_view count_listed_tests = "_ZNK7testing8UnitTest21reportable_test_countEv";
 inline constexpr std::string_view filter_tests =
     "_ZN7testing8internal12UnitTestImpl11FilterTestsENS1_18ReactionToShardingE";
+// Since version 1.12, which is also the first whose long filters do not take quadratic time.
+inline constexpr std::string_view on_test_disabled =
+    "_ZN7testing8internal17TestEventRepeater14OnTestDisabledERKNS_8TestInfoE";
 inline constexpr std::string_view filter_flag = "_ZN7testing18FLAGS_gtest_filterB5cxx11E";
 inline constexpr std::string_view output_flag = "_ZN7testing18FLAGS_gtest_outputB5cxx11E";
-inline constexpr std::array all{check_leaks,     check_leaks_and_die, leak_check_is_off, install_hooks,
-                                print_stack,     symbolize,           set_report_path,   set_death_callback,
-                                test_is_skipped, unit_test,           count_all_tests,   count_listed_tests,
-                                filter_tests,    filter_flag,         output_flag};
+inline constexpr std::string_view shard_count_flag = "_ZN7testing24FLAGS_gtest_total_shardsE";
+inline constexpr std::string_view shard_index_flag = "_ZN7testing23FLAGS_gtest_shard_indexE";
+inline constexpr std::array all{check_leaks,      check_leaks_and_die, leak_check_is_off, install_hooks,
+                                print_stack,      symbolize,           set_report_path,   set_death_callback,
+                                test_is_skipped,  unit_test,           count_all_tests,   count_listed_tests,
+                                filter_tests,     filter_flag,         output_flag,       shard_count_flag,
+                                shard_index_flag, on_test_disabled};
 }  // namespace symbol_name
 
 // Asks a thread for its stack.

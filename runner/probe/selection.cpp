@@ -2,9 +2,11 @@
 
 #include <link.h>
 
+#include <algorithm>
 #include <array>
 
 #include "probe/channel.hpp"
+#include "probe/googletest.hpp"
 #include "probe/plain.hpp"
 #include "probe/settings.hpp"
 
@@ -22,7 +24,6 @@ struct StringWords {
 std::array<StringWords, 8> flags{};
 std::size_t flag_count = 0;
 std::string_view stand_in;
-bool has_selected = false;
 
 bool points_at_stand_in(std::uintptr_t word) {
   const auto* text = reinterpret_cast<const char*>(word);
@@ -56,6 +57,13 @@ void put_filter_in_place() {
   if (wanted.empty()) return;
   stand_in = wanted;
   dl_iterate_phdr(search_module, nullptr);
+  // The search ends at the first module with a copy, and a shared GoogleTest may come after it.
+  const auto flag = reinterpret_cast<std::uintptr_t>(filter_flag_address());
+  const auto is_the_flag = [&](const StringWords& words) {
+    return reinterpret_cast<std::uintptr_t>(words.pointer) == flag;
+  };
+  if (flag != 0 && std::none_of(flags.begin(), flags.end(), is_the_flag))
+    search(flag, flag + (3 * sizeof flag));
   const std::string_view filter = setting_value(setting::filter);
   for (std::size_t index = 0; index < flag_count; ++index) {
     *flags[index].pointer = reinterpret_cast<std::uintptr_t>(filter.data());
@@ -64,14 +72,7 @@ void put_filter_in_place() {
   send(Kind::selection, flag_count != 0 ? "1" : "0");
 }
 
-char* shard_setting(std::string_view variable) {
-  if (has_selected || (variable != setting::shard_count && variable != setting::shard_index)) return nullptr;
-  const std::string_view value = setting_value(variable);
-  return value.empty() ? nullptr : const_cast<char*>(value.data());
-}
-
-void end_selection() {
-  has_selected = true;
+void shorten_filter() {
   for (; flag_count > 0; --flag_count) {
     const StringWords& flag = flags[flag_count - 1];
     *flag.pointer = flag.old_pointer;

@@ -27,7 +27,8 @@ void* address_of(std::string_view name) {
   void* address = dlsym(RTLD_DEFAULT, (Text() << name).c_str());
   for_each_value(setting::symbol, [&](std::string_view entry) {
     if (address == nullptr && first(entry, entry.find('=')) == name) {
-      address = reinterpret_cast<void*>(executable_base() + leading_hex(after(entry, name.size() + 1)));
+      address =
+          reinterpret_cast<void*>(executable_base() + leading_number(after(entry, name.size() + 1), 16));
     }
   });
   return address;

@@ -124,7 +124,7 @@ void write_tags_for(const char* report_path) {
   constexpr std::string_view object_line = "\n0x";
   for (auto at = report.find(object_line); at != std::string_view::npos;
        at = report.find(object_line, at + 1)) {
-    const std::uint64_t address = leading_hex(after(report, at + object_line.size()));
+    const std::uint64_t address = leading_number(after(report, at + object_line.size()), 16);
     if (const std::uint64_t phase = phase_of(address); phase != 0) block[count++] = {address, phase};
     if (count == block.size()) flush();
   }

@@ -18,7 +18,6 @@
 #include "probe/log_file.hpp"
 #include "probe/next.hpp"
 #include "probe/runtime.hpp"
-#include "probe/selection.hpp"
 #include "probe/settings.hpp"
 #include "probe/symbols.hpp"
 #include "probe/variables.hpp"
@@ -72,6 +71,7 @@ int main_then_wait(int count, char** words, char** variables) {
   next::writev();
   next::fwrite();
   next::execv();
+  next::execve();
   next::exit();
   next::sigaction();
   next::signal();
@@ -154,7 +154,7 @@ char* getenv(const char* name) noexcept {
       leave_out_large_listing_file();
     });
   }
-  if (char* const value = awake && stream >= 0 ? shard_setting(name) : nullptr) return value;
+  if (char* const value = sharding_variable(name)) return value;
   return next::getenv()(name);
 }
 
@@ -185,6 +185,12 @@ int remove(const char* path) noexcept {
 int execv(const char* path, char* const arguments[]) noexcept {
   if (awake) prepare_exec(const_cast<char**>(arguments));
   return next::execv()(path, arguments);
+}
+
+// GoogleTest 1.10 and older call this one, with the process's own environment.
+int execve(const char* path, char* const arguments[], char* const variables[]) noexcept {
+  if (awake) prepare_exec(const_cast<char**>(arguments));
+  return next::execve()(path, arguments, variables);
 }
 
 int sigaction(int number, const struct sigaction* action, struct sigaction* old) noexcept {

@@ -5,7 +5,6 @@
 #include <future>
 
 #include "journal/result_folder.hpp"
-#include "report/timings_file.hpp"
 
 namespace sanrun {
 namespace {
@@ -16,10 +15,7 @@ constexpr std::array report_table{
     ReportFormat{"markdown", result_file::summary, write_summary_markdown},
     ReportFormat{"html", result_file::html, write_html},
     ReportFormat{"sarif", result_file::sarif, write_sarif},
-    ReportFormat{"timings", result_file::timings,
-                 [](const Results& results, const Reruns&, const std::filesystem::path& path) {
-                   write_timings(results, path);
-                 }},
+    ReportFormat{"timings", result_file::timings, write_timings},
 };
 
 static_assert(std::ranges::all_of(report_table,

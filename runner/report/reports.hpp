@@ -25,6 +25,7 @@ void write_reports(const Results& results, const Reruns& reruns, const std::file
 void write_html(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
 void write_junit(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
 void write_results_json(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
+void write_timings(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
 void write_sarif(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
 void write_summary_markdown(const Results& results, const Reruns& reruns, const std::filesystem::path& path);
 

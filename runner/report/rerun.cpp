@@ -68,7 +68,7 @@ void Reruns::find_ambiguous_names() {
 }
 
 const ProcessStarted* Reruns::replay_for(const TestResult& test) const {
-  if (!test.verdict().passes_alone) return nullptr;
+  if (!test.may_need_earlier_tests()) return nullptr;
   for (const Attempt& attempt : test.attempts()) {
     if (is_red(attempt.status)) return results_->process(attempt.process);
   }

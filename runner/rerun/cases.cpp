@@ -142,7 +142,7 @@ class CaseChooser {
       if (is_red(attempt.status)) last = earlier_->process(attempt.process);
     }
     if (last == nullptr || !is_red(test.status())) return {};
-    if (!test.verdict().passes_alone && last->purpose != name_of(Purpose::search)) return {};
+    if (!test.may_need_earlier_tests() && last->purpose != name_of(Purpose::search)) return {};
     return {last->tests.begin(), std::ranges::upper_bound(last->tests, index)};
   }
 

@@ -156,13 +156,21 @@ Schedule::Handover Schedule::handover_from(const Batch& batch, const Pace& pace,
     return {};
   }
   const std::size_t unstarted = batch.tests.size() - pace.tests_started;
-  const double seconds_a_test = pace.test_seconds / static_cast<double>(pace.tests_started);
-  // The running test counts as a whole one, and the process gets on while the others start.
-  const double shared = static_cast<double>(unstarted + 1) - (pace.startup_seconds / seconds_a_test);
+  // One slow test says little of the next ones, so it is averaged with all that are known.
+  const double seconds_a_test =
+      std::max((pace.test_seconds - pace.seconds_in_test) / static_cast<double>(pace.tests_started),
+               (binary.seconds_measured + pace.test_seconds) /
+                   static_cast<double>(binary.tests_measured + pace.tests_started));
+  // The running test may take as long again, and the process gets on while the others start.
+  const double shared =
+      static_cast<double>(unstarted) +
+      ((std::max(pace.seconds_in_test, seconds_a_test) - pace.startup_seconds) / seconds_a_test);
   const double least_saved = std::max(least_seconds_saved, pace.startup_seconds / 2);
-  const double most_parts = std::floor(std::min(shared, shared * seconds_a_test / least_saved) + 0.5);
+  const double parts_worth_a_start_up =
+      std::min(shared, 2 * static_cast<double>(unstarted)) * seconds_a_test / least_saved;
+  const double most_parts = std::floor(std::min(shared, parts_worth_a_start_up) + 0.5);
   if (most_parts < 2) return {};
-  const std::size_t workers = std::min(idle_workers, static_cast<std::size_t>(most_parts) - 1);
+  const std::size_t workers = std::min({idle_workers, unstarted, static_cast<std::size_t>(most_parts) - 1});
   const double given = shared * static_cast<double>(workers) / static_cast<double>(workers + 1);
   const std::size_t tests = std::clamp(static_cast<std::size_t>(std::lround(given)), workers, unstarted);
   return {tests, workers, static_cast<double>(tests) * seconds_a_test};

@@ -28,7 +28,7 @@ class BinaryJudge {
   // Writes down what is certain while the process still runs. `finished` of its runs have ended.
   void process_progressed(const Batch& batch, const ProcessOutcome& so_far, std::size_t finished);
   void process_ended(const Batch& batch, ProcessOutcome outcome);
-  // Its GPU has turned out to be sick, so what it had not yet proven runs again.
+  // Its GPU has turned out to be sick, or its selection wrong, so what it had not yet proven runs again.
   void process_voided(const Batch& batch, const ProcessOutcome& outcome, const std::string& reason);
   // Before process_ended(): its last test was stopped by what another process may have done to the GPU.
   void spare_last_test(const Batch& batch, ProcessOutcome& outcome, const std::string& reason);

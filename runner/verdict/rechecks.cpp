@@ -148,10 +148,16 @@ void Rechecks::plan_replays() {
 
 // Each launch proves that its first test needs no other, and clears the rest if that was not so for them.
 void Rechecks::plan_telling_apart() {
+  std::set<std::string_view> broken_assertions;
+  for (const auto& [test, suspect] : suspects_) {
+    if (suspect.is_independent() && suspect.verdict().confirmed && !suspect.failed_at().empty())
+      broken_assertions.insert(suspect.failed_at());
+  }
   const auto waiting = [&](bool is_in_doubt) {
     return select([&](const Suspect& suspect) {
-      return suspect.step() == Step::tell_apart &&
-             (has_cleared_some_ || !suspect.has_no_common_cause()) == is_in_doubt;
+      const bool is_plainly_broken = !has_cleared_some_ && suspect.has_no_common_cause() &&
+                                     broken_assertions.contains(suspect.failed_at());
+      return suspect.step() == Step::tell_apart && is_plainly_broken != is_in_doubt;
     });
   };
   std::vector<TestIndex> tests = waiting(true);

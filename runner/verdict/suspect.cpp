@@ -24,6 +24,7 @@ Suspect::Suspect(const TestRun& run, const Position& position, std::shared_ptr<c
       origin_(std::move(origin)),
       position_(position),
       verdict_{.status = status_of(run)},
+      failed_at_(run.failed_at),
       failed_itself_(fails_itself(run)),
       may_be_skip_(run.may_be_skip),
       is_independent_(!position.followed) {

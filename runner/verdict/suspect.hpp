@@ -80,6 +80,9 @@ class Suspect {
   bool may_be_cleared() const;
   // It was red twice, after different red tests. Only if each of those poisons it is it a victim.
   bool has_no_common_cause() const { return has_no_common_cause_; }
+  bool is_independent() const { return is_independent_; }
+  // The file and line of its first failed assertion; empty if it has none.
+  const std::string& failed_at() const { return failed_at_; }
   bool has_been_rerun() const { return red_reruns_ + missed_reruns_ > 0; }
 
  private:
@@ -97,6 +100,7 @@ class Suspect {
   std::shared_ptr<const History> origin_;
   Position position_;
   Verdict verdict_;
+  std::string failed_at_;
   Step step_ = Step::recheck;
   Status green_status_ = Status::passed;
   std::vector<std::string> orphaned_leaks_;

@@ -226,6 +226,7 @@ def write_journal(folder, count, red):
             {"event": "attempt", "test": test, "attempt": {"process": 1, "status": "failed", "output": "tile" * 2**14}}
             for test in range(red)
         ),
+        *({"event": "verdict", "test": test, "verdict": {"status": "failed", "confirmed": True}} for test in range(red)),
         {
             "event": "passes",
             "tests": passes,

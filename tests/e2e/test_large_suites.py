@@ -1,6 +1,7 @@
 """The ways in which sanrun saves time on large or uneven suites. None may change a verdict."""
 
 import json
+import shlex
 from collections import Counter
 
 import pytest
@@ -74,15 +75,29 @@ def test_googletests_own_shards_reach_no_test_and_no_child(sanrun, scripted):
     assert {name for name, times in Counter(binary.ran).items() if times > 1} == {"A.Looks", "Z.Leaks"}
 
 
+def test_shard_that_selects_other_tests_is_given_up(sanrun, one_scripted):
+    tests = {"A.DISABLED_On": "poison"} | passing(1500) | {"Z.Leaks": "leak", "Z.Victim": "fail_if_poisoned"}
+    run = sanrun.run("-j2", one_scripted(tests, main="run_disabled_tests"))
+    assert (run.verdicts, run.warnings) == ((1, {"A.DISABLED_On": "skipped", "Z.Leaks": "failed"}), "")
+
+
+def test_crash_that_was_not_rechecked_comes_again_with_the_tests_before_it(sanrun, one_scripted):
+    binary = one_scripted({"S.Poisons": "poison", "S.Crashes": "if_poisoned use_after_free"})
+    run = sanrun.run("-j1", "--confirm", "0", binary)
+    assert run.verdicts == (1, {"S.Crashes": "crashed"})
+    assert sanrun("rerun", run.out).code == sanrun(*shlex.split(run.tests["S.Crashes"]["rerun"])[1:]).code == 1
+
+
 @pytest.mark.parametrize(
     ("places", "launches"),
     [
         ({}, 1),
-        ({"listing": "print Stray.; print_file stray"}, 2),
-        ({"listing": "print_unended no newline "}, 2),
+        ({"listing": "print Stray.; print_file stray"}, 1),
+        ({"listing": "print_unended Loading..."}, 1),
+        ({"end_of_main": "print_file stray"}, 2),
         ({"end_of_main": "_exit 0"}, 2),
     ],
-    ids=["clean", "look-alike", "cut-into", "no-count"],
+    ids=["clean", "look-alike-before", "unended-line", "look-alike-after", "no-count"],
 )
 def test_large_listing_is_read_from_print_only_if_its_count_agrees(sanrun, one_scripted, tmp_path, places, launches):
     (tmp_path / "stray").write_text("Stray.\n  Test\n")

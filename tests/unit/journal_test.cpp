@@ -49,8 +49,7 @@ TEST_F(Journal, KeepsEveryFieldOfEveryEvent) {
                         3,         {"f", "g"}, {{"title", {{"f", "a.cpp", 3, 4, "lib.so", 5, true}}}},
                         6,         7,          "text"};
   const std::vector<Event> events{
-      RunStarted{
-          "1.0", 17, "/cwd", 2, 4, "--shard", 9, 3, true, {{"leak:x", "l.supp", 2, true, true}}, {"sanrun"}},
+      RunStarted{"1.0", 17, "/cwd", 2, 4, "--shard", 9, 3, {{"leak:x", "l.supp", 2, true, true}}, {"sanrun"}},
       BinarySelected{"empty", "/empty"},
       BinarySelected{"b",
                      "/b",

@@ -25,7 +25,7 @@ class JunitLimitsTest : public testing::Test {
 
   static void fail(SampleRun& run, TestIndex test, std::string output) {
     run.add(AttemptSeen{test, {.process = 1, .status = Status::failed, .output = std::move(output)}});
-    run.add(VerdictReached{test, {.status = Status::failed}});
+    run.add(VerdictReached{test, {.status = Status::failed, .confirmed = true}});
   }
 
   static void check_counts(pugi::xml_node group) {

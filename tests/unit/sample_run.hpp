@@ -31,7 +31,7 @@ struct SampleRun {
 
   SampleRun& ends_as(TestIndex test, Status status) {
     add(AttemptSeen{test, {.process = 1, .status = status, .seconds = 0.25}});
-    return add(VerdictReached{test, {.status = status}});
+    return add(VerdictReached{test, {.status = status, .confirmed = is_red(status)}});
   }
 
   SampleRun& finds_leak() {

@@ -127,6 +127,9 @@ TEST(Schedule, HandsOverWhatLetsAllEndTogether) {
   EXPECT_EQ(handed_over(batch, {101, 90, 101}, 1), 0U);
   EXPECT_EQ(handed_over(batch, {101, 0.01, 0.101}, 1), 0U);
   EXPECT_EQ(handed_over({.tests = index_range(2)}, {1, 1, 600}, 3), 1U);
+  // Behind a slow test, quick ones go together or not at all.
+  EXPECT_EQ(handed_over(batch, {101, 0.01, 0.3, 0.2}, 1), 0U);
+  EXPECT_EQ(handed_over(batch, {101, 0.01, 2.1, 2}, 1), 97U);
   EXPECT_EQ(handed_over({.binary = 1, .tests = batch.tests}, pace, 1), 0U);
   EXPECT_EQ(handed_over({.purpose = Purpose::replay, .tests = batch.tests}, pace, 1), 0U);
   EXPECT_EQ(handed_over({.tests = batch.tests, .is_given = true}, pace, 1), 0U);

@@ -57,6 +57,7 @@ class SimulatedProcess {
     if (test.drops_cache && cache_owner_) leakers_.insert(*cache_owner_);
     const bool is_victim = test.fails_if_poisoned && is_poisoned_;
     is_poisoned_ = is_poisoned_ || test.poisons;
+    outcome_.runs.back().failed_at = is_victim ? "victim.cpp:1" : "other.cpp:1";
     end_test(is_victim ? End::fails : test.end);
   }
 

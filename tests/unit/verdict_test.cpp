@@ -169,14 +169,14 @@ TEST(Verdicts, ASlowStartUpSparesNoLaunchThatClearsTheOnlyVictim) {
   EXPECT_EQ(run.statuses(), "failed passed failed passed passed");
 }
 
-TEST(Verdicts, ASlowStartUpClearsEveryVictimOfOneCulprit) {
+TEST(Verdicts, ASlowStartUpClearsEveryVictim) {
   for (unsigned seed = 0; seed < 300 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
     std::vector<SimulatedTest> script(30);
     for (const SimulatedTest& test :
          {that::fails, that::fails, that::fails, that::leaks, that::fails_if_poisoned,
-          that::fails_if_poisoned, that::poisons_and_fails}) {
+          that::poisons_and_fails, that::poisons_and_fails}) {
       script[random() % script.size()] = test;
     }
     const SimulatedRun batched(script,

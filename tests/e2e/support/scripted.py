@@ -88,8 +88,11 @@ def script_text(tests, places):
     return "".join(lines)
 
 
-def build(toolchain, sanitize="address", flags=(), link_sanitize=None, link_flags=(), sources=()):
-    objects = [toolchain.compile("scripted.cpp", sanitize=None)]
+def build(toolchain, sanitize="address", flags=(), link_sanitize=None, link_flags=(), sources=(), googletest=None):
+    """`googletest` is the prefix of another installation than the system's."""
+    if googletest:
+        link_flags = [*link_flags, f"-L{googletest}/lib", f"-Wl,-rpath,{googletest}/lib"]
+    objects = [toolchain.compile("scripted.cpp", None, [f"-I{googletest}/include"] if googletest else ())]
     objects += [toolchain.compile(source, sanitize, flags) for source in ("bugs.cpp", "mischief.cpp", *sources)]
     return toolchain.link("scripted", objects, link_sanitize or sanitize, [*link_flags, "-lgtest"])
 
