@@ -75,9 +75,10 @@ class Conclusion {
   }
 
   // GoogleTest skips, with no message, the tests whose set-up has failed.
-  std::vector<TestIndex> skipped_among(std::size_t first, std::size_t end) const {
+  std::vector<TestIndex> skipped_among(std::size_t first, std::size_t end) {
     std::vector<TestIndex> tests;
-    for (const TestRun& run : std::span(outcome_.runs).subspan(first, end - first)) {
+    for (TestRun& run : std::span(outcome_.runs).subspan(first, end - first)) {
+      if (run.message.empty() && std::exchange(run.may_be_skip, false)) run.status = Status::skipped;
       if (run.status == Status::skipped && run.message.empty()) tests.push_back(run.test);
     }
     return tests;

@@ -87,7 +87,7 @@ std::vector<DeviceObjects> read_device_objects(const std::filesystem::path& file
   for (std::string line; std::getline(stream, line);) {
     std::string_view fields = line;
     if (consume(fields, "frame\t")) read_frame_line(fields, name_frame, frames);
-    if (!consume(fields, "object\t") || fields.empty()) continue;
+    if (!consume(fields, "object\t") || fields.find('\t') != 1) continue;
     const auto kind = static_cast<probe::DeviceObject>(take_until(fields, '\t').front());
     const std::size_t phase = take_number(fields);
     const std::uint64_t bytes = take_number(fields);

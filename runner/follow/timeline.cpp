@@ -137,8 +137,7 @@ Phase Timeline::end_test(const TestEnded& end, double now) {
     TestRun& run = outcome_.runs[current.index];
     run.seconds += end.seconds;
     if (end.skipped) next_end_is_skip_ = end.skipped;
-    // A failure always has a message.
-    const bool skipped = !end.passed && next_end_is_skip_.value_or(run.message.empty());
+    const bool skipped = !end.passed && next_end_is_skip_.value_or(false);
     if (!end.passed && !skipped) {
       run.may_be_skip = !next_end_is_skip_.has_value();
       run.status = Status::failed;

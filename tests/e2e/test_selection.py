@@ -91,6 +91,11 @@ def test_stripped_binary_tells_skips_from_failures(sanrun, scripted, mode):
     assert "planted skip" in run.junit_text("S.Skips")
 
 
+def test_failure_with_no_message_is_no_skip(sanrun, scripted, mode):
+    binary = scripted({"S.Skips": "silent_skip", "S.Fails": "silent_fail", "S.Ok": ""}, link_flags=["-s"])
+    assert sanrun.run("-j1", *mode, binary).verdicts == (1, {"S.Skips": "skipped", "S.Fails": "failed"})
+
+
 @pytest.mark.parametrize("habit", ["", "reapply_filter"], ids=["plain", "filter"])
 def test_selection_too_long_for_one_argument(sanrun, scripted, mode, habit):
     tests = {f"S.{'long_name_' * 10}{index}_{'in' if index % 2 else 'out'}": "" for index in range(3000)}
