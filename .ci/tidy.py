@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-OUTSIDE_THE_BUILD = ("tests/fixtures", "examples")
+OUTSIDE_THE_BUILD = ("tests/bench", "tests/fixtures", "examples")
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ void leave_out_large_listing_file() {
     return;
   }
   // In a file of its own, no earlier or other output can run into a name.
-  const int file = open_file(path.data(), O_WRONLY | O_CREAT | O_APPEND);
+  const int file = open_file((Text() << path).c_str(), O_WRONLY | O_CREAT | O_APPEND);
   if (file < 0) return;
   flush_output();
   syscall(SYS_dup3, file, STDOUT_FILENO, 0);
