@@ -3,7 +3,7 @@ sanrun_module(model)
 
 sanrun_module(text USES model LIBRARIES Boost::headers PkgConfig::xxhash utf8cpp::utf8cpp)
 
-sanrun_module(gpu USES model text)
+sanrun_module(gpu USES text)
 
 sanrun_module(os USES model text LIBRARIES Boost::headers Threads::Threads $<TARGET_NAME_IF_EXISTS:Boost::process>)
 
@@ -35,10 +35,10 @@ sanrun_module(verdict USES model text schedule)
 
 sanrun_module(follow USES model text os sanitizer frameworks)
 
-sanrun_module(engine USES model text os binary sanitizer gpu host frameworks schedule verdict follow
+sanrun_module(engine USES model text os binary sanitizer host frameworks schedule verdict follow
               LIBRARIES Boost::headers spdlog::spdlog)
 
-sanrun_module(doctor USES model text gpu os binary sanitizer host engine)
+sanrun_module(doctor USES model text gpu os sanitizer host engine)
 
 sanrun_module(rerun USES model text os binary sanitizer host frameworks schedule journal report engine)
 
