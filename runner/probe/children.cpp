@@ -77,6 +77,7 @@ void forget_death_test_signs() {
 }
 
 void prepare_exec(char** arguments) {
+  if (arguments == nullptr) return;
   char** end = arguments;
   while (*end != nullptr) ++end;
   if (end - arguments < 3 || !std::string_view(end[-1]).starts_with("--gtest_internal_run_death_test"))
