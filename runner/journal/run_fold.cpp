@@ -47,6 +47,7 @@ void RunFold::take(const BinarySelected& event) {
 
 void RunFold::take(const ProcessStarted& event) {
   for (const TestIndex test : event.tests) require_test(test);
+  if (!event.tests.empty()) require_binary(event.binary);  // a listing comes before its binary
   results_.processes[event.process] = event;
   results_.seconds = std::max(results_.seconds, event.at_seconds);
 }

@@ -177,10 +177,11 @@ TEST_F(Journal, NamesTheDamagedLine) {
         R"({"event":"verdict","verdict":{"status":"fine"}})",
         R"({"event":"process","tests":[[0,4000000000]]})", R"({"event":"finding","binary":7})",
         R"({"event":"passes","tests":[],"verdicts":[1],"processes":[],"microseconds":[]})",
-        R"({"event":"process","tests":[1]})", R"({"event":"verdict","test":4294967296})",
-        R"({"event":"verdict","test":-1e308})", R"({"event":"verdict","verdict":"failed"})",
-        R"({"event":"run_end","signal":128})", R"({"event":"run_end","seconds":1e308})",
-        R"({"event":"run","unix_time":9223372036854775807})", R"({"event":"run","shard_count":0})"}) {
+        R"({"event":"process","tests":[1]})", R"({"event":"process","binary":1,"tests":[0]})",
+        R"({"event":"verdict","test":4294967296})", R"({"event":"verdict","test":-1e308})",
+        R"({"event":"verdict","verdict":"failed"})", R"({"event":"run_end","signal":128})",
+        R"({"event":"run_end","seconds":1e308})", R"({"event":"run","unix_time":9223372036854775807})",
+        R"({"event":"run","shard_count":0})"}) {
     EXPECT_TRUE(contains(refusal_of(start + line + "\n"), "journal.jsonl:6: this line is damaged")) << line;
   }
 }
