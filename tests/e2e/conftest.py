@@ -39,7 +39,7 @@ def toolchain(request):
     return Toolchain(request.param)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def one_toolchain(request):
     """For a test in which the runtime plays no part."""
     return Toolchain(chosen_toolchains(request.config)[0])
@@ -48,6 +48,12 @@ def one_toolchain(request):
 @pytest.fixture
 def sanrun(tmp_path):
     return Sanrun(tmp_path)
+
+
+@pytest.fixture
+def own_cache_folder(tmp_path, monkeypatch):
+    """`env`, `exec` and `rerun --print` keep files in the user's."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "my cache"))
 
 
 @pytest.fixture(params=[(), ("--no-probe",)], ids=["probe", "no-probe"])

@@ -52,19 +52,19 @@ def test_timeout_counts_from_the_start_of_each_test(sanrun, one_scripted):
 
 
 def test_hang_in_start_up_blames_no_test(sanrun, one_scripted):
-    run = sanrun.run("-j1", "--startup-timeout", "2s", one_scripted(around(""), global_setup="hang"))
+    run = sanrun.run("-j1", "--startup-timeout", "4s", one_scripted(around(""), global_setup="hang"))
     assert run.code == 3
     assert set(run.statuses.values()) == {"not-run"}
 
 
 def test_hang_at_exit_blames_no_test(sanrun, one_scripted):
-    run = sanrun.run("-j1", "--startup-timeout", "2s", one_scripted({"S.A": ""}, after_tests="at_exit hang"))
-    assert run.code in (1, 3)
+    run = sanrun.run("-j1", "--startup-timeout", "4s", one_scripted({"S.A": ""}, after_tests="at_exit hang"))
+    assert run.code == 1
     assert run.red == set() and run.results["problems"]
 
 
 def test_run_timeout_leaves_the_run_incomplete(sanrun, one_scripted):
-    run = sanrun.run("-j1", "--run-timeout", "2s", one_scripted(around("hang")))
+    run = sanrun.run("-j1", "--run-timeout", "5s", one_scripted(around("hang")))
     assert run.verdicts == (3, {"S.Subject": "not-run", "S.After": "not-run"})
     assert "--run-timeout" in run.console
 

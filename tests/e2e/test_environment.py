@@ -14,10 +14,7 @@ GCC, CLANG_STATIC, CLANG_SHARED = map(Toolchain, ["gcc-shared", "clang-static", 
 CALLS_LIBRARY = 'extern "C" void library_use_after_free();\nint main() { library_use_after_free(); }\n'
 HARMLESS = 'extern "C" void harmless() {\n}\n'
 
-
-@pytest.fixture(autouse=True)
-def own_cache_folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "my cache"))
+pytestmark = pytest.mark.usefixtures("own_cache_folder")
 
 
 def one_bug(toolchain, sanitize="address", **how):

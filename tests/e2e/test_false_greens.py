@@ -115,8 +115,7 @@ def test_runtime_that_is_only_preloaded(sanrun, toolchain, scripted):
 
 def test_preload_that_does_not_exist(sanrun, scripted, tmp_path):
     run = sanrun.run("-j1", "--env", f"LD_PRELOAD={tmp_path}/libasan-typo.so", scripted(around("")))
-    assert run.code in (2, 3) or "libasan-typo.so" in run.warnings
-    assert "libasan-typo.so" in run.console
+    assert run.code == 3 and "libasan-typo.so" in run.console
 
 
 @pytest.mark.parametrize("options", ["", "verify_asan_link_order=0"], ids=["plain", "order-unchecked"])

@@ -24,7 +24,7 @@ def test_preloaded_runtime_that_may_not_be_the_binarys(sanrun, scripted, owner):
     assert (run.code in (2, 3) and "LD_PRELOAD" in run.console) or run.verdicts == LEAKED
 
 
-def test_programs_that_a_test_starts_get_the_users_preload(sanrun, scripted, tmp_path):
+def test_programs_that_a_test_starts_get_no_preload_of_sanruns(sanrun, scripted, tmp_path):
     binary = scripted(around(f"system perl -e 1; system sort /dev/null; system env >{tmp_path}/inherited"))
     assert sanrun.run("-j1", binary).verdicts == (0, {})
     inherited = dict(line.partition("=")[::2] for line in (tmp_path / "inherited").read_text().splitlines())

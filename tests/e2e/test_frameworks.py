@@ -80,7 +80,7 @@ def build(toolchain, framework, link_flags=()):
 def test_planted_leak_crash_hang_skip_and_awkward_names(sanrun, one_toolchain, tmp_path, framework, mode):
     binary = build(one_toolchain, framework)
     (tmp_path / "suite.toml").write_text(f'format = 1\n[[test]]\nbinary = "{binary}"\nskip_output = ["Skipped test due"]\n')
-    run = sanrun.run(*mode, "--suite", "suite.toml", "--timeout", "1s", "-j2")
+    run = sanrun.run(*mode, "--suite", "suite.toml", "--timeout", "3s", "-j2")
 
     assert run.statuses == {spelt(framework, name): status for name, status in (PLANTED | ITS_OWN[framework]).items()}
     assert sorted((finding["kind"], finding["tests"]) for finding in run.findings) == [

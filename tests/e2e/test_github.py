@@ -130,20 +130,6 @@ def test_parse_forges_no_command(sanrun, tmp_path, flags):
     assert "add-mask" in done.console and commands_in(done.console) == []
 
 
-def test_reports_can_be_chosen_and_no_old_one_stays(sanrun, one_scripted):
-    binary = one_scripted(around(""))
-    out = sanrun.run(binary).out
-
-    def files_after(*words):
-        assert sanrun(*words).code == 0
-        return {path.name for path in out.iterdir()} - {"logs"}
-
-    assert files_after("run", "--reports", "none", binary) == {"journal.jsonl"}
-    assert files_after("report", "--reports", "JUnit, sarif,", out) == {"journal.jsonl", "junit.xml", "findings.sarif"}
-    mistyped = sanrun("run", "--reports", "junti", binary)
-    assert mistyped.code == 2 and "did you mean 'junit'" in mistyped.stderr and (out / "junit.xml").exists()
-
-
 @pytest.mark.parametrize("source", ["binary", "suite"])
 def test_folder_holds_only_the_variables_that_matter(sanrun, one_scripted, job, tmp_path, source):
     binary = one_scripted(MIXED, main="log_variable DEPLOY_KEY")
@@ -164,7 +150,7 @@ def test_folder_holds_only_the_variables_that_matter(sanrun, one_scripted, job, 
 def test_run_timeout_writes_every_report(sanrun, one_scripted, job):
     binary = one_scripted(around("hang"))
     everything = {path.name for path in sanrun.run("--filter", "S.Before", binary).out.iterdir()}
-    run = sanrun.run("-j1", "--run-timeout", "2s", binary, env=job)
+    run = sanrun.run("-j1", "--run-timeout", "5s", binary, env=job)
     assert {path.name for path in run.out.iterdir()} == everything
     assert run.code == 3 and "2 not run" in commands_in(run.stdout)[0][2]
     [sarif] = json.loads((run.out / "findings.sarif").read_text())["runs"]

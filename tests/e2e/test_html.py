@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlparse
 import pytest
 from selenium.webdriver.common.keys import Keys
 from support.browser import Browser
-from support.builder import FIXTURES, ROOT, TOOLCHAINS, Toolchain
+from support.builder import FIXTURES, ROOT
 from support.runner import Sanrun
 from support.scripted import install
 from support.standin import WITH_HIP, gpu_machine
@@ -45,12 +45,11 @@ def open_page(browser):
 
 
 @pytest.fixture(scope="module")
-def red_run(request, tmp_path_factory):
+def red_run(one_toolchain, tmp_path_factory):
     """Two binaries on two GPUs. The folder is then moved, as one is that comes from CI."""
     folder = tmp_path_factory.mktemp("red")
-    toolchain = Toolchain((request.config.getoption("toolchain") or list(TOOLCHAINS))[0])
-    gemm = install(toolchain, folder, GEMM, name="gemm-test", **WITH_HIP)
-    copy = install(toolchain, folder, COPY, name="copy-test", after_tests="return_failure", **WITH_HIP)
+    gemm = install(one_toolchain, folder, GEMM, name="gemm-test", **WITH_HIP)
+    copy = install(one_toolchain, folder, COPY, name="copy-test", after_tests="return_failure", **WITH_HIP)
     (folder / "lsan.supp").write_text("leak:*handle*\nleak:never_called\n")
     words = ("--suppressions", folder / "lsan.supp", gemm, copy)
     # The fixtures' debug information names their sources from the checkout.

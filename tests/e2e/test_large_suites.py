@@ -1,7 +1,6 @@
 """The ways in which sanrun saves time on large or uneven suites. None may change a verdict."""
 
 import json
-import shlex
 from collections import Counter
 
 import pytest
@@ -79,13 +78,6 @@ def test_shard_that_selects_other_tests_is_given_up(sanrun, one_scripted):
     tests = {"A.DISABLED_On": "poison"} | passing(1500) | {"Z.Leaks": "leak", "Z.Victim": "fail_if_poisoned"}
     run = sanrun.run("-j2", one_scripted(tests, main="run_disabled_tests"))
     assert (run.verdicts, run.warnings) == ((1, {"A.DISABLED_On": "skipped", "Z.Leaks": "failed"}), "")
-
-
-def test_crash_that_was_not_rechecked_comes_again_with_the_tests_before_it(sanrun, one_scripted):
-    binary = one_scripted({"S.Poisons": "poison", "S.Crashes": "if_poisoned use_after_free"})
-    run = sanrun.run("-j1", "--confirm", "0", binary)
-    assert run.verdicts == (1, {"S.Crashes": "crashed"})
-    assert sanrun("rerun", run.out).code == sanrun(*shlex.split(run.tests["S.Crashes"]["rerun"])[1:]).code == 1
 
 
 @pytest.mark.parametrize(

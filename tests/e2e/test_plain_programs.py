@@ -40,7 +40,7 @@ def test_script_owns_the_reports_of_what_it_starts(sanrun, one_toolchain, tmp_pa
     [("echo why; exit 3", "failed", "code 3"), ("kill -USR1 $$", "crashed", "SIGUSR1"), ("sleep 60", "timeout", "0.5 s")],
 )
 def test_endings(sanrun, tmp_path, text, status, words):
-    run = sanrun.run("--timeout", "0.5s", script(tmp_path, text))
+    run = sanrun.run("--timeout", "0.5s" if status == "timeout" else "1m", script(tmp_path, text))
     assert (run.verdicts, run.results["processes"]) == ((1, {"check.sh": status}), 1)
     assert words in run.junit_text("check.sh")
 

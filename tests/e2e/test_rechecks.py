@@ -1,5 +1,7 @@
 """Tests that depend on what ran before them, or on luck."""
 
+import shlex
+
 from support.scripted import around
 
 POISONED = {"S.Clean": "", "S.Culprit": "poison; fail", "S.A": "fail_if_poisoned", "T.B": "fail_if_poisoned"}
@@ -79,7 +81,7 @@ def test_retries_are_all_used(sanrun, one_scripted):
 def test_retry_never_clears_a_finding(sanrun, scripted):
     run = sanrun.run("-j1", "--retries", "2", scripted(around("once use_after_free")))
     assert (run.code, run.kinds) == (1, ["heap-use-after-free"])
-    assert run.red <= {"S.Subject"}
+    assert run.red == {"S.Subject"}
 
 
 def test_replay_runs_the_named_tests_in_one_process(sanrun, one_scripted, tmp_path):
@@ -87,3 +89,10 @@ def test_replay_runs_the_named_tests_in_one_process(sanrun, one_scripted, tmp_pa
     (tmp_path / "order").write_bytes(b"\xef\xbb\xbfS.Poisons\r\n\r\nS.Victim\r\n")
     run = sanrun.run("-j4", "--replay", "order", binary)
     assert (run.code, run.statuses) == (1, {"S.Poisons": "passed", "S.Victim": "failed"})
+
+
+def test_crash_that_was_not_rechecked_comes_again_with_the_tests_before_it(sanrun, one_scripted):
+    binary = one_scripted({"S.Poisons": "poison", "S.Crashes": "if_poisoned use_after_free"})
+    run = sanrun.run("-j1", "--confirm", "0", binary)
+    assert run.verdicts == (1, {"S.Crashes": "crashed"})
+    assert sanrun("rerun", run.out).code == sanrun(*shlex.split(run.tests["S.Crashes"]["rerun"])[1:]).code == 1

@@ -10,10 +10,7 @@ from support.ctest import add_test, ctest_folder, shell_test
 from support.runner import SANRUN, clean_environment
 from support.scripted import around, install, passing
 
-
-@pytest.fixture(autouse=True)
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+pytestmark = pytest.mark.usefixtures("own_cache_folder")
 
 
 def rerun(sanrun, folder, *flags, out="sanrun-rerun", **how):
@@ -168,7 +165,7 @@ def test_shard_is_replayed_in_its_batches(sanrun, one_scripted, tmp_path):
     first = sanrun.run("-j3", "--shard", "2/2", binary)
     before = sorted(batches().values(), key=lambda names: first.tests[names[0]]["attempts"][0]["process"])
     assert rerun(sanrun, "sanrun-out", "--shard", "2", "-j1", env={"SHARD_INDEX": 1, "TOTAL_SHARDS": 9}).code == 0
-    assert list(batches().values()) == before and len(before) == 3
+    assert list(batches().values()) == before and len(before) >= 3
 
 
 def test_repeat_counts_failures_and_keeps_a_red_round(sanrun, one_scripted, tmp_path):

@@ -108,3 +108,17 @@ def test_rerun_of_a_failure_after_the_last_test_takes_all_of_its_process(sanrun,
         assert again.code == 1
         [problem] = json.loads((run.out.parent / again.stdout.split()[-1] / "results.json").read_text())["problems"]
     assert json.loads((run.out / "results.json").read_text()) == run.results
+
+
+def test_reports_can_be_chosen_and_no_old_one_stays(sanrun, one_scripted):
+    binary = one_scripted(around(""))
+    out = sanrun.run(binary).out
+
+    def files_after(*words):
+        assert sanrun(*words).code == 0
+        return {path.name for path in out.iterdir()} - {"logs"}
+
+    assert files_after("run", "--reports", "none", binary) == {"journal.jsonl"}
+    assert files_after("report", "--reports", "JUnit, sarif,", out) == {"journal.jsonl", "junit.xml", "findings.sarif"}
+    mistyped = sanrun("run", "--reports", "junti", binary)
+    assert mistyped.code == 2 and "did you mean 'junit'" in mistyped.stderr and (out / "junit.xml").exists()

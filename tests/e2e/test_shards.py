@@ -90,3 +90,43 @@ def test_empty_shard_is_green(sanrun, one_scripted):
     binary = one_scripted({"S.Only": ""})
     runs = [sanrun.run("--shard", f"{index}/2", binary) for index in (1, 2)]
     assert sorted((run.code, len(run.tests)) for run in runs) == [(0, 0), (0, 1)]
+
+
+def slurm(task, first, last, step=1, count=3):
+    values = {"ID": task, "MIN": first, "MAX": last, "STEP": step, "COUNT": count}
+    return {f"SLURM_ARRAY_TASK_{name}": value for name, value in values.items()}
+
+
+@pytest.mark.parametrize(
+    "flag, variables",
+    [
+        ("auto", {"CI_NODE_INDEX": 2, "CI_NODE_TOTAL": 3}),
+        ("auto", slurm(1, 0, 2) | {"CI_NODE_TOTAL": 1}),
+        ("AUTO", slurm(15, 10, 20, step=5)),
+        ("auto/3", {"JOB_COMPLETION_INDEX": 1}),
+        ("auto", {"JOB_COMPLETION_INDEX": 1, "TOTAL_SHARDS": 3, "SHARD_INDEX": 2}),
+    ],
+)
+def test_shard_from_each_engine(sanrun, one_scripted, flag, variables):
+    binary = one_scripted(passing(30))
+    assert listed(sanrun, "--shard", flag, binary, env=variables) == listed(sanrun, "--shard", "2/3", binary) != []
+
+
+def test_engines_count_only_when_asked_for(sanrun, one_scripted):
+    variables = slurm(1, 0, 2) | {"CI_NODE_INDEX": 2, "CI_NODE_TOTAL": 3}
+    assert len(listed(sanrun, one_scripted(passing(30)), env=variables)) == 30
+
+
+@pytest.mark.parametrize(
+    "variables, named",
+    [
+        (slurm(2, 0, 2) | {"CI_NODE_INDEX": 2, "CI_NODE_TOTAL": 3}, "CI_NODE_INDEX"),
+        (slurm(3, 1, 7), "evenly"),
+        ({"JOB_COMPLETION_INDEX": 0}, "auto/N"),
+        ({"CI_NODE_INDEX": 0, "CI_NODE_TOTAL": 3}, "CI_NODE_INDEX"),
+        ({"CI_NODE_INDEX": 4, "CI_NODE_TOTAL": 3}, "4/3"),
+    ],
+)
+def test_engine_variables_that_make_no_sense(sanrun, one_scripted, variables, named):
+    refused = sanrun("list", "--shard", "auto", one_scripted(passing(1)), env=variables)
+    assert refused.code == 2 and named in refused.stderr

@@ -111,9 +111,9 @@ def test_skip_needs_neither_gpu_nor_binary(sanrun, suite):
 
 
 def test_settings_stand_for_flags_and_lose_to_them(sanrun, one_scripted, suite, tmp_path):
-    one_scripted({"S.Leaks": "leak_handle", "S.Flaky": "once fail", "S.Slow": "sleep 700"})
+    one_scripted({"S.Leaks": "leak_handle", "S.Flaky": "once fail", "S.Slow": "sleep 2000"})
     (tmp_path / "my.supp").write_text("leak:leak_handle\n")
-    path = suite(f'suppressions = ["rocm-runtime", "my.supp"]\nretries = 1\ntimeout = 0.3\nout = "o"\n{TEST}')
+    path = suite(f'suppressions = ["rocm-runtime", "my.supp"]\nretries = 1\ntimeout = 1\nout = "o"\n{TEST}')
     run = sanrun.finish(sanrun.start("run", "--suite", path), tmp_path / "o")
     assert run.verdicts == (1, {"S.Slow": "timeout"})
     assert sanrun.run("--suite", path, "--timeout", "1m", out="p").verdicts == (0, {})

@@ -22,10 +22,11 @@ def test_rules_hide_only_their_leaks_and_are_counted(sanrun, scripted, tmp_path,
 
 
 def test_hits_are_not_counted_again_at_each_leak_check(sanrun, scripted, tmp_path):
-    (tmp_path / "lsan.supp").write_text("leak:leak_workspace\n")
-    binary = scripted({"S.A": "leak", "S.B": "leak; sleep 200", "S.C": "leak"})
+    (tmp_path / "lsan.supp").write_text("leak:leak_workspace\nleak:leak_handle\n")
+    # The first check between tests is due after 2 s.
+    binary = scripted({"S.A": "leak", "S.B": "leak; sleep 2100", "S.C": "leak_handle"})
     run = sanrun.run("-j1", "--suppressions", "lsan.supp", binary)
-    assert (run.code, hits(run)) == (0, {"leak:leak_workspace": 3})
+    assert (run.code, hits(run)) == (0, {"leak:leak_workspace": 2, "leak:leak_handle": 1})
 
 
 def test_file_as_an_editor_saved_it(sanrun, scripted, tmp_path):

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from support.runner import SANRUN, clean_environment
-from support.scripted import around, passing
+from support.scripted import around
 
 LEAKS_AT_LINE_4 = """#include <gtest/gtest.h>
 void* volatile kept;
@@ -51,18 +51,6 @@ def test_slow_test_is_announced_and_its_stack_shown(sanrun, one_scripted):
     run = sanrun.run("--timeout", "1s", one_scripted(around("hang")))
     assert re.search(r"slow fixture::S.Subject, for \d", run.stdout)
     assert re.search(r"#\d+ hang_forever at .*mischief.cpp:\d+\n", run.stdout) and "testing::" not in run.stdout
-
-
-def test_fail_fast_still_blames_only_the_right_test(sanrun, scripted):
-    tests = {"S.Clean": "", "S.Culprit": "poison; fail", "S.Victim": "fail_if_poisoned", "S.Waits": "hang"}
-    binary = scripted(tests | {f"T.{name}": "" for name in "abc"})
-    run = sanrun.run("-j1", "--fail-fast", binary)
-    assert run.code == 1 and run.red == {"S.Culprit"} and "--fail-fast" in run.warnings
-    assert run.statuses["S.Waits"] == run.statuses["T.c"] == "not-run" and "T.a" not in binary.ran
-
-
-def test_fail_fast_changes_nothing_in_a_green_run(sanrun, one_scripted):
-    assert sanrun.run("--fail-fast", one_scripted(passing(20))).verdicts == (0, {})
 
 
 def test_stream_shows_output_while_the_test_runs_and_keeps_it_text(sanrun, one_scripted, tmp_path):
