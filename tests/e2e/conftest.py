@@ -50,7 +50,7 @@ def sanrun(tmp_path):
     return Sanrun(tmp_path)
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def own_cache_folder(tmp_path, monkeypatch):
     """`env`, `exec` and `rerun --print` keep files in the user's."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "my cache"))

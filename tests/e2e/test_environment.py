@@ -14,8 +14,6 @@ GCC, CLANG_STATIC, CLANG_SHARED = map(Toolchain, ["gcc-shared", "clang-static", 
 CALLS_LIBRARY = 'extern "C" void library_use_after_free();\nint main() { library_use_after_free(); }\n'
 HARMLESS = 'extern "C" void harmless() {\n}\n'
 
-pytestmark = pytest.mark.usefixtures("own_cache_folder")
-
 
 def one_bug(toolchain, sanitize="address", **how):
     return toolchain.build("one-bug", "one_bug.cpp", sanitize=sanitize, gtest=False, **how)

@@ -103,7 +103,7 @@ def test_planted_leak_crash_hang_skip_and_awkward_names(sanrun, one_toolchain, t
     assert rerun.statuses == {awkward: "failed"}
 
     for name, is_red in [] if mode else [(awkward, True), (spelt(framework, "last"), False)]:
-        script = sanrun("rerun", "sanrun-out", "--test", name, "--print", env={"XDG_CACHE_HOME": tmp_path}).stdout
+        script = sanrun("rerun", "sanrun-out", "--test", name, "--print").stdout
         bare = subprocess.run(["sh", "-c", script], capture_output=True, text=True, timeout=20)
         assert script and (bare.returncode != 0) == is_red and "AddressSanitizer: SEGV" not in bare.stderr
 

@@ -83,7 +83,7 @@ def test_stdout_that_cannot_be_written(sanrun, one_scripted, streams):
     assert run.verdicts == (1, {"S.Subject": "failed"}) and ("stdout is closed" in run.stderr or "2>&-" in streams)
     assert sanrun("report", run.out).code == 1
     for words in (("list", binary), ("env", binary), ("rerun", run.out, "--print"), ("parse", "/dev/null")):
-        assert sanrun(*words, wrapper=wrapper, env={"XDG_CACHE_HOME": sanrun.folder / "cache"}).code == 3
+        assert sanrun(*words, wrapper=wrapper).code == 3
 
 
 def test_stdout_whose_reader_has_left(sanrun, one_scripted, tmp_path):

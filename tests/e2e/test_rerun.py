@@ -10,8 +10,6 @@ from support.ctest import add_test, ctest_folder, shell_test
 from support.runner import SANRUN, clean_environment
 from support.scripted import around, install, passing
 
-pytestmark = pytest.mark.usefixtures("own_cache_folder")
-
 
 def rerun(sanrun, folder, *flags, out="sanrun-rerun", **how):
     return sanrun.finish(sanrun.start("rerun", folder, *flags, **how), sanrun.folder / out)
