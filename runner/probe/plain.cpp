@@ -11,8 +11,6 @@
 namespace sanrun::probe {
 namespace {
 
-constexpr std::string_view hex_digits = "0123456789abcdef";
-
 void* map(std::size_t size, int flags, int fd) {
   const long address = syscall(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | flags, fd, 0L);
   return address == -1 ? nullptr : reinterpret_cast<void*>(address);
@@ -41,10 +39,6 @@ std::uint64_t leading_number(std::string_view text, unsigned base) {
     number = (number * base) + digit;
   }
   return number;
-}
-
-void write_digits(char* place, std::size_t width, std::uint64_t number, unsigned base) {
-  for (; width > 0; --width, number /= base) place[width - 1] = hex_digits[number % base];
 }
 
 int open_file(const char* path, int flags) {

@@ -35,8 +35,13 @@ inline bool holds(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+inline constexpr std::string_view hex_digits = "0123456789abcdef";
+
 std::uint64_t leading_number(std::string_view text, unsigned base);
-void write_digits(char* place, std::size_t width, std::uint64_t number, unsigned base);
+// Inline, so that each boundary divides by a constant.
+inline void write_digits(char* place, std::size_t width, std::uint64_t number, unsigned base) {
+  for (; width > 0; --width, number /= base) place[width - 1] = hex_digits[number % base];
+}
 
 int open_file(const char* path, int flags);
 void close_file(int fd);
