@@ -16,9 +16,13 @@ constexpr std::size_t half_in_large_log = 2048;
 }  // namespace
 
 void OutputLog::append(std::string_view bytes) {
-  unwritten_ += bytes;
   size_ += bytes.size();
-  if (unwritten_.size() >= write_size) flush();
+  if (unwritten_.size() + bytes.size() < write_size) {
+    unwritten_ += bytes;
+  } else {
+    flush();
+    file_.write_all(bytes);
+  }
 }
 
 void OutputLog::write(std::string_view bytes) {
@@ -34,8 +38,7 @@ void OutputLog::write(std::string_view bytes) {
 
 LogSpan OutputLog::end_stretch() {
   if (bytes_cut_ > 0) append(cut_mark(std::exchange(bytes_cut_, 0)));
-  append(tail_);
-  tail_.clear();
+  append(std::exchange(tail_, {}));
   if (size_ > large_log) half_ = half_in_large_log;
   return {std::exchange(stretch_begin_, size_), size_};
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "model/error.hpp"
 #include "text/strings.hpp"
@@ -51,11 +50,7 @@ std::string quoted_option_value(const Option& option) {
 
 }  // namespace
 
-std::string options_variable(Tool tool) {
-  std::string name(name_of(tool));
-  for (char& letter : name) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return name + "_OPTIONS";
-}
+std::string options_variable(Tool tool) { return upper_case(name_of(tool)) + "_OPTIONS"; }
 
 bool is_options_variable(std::string_view name) {
   return std::ranges::any_of(sanitizer_tools, [&](Tool tool) { return options_variable(tool) == name; });

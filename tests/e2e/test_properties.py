@@ -69,6 +69,22 @@ def test_batches_give_the_verdicts_of_a_process_each(sanrun, one_scripted, seed)
     check_seed(sanrun, one_scripted, seed)
 
 
+@pytest.mark.parametrize("seed", range(QUICK_SEEDS))
+def test_uneven_batches_run_each_green_test_once(sanrun, one_scripted, seed):
+    """One process is dealt all the slow tests, so the other workers take over from it."""
+    draw = random.Random(seed)
+    count, jobs = draw.choice([30, 1500]), draw.randint(2, 4)
+    behaviours = [""] * count
+    for index in draw.sample(range(count), 4):
+        behaviours[index] = draw.choice([steps for steps in BEHAVIOURS if steps != "kill"])
+    slow = draw.sample(range(0, count, jobs), 8)
+    names = [f"Suite{index // 17}.Test{index}" for index in range(count)]
+    binary = one_scripted({name: f"sleep {300 * (index in slow)}; {behaviours[index]}" for index, name in enumerate(names)})
+    run = sanrun.run(f"-j{jobs}", binary)
+    assert run.statuses == {name: BEHAVIOURS[steps][0] for name, steps in zip(names, behaviours)}
+    assert sorted(name for name in binary.ran if name not in run.red) == sorted(set(names) - run.red)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(QUICK_SEEDS, 48))
 def test_many_more_seeds_on_every_runtime(sanrun, scripted, seed):
