@@ -42,8 +42,10 @@ void DevicePinner::take_objects(probe::CheckKind kind, const std::filesystem::pa
     if (is_final) {
       pin_leak(std::move(objects));
     } else if (phase.kind == Phase::Kind::test && phase.index < timeline_->finished_runs()) {
-      runs[phase.index].leak_check = LeakCheck::suspected;
+      timeline_->suspect_leak_in(objects.phase);
       runs[phase.index].was_clean_at_its_end = false;
+    } else if (timeline_->has_suite_ended(phase)) {
+      timeline_->suspect_leak_in(objects.phase);
     }
   }
   std::filesystem::remove(file);

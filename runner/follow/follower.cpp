@@ -13,8 +13,7 @@ namespace sanrun {
 namespace {
 
 constexpr std::size_t kept_per_test = std::size_t{1} << 20U;
-// A listing, or a process without the probe, has its output in one piece.
-constexpr std::size_t kept_in_one_piece = std::size_t{128} << 20U;
+constexpr std::size_t kept_in_one_piece = mib_kept_in_one_piece << 20U;
 constexpr std::size_t longest_printed_section = std::size_t{64} << 10U;
 
 bool is_boundary(const FrameworkEvent& event) {

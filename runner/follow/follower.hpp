@@ -20,6 +20,9 @@
 
 namespace sanrun {
 
+// A listing, or a process without the probe, has its output in one piece.
+constexpr std::size_t mib_kept_in_one_piece = 128;
+
 struct FollowPlan {
   ProcessNumber process = 0;
   std::string binary_name;
@@ -73,7 +76,10 @@ class Follower {
     return next_expected_ == timeline_.outcome().runs.size() && !timeline_.ran_other_tests();
   }
   // The rest of the batch is no longer its own.
-  void keep_first_tests(std::size_t count) { plan_.tests = plan_.tests.first(count); }
+  void keep_first_tests(std::size_t count) {
+    plan_.tests = plan_.tests.first(count);
+    timeline_.expect_runs(count);
+  }
   void note_leftover(std::string_view name, std::optional<std::size_t> phase_number);
   ProcessOutcome finish(Ending ending, int process_id, double now);
 

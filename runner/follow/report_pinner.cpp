@@ -185,6 +185,7 @@ void ReportPinner::suspect_leaks(const ParsedLog& log, std::string_view file, pr
   std::vector<TestRun>& runs = timeline_->outcome().runs;
   const std::size_t finished = timeline_->finished_runs();
   const LeakShares shares(folder_ / file);
+  bool has_last_run_leaked = false;
   for (const Report& leak : log.reports) {
     if (!is_leak(leak.finding)) continue;
     if (leak.objects.empty() || !shares.has_tags()) {
@@ -193,13 +194,12 @@ void ReportPinner::suspect_leaks(const ParsedLog& log, std::string_view file, pr
     }
     for (const auto& [number, share] : shares.of(leak)) {
       const Phase phase = timeline_->phase(number);
-      if (phase.kind == Phase::Kind::test && phase.index < finished)
-        runs[phase.index].leak_check = LeakCheck::suspected;
+      has_last_run_leaked |= phase.kind == Phase::Kind::test && phase.index + 1 == finished;
+      timeline_->suspect_leak_in(number);
     }
   }
-  if (kind == probe::CheckKind::boundary && finished > 0) {
-    runs[finished - 1].was_clean_at_its_end = runs[finished - 1].leak_check == LeakCheck::done;
-  }
+  if (kind == probe::CheckKind::boundary && finished > 0)
+    runs[finished - 1].was_clean_at_its_end = !has_last_run_leaked;
 }
 
 void ReportPinner::take_death_test(std::string_view file, std::string_view pattern) {

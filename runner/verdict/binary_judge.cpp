@@ -20,6 +20,10 @@ bool was_interrupted(const ProcessOutcome& outcome) {
   return std::holds_alternative<Interrupted>(outcome.ending);
 }
 
+bool has_trouble_outside_tests(const ProcessOutcome& outcome) {
+  return !outcome.outside_findings.empty() || !outcome.problems.empty() || !outcome.blockages.empty();
+}
+
 }  // namespace
 
 BinaryJudge::BinaryJudge(Ledger ledger, Schedule& schedule, const Policy& policy, Budget& budget,
@@ -73,17 +77,22 @@ void BinaryJudge::process_voided(const Batch& batch, const ProcessOutcome& outco
                                  const std::string& reason) {
   const Written written = std::move(written_[outcome.process]);
   written_.erase(outcome.process);
+  const auto keep_host_error = [&](const Finding& finding) {
+    if (finding.tool != Tool::gpu && !is_leak(finding)) ledger_.found(finding);
+  };
   std::set<TestIndex> passed;
   for_each_run(outcome, [&](const TestRun& run, const Position& position) {
-    if (position.index < written.checked && !written.held_back.contains(run.test) && !run.is_red())
+    if (written.has_pass_of(run, position.index) && !run.is_red() && run.leak_check == LeakCheck::done)
       passed.insert(run.test);
     if (!run.is_red()) return;
     ledger_.attempt(outcome.process, {.test = run.test, .seconds = run.seconds, .message = reason},
                     std::nullopt);
-    for (const Finding& finding : run.findings) {
-      if (finding.tool != Tool::gpu && !is_leak(finding)) ledger_.found(finding);
-    }
+    std::ranges::for_each(run.findings, keep_host_error);
   });
+  std::ranges::for_each(outcome.outside_findings, keep_host_error, &OutsideFinding::finding);
+  std::ranges::for_each(outcome.loose_findings, keep_host_error);
+  // Only its tests bring a set-up, a tear-down or the process's exit back.
+  if (has_trouble_outside_tests(outcome) || passed.size() == batch.tests.size()) passed.clear();
   Batch rest = batch;
   rest.is_early = false;
   std::erase_if(rest.tests, [&](TestIndex test) { return passed.contains(test); });
@@ -145,7 +154,7 @@ void BinaryJudge::take_first_verdicts(const Batch& batch, const ProcessOutcome& 
     started.push_back(run.test);
     if (blocked.contains(run.test) && !run.is_red()) return;
     const bool ended_process = position.is_last && outcome.stop == Stop::in_test;
-    const bool is_written = position.index < written.checked && !written.held_back.contains(run.test);
+    const bool is_written = written.has_pass_of(run, position.index);
     if (splits && !ended_process) to_split.push_back(run.test);
 
     // Without the probe, a death test fails merely because its child's report went to a file.

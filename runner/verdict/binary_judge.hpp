@@ -28,7 +28,8 @@ class BinaryJudge {
   // Writes down what is certain while the process still runs. `finished` of its runs have ended.
   void process_progressed(const Batch& batch, const ProcessOutcome& so_far, std::size_t finished);
   void process_ended(const Batch& batch, ProcessOutcome outcome);
-  // Its GPU has turned out to be sick, or its selection wrong, so what it had not yet proven runs again.
+  // Its GPU has turned out to be sick, or its selection wrong. What it had not yet proven runs again, which
+  // is never nothing.
   void process_voided(const Batch& batch, const ProcessOutcome& outcome, const std::string& reason);
   // Before process_ended(): its last test was stopped by what another process may have done to the GPU.
   void spare_last_test(const Batch& batch, ProcessOutcome& outcome, const std::string& reason);
@@ -59,6 +60,10 @@ class BinaryJudge {
     std::size_t checked = 0;        // runs looked at for a green verdict
     std::set<TestIndex> held_back;  // among the checked runs
     std::optional<TestIndex> first_red;
+
+    bool has_pass_of(const TestRun& run, std::size_t index) const {
+      return index < checked && !held_back.contains(run.test);
+    }
   };
 
   void take_what_is_outside_tests(const Batch& batch, const ProcessOutcome& outcome);
