@@ -13,9 +13,8 @@ namespace sanrun {
 namespace {
 
 constexpr std::size_t largest_timings_file_mib = 1024;
-// Together these keep the sum of all times in microseconds within 63 bits.
+// With most_seconds_in_timings, this keeps the sum of all times in microseconds within 63 bits.
 constexpr std::size_t most_timed_tests = 8'000'000;
-constexpr double most_seconds_in_timings = 1e6;
 constexpr std::size_t deepest_timings_nesting = 16;
 
 std::string json_text(const std::string& text) { return json_line(nlohmann::json(text)); }

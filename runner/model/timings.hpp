@@ -7,6 +7,8 @@
 
 namespace sanrun {
 
+constexpr double most_seconds_in_timings = 1e6;
+
 struct BinaryTimings {
   double startup_seconds = 0;
   std::unordered_map<std::string, double> test_seconds;  // by name

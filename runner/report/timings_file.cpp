@@ -5,6 +5,7 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <nlohmann/json.hpp>
 
+#include "model/timings.hpp"
 #include "os/atomic_file.hpp"
 #include "report/reports.hpp"
 #include "text/json_line.hpp"
@@ -33,8 +34,10 @@ void write_timings(const Results& results, const Reruns& /*reruns*/, const std::
         const TestResult& test = results.tests[index];
         if (test.status() == Status::not_run) continue;
         if (has_several_splits && !written.insert(test.name()).second) continue;
+        // A test that sets its clock can claim any time.
+        const double seconds = std::min(test.seconds(), most_seconds_in_timings);
         file.write(fmt::format("{}{}: {:.3f}", std::exchange(before_test, ",\n  "),
-                               json_line(nlohmann::json(test.name())), test.seconds()));
+                               json_line(nlohmann::json(test.name())), seconds));
       }
     }
     file.write("}}");

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
+#include "config/timings_reader.hpp"
 #include "os/files.hpp"
 #include "sample_run.hpp"
 #include "text/name_filter.hpp"
@@ -45,6 +46,16 @@ TEST_F(Reports, GiveEachPassingTestItsOwnValues) {
       "attempts": [{"process": 2, "status": "passed", "seconds": 0.5}]})"));
   EXPECT_EQ(xpath("//testcase[@classname='gemm-test.P/B'][@name='b/0']/@time"), "0.500");
   EXPECT_EQ(xpath("count(//testcase/*)"), "0");
+}
+
+TEST_F(Reports, GiveTimingsThatALaterRunReadsWhateverATestClaims) {
+  write(SampleRun({"A.a"})
+            .add(AttemptSeen{0, {.process = 1, .status = Status::passed, .seconds = 5e6}})
+            .add(VerdictReached{0, {.status = Status::passed}})
+            .end());
+  Timings timings;
+  read_timings(folder.path() / "timings.json", timings);
+  EXPECT_EQ(timings.at("gemm-test").test_seconds.at("A.a"), 1e6);
 }
 
 TEST_F(Reports, PinAFindingOnItsTest) {
