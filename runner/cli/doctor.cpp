@@ -76,7 +76,6 @@ void print_checkup_as_json(const CheckupResult& result, const std::vector<Check>
     all["settings"].push_back({{"name", name}, {"value", value}, {"origin", origin}});
   }
   std::cout << printable_json(all.dump(2, ' ', false, Json::error_handler_t::replace)) << '\n';
-  if (!std::cout.flush()) throw MachineError("cannot write the checks to stdout");
 }
 
 class DoctorCommand : public Command {

@@ -84,7 +84,6 @@ class ListCommand : public Command {
     } else {
       print_names(targets);
     }
-    if (!std::cout.flush()) throw MachineError("cannot write the list to stdout");
     return exit_code::passed;
   }
 

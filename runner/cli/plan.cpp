@@ -80,7 +80,6 @@ class PlanCommand : public Command {
  private:
   int print(const ShownPlan& plan, std::string_view format) const {
     std::cout << text_of(plan, format);
-    if (!std::cout.flush()) throw MachineError("cannot write the plan to stdout");
     return exit_code::passed;
   }
 

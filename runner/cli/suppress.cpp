@@ -36,9 +36,7 @@ class SuppressCommand : public Command {
     std::optional<Results> results;
     if (!folders_.empty())
       results = fold_journal(ResultFolder(folders_.front(), ResultFolder::Use::earlier_run).journal());
-    const int code = checked_file_ ? check(*checked_file_, results ? &*results : nullptr) : draft(*results);
-    if (!std::cout.flush()) throw MachineError("cannot write to stdout");
-    return code;
+    return checked_file_ ? check(*checked_file_, results ? &*results : nullptr) : draft(*results);
   }
 
  private:

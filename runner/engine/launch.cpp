@@ -5,10 +5,10 @@
 
 #include <cerrno>
 #include <csignal>
-#include <random>
 
 #include "engine/frame_names.hpp"
 #include "os/atomic_file.hpp"
+#include "os/random.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
 
@@ -17,10 +17,7 @@ namespace {
 
 constexpr std::size_t plenty_of_output = std::size_t{32} << 10U;
 
-std::string random_token() {
-  std::random_device source;
-  return fmt::format("\x1e{:015x}", ((std::uint64_t{source()} << 32U) | source()) >> 4U);
-}
+std::string random_token() { return fmt::format("\x1e{:015x}", random_number(60)); }
 
 // An old runtime that meets too much address randomisation prints this for ever.
 bool is_deadly_signal_loop(std::string_view output) {
@@ -165,7 +162,7 @@ std::vector<TestIndex> Launch::hand_over(std::size_t count, std::span<char> buff
   if (kept == tests.size()) return {};
   try {
     write_file_atomically(place_.folder / probe::narrower_filter_name,
-                          narrower_filter_for(*request_.target, std::span(tests).first(kept), place_));
+                          narrower_filter_for(*request_.target, std::span(tests).first(kept)));
   } catch (const std::system_error&) {
     return {};  // it then runs them itself
   }

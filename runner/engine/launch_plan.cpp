@@ -122,22 +122,27 @@ std::optional<Stride> stride_of(const Target& target, std::span<const TestIndex>
   return place >= runnable.size() ? std::optional(stride) : std::nullopt;
 }
 
+std::vector<std::string_view> names_of(const Target& target, std::span<const TestIndex> batch) {
+  std::vector<std::string_view> names;
+  names.reserve(batch.size());
+  for (const TestIndex test : batch) names.emplace_back(target.tests[test].name);
+  return names;
+}
+
 RunRequest run_request_for(const Target& target, std::span<const TestIndex> batch, const LaunchPlace& place) {
   constexpr std::size_t fewest_for_a_stride = 100;
-  RunRequest request{.arguments = &target.arguments,
-                     .all_tests = &target.tests.all(),
-                     .is_everything = batch.size() == target.runnable_in_listing,
-                     .stride = target.probe_selects_by_stride && batch.size() >= fewest_for_a_stride
-                                   ? stride_of(target, batch)
-                                   : std::nullopt,
-                     .file = framework_file_in(place.folder),
-                     .selection_file = place.folder / "selection",
-                     .port = place.stream_port,
-                     .probe_installs_filters = target.uses_probe() && target.probe_installs_filters,
-                     .probe_tells_skips = target.probe_tells_skips};
-  request.names.reserve(batch.size());
-  for (const TestIndex test : batch) request.names.emplace_back(target.tests[test].name);
-  return request;
+  return {.arguments = &target.arguments,
+          .all_tests = &target.tests.all(),
+          .names = names_of(target, batch),
+          .is_everything = batch.size() == target.runnable_in_listing,
+          .stride = target.probe_selects_by_stride && batch.size() >= fewest_for_a_stride
+                        ? stride_of(target, batch)
+                        : std::nullopt,
+          .file = framework_file_in(place.folder),
+          .selection_file = place.folder / "selection",
+          .port = place.stream_port,
+          .probe_installs_filters = target.uses_probe() && target.probe_installs_filters,
+          .probe_tells_skips = target.probe_tells_skips};
 }
 
 // Where no probe turns the framework's handlers away, the runtime can.
@@ -216,9 +221,8 @@ std::filesystem::path framework_file_in(const std::filesystem::path& folder) {
   return folder / "framework.xml";
 }
 
-std::string narrower_filter_for(const Target& target, std::span<const TestIndex> tests,
-                                const LaunchPlace& place) {
-  return target.adapter->narrower_filter(run_request_for(target, tests, place)) + '\0';
+std::string narrower_filter_for(const Target& target, std::span<const TestIndex> tests) {
+  return target.adapter->narrower_filter(names_of(target, tests), target.tests.all()) + '\0';
 }
 
 LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPlace& place) {

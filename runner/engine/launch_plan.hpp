@@ -39,8 +39,7 @@ struct LaunchPlan {
 std::filesystem::path framework_file_in(const std::filesystem::path& folder);
 
 // The text of probe::narrower_filter_name that leaves a running process only these tests.
-std::string narrower_filter_for(const Target& target, std::span<const TestIndex> tests,
-                                const LaunchPlace& place);
+std::string narrower_filter_for(const Target& target, std::span<const TestIndex> tests);
 
 LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPlace& place);
 

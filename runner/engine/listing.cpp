@@ -19,8 +19,9 @@ bool has_ended_by_itself(const ProcessOutcome& outcome) {
 
 std::optional<ListedTests> tests_listed_by(const Target& target, Launch& launch,
                                            const ProcessOutcome& outcome) {
-  ListingOutput output{.printed = launch.follower().whole_output()};
-  output.test_count = launch.follower().probe().tests_listed;
+  const ProbeState& probe = launch.follower().probe();
+  if (probe.only_prints_listing && !probe.tests_listed) return std::nullopt;
+  ListingOutput output{.printed = launch.follower().whole_output(), .test_count = probe.tests_listed};
   const std::filesystem::path file = framework_file_in(launch.folder());
   if (std::filesystem::is_regular_file(file)) output.file = read_file(file, std::filesystem::file_size(file));
   if (const auto* exited = std::get_if<Exited>(&outcome.ending)) output.exit_code = exited->code;
@@ -67,7 +68,8 @@ Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome,
   }
   listing.problem = problem_of(target, outcome);
   if (launch.follower().has_cut_output() && has_ended_by_itself(outcome)) {
-    listing.problem->title = target.name + " printed over the limit of 128 MiB as it listed its tests";
+    listing.problem->title = fmt::format("{} printed over the limit of {} MiB as it listed its tests",
+                                         target.name, mib_kept_in_one_piece);
     listing.problem->remedy = "Narrow the list with --filter or with the binary's own arguments.";
   }
   for (OutsideFinding& outside : outcome.outside_findings) {
@@ -112,11 +114,10 @@ std::optional<Listing> take_listing(Target& target, Launch& launch, ProcessOutco
     return std::nullopt;
   }
   std::optional<ListedTests> listed = tests_listed_by(target, launch, outcome);
-  if (probe.only_prints_listing && (!listed || !probe.tests_listed) && has_ended_by_itself(outcome)) {
+  if (probe.only_prints_listing && !listed && has_ended_by_itself(outcome)) {
     target.needs_listing_file = true;
     return std::nullopt;
   }
-  if (probe.only_prints_listing && !probe.tests_listed) listed.reset();
   if (target.entry.is_one_ctest_test && cannot_be_opened(target, launch, outcome, listed)) {
     target.make_plain();
     return listing_of_plain_program(target);

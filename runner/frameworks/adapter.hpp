@@ -126,7 +126,10 @@ class Adapter {
                                     bool probe_installs_filters) const = 0;
   virtual Invocation invocation(const RunRequest& request) const = 0;
   // What the probe needs to select just these tests in a process that already runs.
-  virtual std::string narrower_filter(const RunRequest& /*request*/) const { return {}; }
+  virtual std::string narrower_filter(const std::vector<std::string_view>& /*names*/,
+                                      const std::vector<TestCase>& /*all_tests*/) const {
+    return {};
+  }
   virtual std::unique_ptr<EventReader> reader(const RunRequest& request) const = 0;
 
   // Where the events cannot tell a skip from a failure. Nothing if the results are not whole.

@@ -123,8 +123,9 @@ class GtestAdapter : public Adapter {
     return call;
   }
 
-  std::string narrower_filter(const RunRequest& request) const override {
-    return gtest_filter_for(request.names, *request.all_tests);
+  std::string narrower_filter(const std::vector<std::string_view>& names,
+                              const std::vector<TestCase>& all_tests) const override {
+    return gtest_filter_for(names, all_tests);
   }
 
   std::unique_ptr<EventReader> reader(const RunRequest& /*request*/) const override {

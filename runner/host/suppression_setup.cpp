@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <random>
-
 #include "config/text_file.hpp"
 #include "host/user_options.hpp"
 #include "model/error.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
+#include "os/random.hpp"
 #include "os/self.hpp"
 #include "sanitizer/suppression_file.hpp"
 #include "sanitizer/suppression_lint.hpp"
@@ -53,7 +52,7 @@ std::string read_suppression_source(const SuppressionSource& source) {
 // Another run may be reading a file of the same name, so it appears whole or not at all.
 fs::path store_merged_file(const fs::path& folder, Tool tool, const std::string& text) {
   fs::path path = absolute_path(folder) / fmt::format("{}-{:016x}.supp", name_of(tool), stable_hash(text));
-  const fs::path partial = fmt::format("{}.{:x}", path.string(), std::random_device()());
+  const fs::path partial = fmt::format("{}.{:x}", path.string(), random_number(32));
   fs::create_directories(folder);
   write_file(partial, text);
   fs::rename(partial, path);

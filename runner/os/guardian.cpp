@@ -11,11 +11,11 @@
 #include <csignal>
 #include <cstdlib>
 #include <optional>
-#include <random>
 #include <set>
 
 #include "os/descendants.hpp"
 #include "os/paths.hpp"
+#include "os/random.hpp"
 #include "os/system_error.hpp"
 
 namespace sanrun {
@@ -24,11 +24,6 @@ namespace {
 // Linux does not enforce this limit, and a descendant keeps it through setsid and a new environment. So a
 // number of its own marks the processes of one sanrun.
 constexpr auto marking_limit = RLIMIT_LOCKS;
-
-std::uint64_t random_mark() {
-  std::random_device source;
-  return ((std::uint64_t{source()} << 32U) | source()) >> 16U;
-}
 
 std::filesystem::path temporary_folder() {
   const char* const folder = std::getenv("TMPDIR");
@@ -71,7 +66,7 @@ Guardian& Guardian::get() {
 void Guardian::dismiss() { only_guardian().reset(); }
 
 Guardian::Guardian()
-    : mark_(random_mark()), scratch_prefix_(temporary_folder() / fmt::format("sanrun-{:x}-", mark_)) {
+    : mark_(random_number(48)), scratch_prefix_(temporary_folder() / fmt::format("sanrun-{:x}-", mark_)) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
   id_ = ::fork();

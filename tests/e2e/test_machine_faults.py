@@ -82,8 +82,9 @@ def test_stdout_that_cannot_be_written(sanrun, one_scripted, streams):
     run = sanrun.run("-v", "-j1", binary, wrapper=wrapper)
     assert run.verdicts == (1, {"S.Subject": "failed"}) and ("stdout is closed" in run.stderr or "2>&-" in streams)
     assert sanrun("report", run.out).code == 1
-    for words in (("list", binary), ("env", binary), ("rerun", run.out, "--print"), ("parse", "/dev/null")):
-        assert sanrun(*words, wrapper=wrapper).code == 3
+    of_binary = [("list", binary), ("env", binary), ("plan", "--shards", "2", binary), ("doctor", "--json", binary)]
+    for words in (*of_binary, ("rerun", run.out, "--print"), ("suppress", run.out), ("parse", "/dev/null")):
+        assert sanrun(*words, wrapper=wrapper).code == 3, words
 
 
 def test_stdout_whose_reader_has_left(sanrun, one_scripted, tmp_path):
