@@ -1,18 +1,19 @@
 #include "follow/cmake_regex.hpp"
 
 #include <stdexcept>
+#include <utility>
 
 #include "text/strings.hpp"
 
 namespace sanrun {
 
-// Builds Glushkov's automaton, whose states are the pattern's places.
+// Builds Thompson's automaton, which grows no faster than the pattern.
 class CmakeRegex::Parser {
  public:
   struct Part {
-    Places first;
-    Places last;
-    bool may_be_empty = true;
+    std::size_t first;
+    std::size_t last;
+    bool may_be_empty;
   };
 
   Parser(std::string_view pattern, std::vector<Place>& places) : rest_(pattern), places_(&places) {}
@@ -27,10 +28,18 @@ class CmakeRegex::Parser {
   static void require(bool condition, const char* problem) {
     if (!condition) throw std::invalid_argument(problem);
   }
-  static void add(Places& to, const Places& more) { to.insert(to.end(), more.begin(), more.end()); }
 
-  void link(const Places& from, const Places& to) {
-    for (const std::size_t place : from) add((*places_)[place].next, to);
+  std::size_t add(Place place = {.is_junction = true}) {
+    places_->push_back(std::move(place));
+    return places_->size() - 1;
+  }
+
+  void link(std::size_t from, std::size_t to) { (*places_)[from].next.push_back(to); }
+
+  void put_within(Part& outer, const Part& inner) {
+    link(outer.first, inner.first);
+    link(inner.last, outer.last);
+    outer.may_be_empty = outer.may_be_empty || inner.may_be_empty;
   }
 
   unsigned char take() {
@@ -41,45 +50,42 @@ class CmakeRegex::Parser {
   }
 
   Part alternatives() {
-    Part all = sequence();
-    while (consume(rest_, "|")) {
-      const Part other = sequence();
-      add(all.first, other.first);
-      add(all.last, other.last);
-      all.may_be_empty = all.may_be_empty || other.may_be_empty;
-    }
+    Part all{add(), add(), false};
+    do {
+      put_within(all, sequence());
+    } while (consume(rest_, "|"));
     return all;
   }
 
   Part sequence() {
-    Part all;
+    const std::size_t start = add();
+    Part all{start, start, true};
     while (!rest_.empty() && rest_.front() != '|' && rest_.front() != ')') {
       const Part next = repetition();
       link(all.last, next.first);
-      if (all.may_be_empty) add(all.first, next.first);
-      if (!next.may_be_empty) all.last.clear();
-      add(all.last, next.last);
-      all.may_be_empty = all.may_be_empty && next.may_be_empty;
+      all = {start, next.last, all.may_be_empty && next.may_be_empty};
     }
     return all;
   }
 
   Part repetition() {
-    Part part = atom();
+    const Part part = atom();
     if (rest_.find_first_of("*+?") != 0) return part;
     const unsigned char sign = take();
     if (sign != '?') {
       require(!part.may_be_empty, "a * or + repeats what could be empty");
       link(part.last, part.first);
     }
-    part.may_be_empty = sign != '+' || part.may_be_empty;
-    return part;
+    Part all{add(), add(), sign != '+'};
+    if (all.may_be_empty) link(all.first, all.last);
+    put_within(all, part);
+    return all;
   }
 
   Part atom() {
     if (!consume(rest_, "(")) {
-      places_->push_back({.symbols = symbols()});
-      return {{places_->size() - 1}, {places_->size() - 1}, false};
+      const std::size_t place = add({.symbols = symbols()});
+      return {place, place, false};
     }
     constexpr int most_groups = 32;
     require(++groups_ < most_groups, "it has too many groups");
@@ -121,26 +127,33 @@ class CmakeRegex::Parser {
 
 CmakeRegex::CmakeRegex(std::string_view pattern) {
   const Parser::Part whole = Parser(pattern, places_).whole();
-  first_ = whole.first;
+  last_ = whole.last;
+  reach({whole.first});
+  first_ = reached_;
   for (const std::size_t place : first_) first_symbols_ |= places_[place].symbols;
-  for (const std::size_t place : whole.last) places_[place].is_last = true;
-  is_found_ = whole.may_be_empty;
   pass_anchor(text_begin);
+}
+
+// Adds the places to `reached_`, with all that lie behind junctions.
+void CmakeRegex::reach(const Places& places) {
+  const auto add_new = [&](const Places& candidates) {
+    for (const std::size_t index : candidates) {
+      if (!std::exchange(places_[index].is_reached, true)) reached_.push_back(index);
+    }
+  };
+  std::size_t followed = reached_.size();
+  for (add_new(places); followed < reached_.size(); ++followed) {
+    if (const Place& place = places_[reached_[followed]]; place.is_junction) add_new(place.next);
+  }
 }
 
 // Adds to `reached_` where the symbol leads from `previous_`, or from the pattern's start.
 void CmakeRegex::step(std::size_t symbol) {
-  const auto enter = [&](const Places& candidates) {
-    for (const std::size_t index : candidates) {
-      Place& place = places_[index];
-      if (place.is_reached || !place.symbols[symbol]) continue;
-      place.is_reached = true;
-      reached_.push_back(index);
-      is_found_ = is_found_ || place.is_last;
+  for (const Places* places : {&first_, &previous_}) {
+    for (const std::size_t index : *places) {
+      if (places_[index].symbols[symbol]) reach(places_[index].next);
     }
-  };
-  enter(first_);
-  for (const std::size_t place : previous_) enter(places_[place].next);
+  }
 }
 
 // An anchor uses up nothing, so several may match at one spot.
@@ -153,7 +166,7 @@ void CmakeRegex::pass_anchor(std::size_t anchor) {
 
 void CmakeRegex::feed(std::string_view text) {
   for (const char letter : text) {
-    if (is_found_) return;
+    if (is_found()) return;
     const auto symbol = static_cast<unsigned char>(letter);
     if (reached_.empty() && !first_symbols_[symbol]) continue;
     previous_.swap(reached_);

@@ -18,7 +18,7 @@ class CmakeRegex {
   // The text may be cut anywhere.
   void feed(std::string_view text);
   void finish() { pass_anchor(text_end); }
-  bool is_found() const { return is_found_; }
+  bool is_found() const { return places_[last_].is_reached; }
 
  private:
   static constexpr std::size_t text_begin = 256;
@@ -26,15 +26,16 @@ class CmakeRegex {
   using Symbols = std::bitset<text_end + 1>;
   using Places = std::vector<std::size_t>;
 
-  // One character, set or anchor of the pattern.
+  // One character, set or anchor of the pattern, or a junction, which uses up nothing.
   struct Place {
     Symbols symbols;
     Places next;
-    bool is_last = false;
+    bool is_junction = false;
     bool is_reached = false;
   };
   class Parser;
 
+  void reach(const Places& places);
   void step(std::size_t symbol);
   void pass_anchor(std::size_t anchor);
 
@@ -43,7 +44,7 @@ class CmakeRegex {
   Symbols first_symbols_;
   Places reached_;
   Places previous_;
-  bool is_found_ = false;
+  std::size_t last_ = 0;
 };
 
 }  // namespace sanrun
