@@ -111,14 +111,21 @@ Launch::~Launch() {
   std::filesystem::remove_all(place_.folder, ignored);
 }
 
-std::string Launch::read_events() {
-  if (!framework_log_) return listener_ ? listener_->read_available() : "";
-  std::string events;
-  for (std::string more; !(more = framework_log_->read_at(log_bytes_read_, plenty_of_output)).empty();) {
-    log_bytes_read_ += more.size();
-    events += more;
+std::size_t Launch::read_events() {
+  if (!framework_log_) {
+    const std::string events = listener_ ? listener_->read_available() : "";
+    if (!events.empty()) follower_->take_events(events, seconds());
+    return events.size();
   }
-  return events;
+  // In pieces, since it holds all that a test printed, and only up to where it ends now.
+  const std::size_t first = log_bytes_read_;
+  for (const std::size_t end = framework_log_->size(); log_bytes_read_ < end;) {
+    const std::string events = framework_log_->read_at(log_bytes_read_, plenty_of_output);
+    if (events.empty()) break;
+    log_bytes_read_ += events.size();
+    follower_->take_events(events, seconds());
+  }
+  return log_bytes_read_ - first;
 }
 
 std::size_t Launch::read_output(std::span<char> buffer) {
@@ -126,9 +133,7 @@ std::size_t Launch::read_output(std::span<char> buffer) {
   if (!output.empty()) follower_->take_output(output, seconds());
   if (follower_->timeline().current_phase_number() == 0 && is_deadly_signal_loop(output))
     signal_group(id(), SIGKILL);
-  const std::string events = read_events();
-  if (!events.empty()) follower_->take_events(events, seconds());
-  return output.size() + events.size();
+  return output.size() + read_events();
 }
 
 // All that the pipe held at the call. A test, or what it left behind, may write for ever.
@@ -196,11 +201,19 @@ bool Launch::attend(std::span<char> buffer) {
 void Launch::enforce_limits() {
   if (const auto matched_at = follower_->timeout_matched_at()) {
     const double limit = request_.target->entry.ending.seconds_after_match;
-    if (limit > 0 && seconds() - *matched_at > limit) begin_stopping(TimedOut{limit});
-    return;
+    if (limit > 0) enforce_limit(limit, *matched_at);
+  } else {
+    enforce_limit(current_limit(), follower_->timeline().phase_began());
   }
-  const double limit = current_limit();
-  if (seconds() - follower_->timeline().phase_began() > limit) begin_stopping(TimedOut{limit});
+}
+
+// A crash whose frames are slow to name is no timeout, and a report that is cut would get another id.
+void Launch::enforce_limit(double limit, double counted_from) {
+  constexpr double seconds_from_report_to_death = 1;
+  const double overdue = seconds() - counted_from - limit;
+  if (overdue <= 0) return;
+  if (follower_->is_writing_a_report()) spared_until_ = seconds() + seconds_from_report_to_death;
+  if (seconds() > spared_until_ || overdue > seconds_for_last_steps) begin_stopping(TimedOut{limit});
 }
 
 double Launch::current_limit() const {

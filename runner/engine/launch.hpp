@@ -85,8 +85,9 @@ class Launch {
  private:
   std::size_t read_output(std::span<char> buffer);
   void read_all_output(std::span<char> buffer);
-  std::string read_events();
+  std::size_t read_events();
   void enforce_limits();
+  void enforce_limit(double limit, double counted_from);
   void begin_stopping(std::optional<Ending> cause);
   void end_leftovers(const Orphanage& orphanage);
 
@@ -102,6 +103,7 @@ class Launch {
   std::unique_ptr<StopLadder> ladder_;
   std::string why_not_started_;
   Stopwatch clock_;
+  double spared_until_ = 0;
   std::optional<Ending> stopped_for_;
   std::size_t tests_handed_over_ = 0;
   bool selects_by_stride_ = false;

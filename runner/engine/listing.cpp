@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "follow/framework_file.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
 
@@ -20,10 +21,12 @@ bool has_ended_by_itself(const ProcessOutcome& outcome) {
 std::optional<ListedTests> tests_listed_by(const Target& target, Launch& launch,
                                            const ProcessOutcome& outcome) {
   const ProbeState& probe = launch.follower().probe();
-  if (probe.only_prints_listing && !probe.tests_listed) return std::nullopt;
-  ListingOutput output{.printed = launch.follower().whole_output(), .test_count = probe.tests_listed};
   const std::filesystem::path file = framework_file_in(launch.folder());
-  if (std::filesystem::is_regular_file(file)) output.file = read_file(file, std::filesystem::file_size(file));
+  if ((probe.only_prints_listing && !probe.tests_listed) || is_framework_file_too_large(file))
+    return std::nullopt;
+  ListingOutput output{.file = read_framework_file(file),
+                       .printed = launch.follower().whole_output(),
+                       .test_count = probe.tests_listed};
   if (const auto* exited = std::get_if<Exited>(&outcome.ending)) output.exit_code = exited->code;
   // What is left of a list that was cut would pass for the whole.
   output.is_cut = launch.follower().has_cut_output();
@@ -67,9 +70,11 @@ Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome,
     return listing;
   }
   listing.problem = problem_of(target, outcome);
-  if (launch.follower().has_cut_output() && has_ended_by_itself(outcome)) {
-    listing.problem->title = fmt::format("{} printed over the limit of {} MiB as it listed its tests",
-                                         target.name, mib_kept_in_one_piece);
+  const bool has_large_file = is_framework_file_too_large(framework_file_in(launch.folder()));
+  if ((has_large_file || launch.follower().has_cut_output()) && has_ended_by_itself(outcome)) {
+    listing.problem->title =
+        fmt::format("{} wrote over the limit of {} MiB as it listed its tests", target.name,
+                    has_large_file ? largest_framework_file_mib : mib_kept_in_one_piece);
     listing.problem->remedy = "Narrow the list with --filter or with the binary's own arguments.";
   }
   for (OutsideFinding& outside : outcome.outside_findings) {

@@ -11,7 +11,6 @@ namespace sanrun {
 namespace {
 
 constexpr double seconds_to_answer = 1;
-constexpr double seconds_for_last_steps = 30;  // stacks and a leak check, symbolizer included
 constexpr double seconds_from_interrupt_to_kill = 2.25;
 constexpr double seconds_to_terminate = 1;
 constexpr double seconds_to_die = 2;  // a process stuck in a driver is then left behind

@@ -9,6 +9,9 @@
 
 namespace sanrun {
 
+// For a report, stacks or a leak check, symbolizer included.
+inline constexpr double seconds_for_last_steps = 30;
+
 // `now` counts seconds from the launch.
 class StopLadder {
  public:

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "follow/conclusion.hpp"
+#include "follow/framework_file.hpp"
 #include "follow/plain_program.hpp"
 #include "text/strings.hpp"
 
@@ -236,10 +237,14 @@ void Follower::settle_skips() {
   std::vector<TestRun>& runs = timeline_.outcome().runs;
   const std::filesystem::path& file = plan_.framework_results;
   if (std::ranges::none_of(runs, &TestRun::may_be_skip) || !std::filesystem::is_regular_file(file)) return;
-  const auto skipped = plan_.adapter->read_skips(read_file(file, std::filesystem::file_size(file)));
+  const bool is_too_large = is_framework_file_too_large(file);
+  const auto skipped =
+      is_too_large ? std::nullopt : plan_.adapter->read_skips(read_framework_file(file).value_or(""));
   if (!skipped) {
-    warn(plan_.binary_name +
-         " wrote a corrupt result file, so a test that skipped itself may count as failed");
+    warn(fmt::format(
+        "{} wrote a result file that is {}, so a test that skipped itself may count as failed",
+        plan_.binary_name,
+        is_too_large ? fmt::format("over the limit of {} MiB", largest_framework_file_mib) : "corrupt"));
     return;
   }
   for (TestRun& run : runs) {

@@ -90,6 +90,7 @@ class Follower {
   std::optional<double> timeout_matched_at() const {
     return ending_ ? ending_->timeout_matched_at() : std::nullopt;
   }
+  bool is_writing_a_report() const { return ReportFolder(plan_.folder).has_unfinished_report(); }
   // A few times a second.
   void tend_files();
   std::string whole_output();

@@ -38,6 +38,18 @@ std::vector<std::string> ReportFolder::runtimes_files() const {
   return files;
 }
 
+bool ReportFolder::has_unfinished_report() const {
+  return std::ranges::any_of(runtimes_files(), [&](const std::string& file) {
+    constexpr std::streamoff longest_report = 64 << 10;
+    std::ifstream stream(path_ / file, std::ios::binary | std::ios::ate);
+    stream.seekg(std::max<std::streamoff>(stream.tellg() - longest_report, 0));
+    std::string tail(longest_report, '\0');
+    stream.read(tail.data(), longest_report);
+    const std::size_t header = tail.rfind("==ERROR: ");
+    return header != std::string::npos && tail.find("\nSUMMARY: ", header) == std::string::npos;
+  });
+}
+
 // A trial write also meets quotas and limits.
 bool ReportFolder::takes_a_report() const {
   try {

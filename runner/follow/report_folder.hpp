@@ -22,6 +22,9 @@ class ReportFolder {
   // Those that the probe has not handed over. Each name ends in its process's id.
   std::vector<std::string> runtimes_files() const;
 
+  // A runtime has begun a report of an error, and is still naming its frames.
+  bool has_unfinished_report() const;
+
   // A runtime says nothing when it cannot write its report, so these are the only signs.
   bool is_full() const;
   bool may_have_lost_a_report() const;

@@ -1,6 +1,7 @@
 #include "os/files.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -35,6 +36,12 @@ Descriptor Descriptor::open(const std::filesystem::path& path) { return {path, O
 
 Descriptor Descriptor::create(const std::filesystem::path& path) {
   return {path, O_RDWR | O_CREAT | O_TRUNC};
+}
+
+std::size_t Descriptor::size() const {
+  struct stat status{};
+  if (::fstat(fd_, &status) != 0) throw_errno("cannot read " + path_);
+  return static_cast<std::size_t>(status.st_size);
 }
 
 void Descriptor::write_all(std::string_view bytes) const {

@@ -21,6 +21,7 @@ class Descriptor {
   static Descriptor create(const std::filesystem::path& path);
 
   int get() const { return fd_; }
+  std::size_t size() const;
   void write_all(std::string_view bytes) const;
   void write_at(std::size_t offset, std::string_view bytes) const;
   std::string read_at(std::size_t offset, std::size_t size) const;

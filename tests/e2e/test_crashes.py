@@ -3,7 +3,8 @@
 import signal
 
 import pytest
-from support.scripted import around
+from support.builder import Toolchain, find_clang
+from support.scripted import around, install
 
 
 def test_sanitizer_error_ends_only_its_test(sanrun, scripted, mode):
@@ -44,6 +45,16 @@ def test_hang_that_ignores_sigterm(sanrun, scripted, mode):
     assert run.verdicts == (1, {"S.Hangs": "timeout", "S.After": "failed"})
     if not mode:
         assert "hang_forever" in run.junit_text("S.Hangs")
+
+
+def test_crash_whose_report_outlasts_the_time_limit(sanrun, tmp_path, mode):
+    slow = tmp_path / "llvm-symbolizer"
+    slow.write_text(f'#!/bin/sh\nsleep 2\nexec {find_clang().replace("clang++", "llvm-symbolizer")} "$@"\n')
+    slow.chmod(0o755)
+    binary = install(Toolchain("clang-static"), tmp_path, {"S.Crashes": "use_after_free"})
+    run = sanrun.run(*mode, "--timeout", "1s", binary, env={"ASAN_SYMBOLIZER_PATH": slow})
+    assert run.verdicts == (1, {"S.Crashes": "crashed"})
+    assert [finding["function"] for finding in run.findings] == ["read_freed"]
 
 
 def test_timeout_counts_from_the_start_of_each_test(sanrun, one_scripted):

@@ -153,6 +153,19 @@ def test_listing_that_is_cut_is_no_list(sanrun, tmp_path):
     assert (refused.code, refused.stdout) == (3, "") and "over the limit of 128 MiB" in refused.stderr
 
 
+def test_framework_file_that_is_too_large(sanrun, plain_scripted):
+    step = f"system truncate -s {1024 * MIB + 1} ${{SANRUN_PLACE%:*}}/framework.xml"
+    run = sanrun.run("--no-probe", plain_scripted({"S.Fails": "fail"}, after_tests=step), wrapper=capped())
+    assert run.verdicts == (1, {"S.Fails": "failed"}) and "over the limit of 1024 MiB" in run.warnings
+    refused = sanrun("list", plain_scripted({"S.A": ""}, name="lists", end_of_main=step), wrapper=capped())
+    assert (refused.code, refused.stdout) == (3, "") and "over the limit of 1024 MiB" in refused.stderr
+
+
+def test_long_pattern_for_a_programs_output(sanrun, tmp_path):
+    ctest_folder(tmp_path, add_test("one", "/bin/echo", "aab", FAIL_REGULAR_EXPRESSION="a?" * 10_000 + "b"))
+    assert sanrun.run("--ctest", ".", wrapper=capped()).verdicts == (1, {"one": "failed"})
+
+
 def test_line_with_no_end_is_cut(sanrun, plain_scripted):
     binary = plain_scripted({"S.Prints": f"system echo head; system head -c {200 * MIB} /dev/zero; system echo tail; fail"})
     run = sanrun.run("--isolate", "test", binary, wrapper=capped(128))

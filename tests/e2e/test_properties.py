@@ -30,10 +30,8 @@ QUICK_SEEDS = 4
 
 def random_tests(draw, has_hang):
     """A hang costs its time limit in both runs, so there is one at most."""
-    # On a busy machine, naming the frames of a fatal report can take as long as that limit.
-    usable = [steps for steps, (status, kinds) in BEHAVIOURS.items() if not (has_hang and status == "crashed" and kinds)]
     share_of_bad = draw.choice([0.25, 0.5, 1])
-    steps = [draw.choice(usable) if draw.random() < share_of_bad else "" for _ in range(draw.randint(6, 14))]
+    steps = [draw.choice(list(BEHAVIOURS)) if draw.random() < share_of_bad else "" for _ in range(draw.randint(6, 14))]
     if has_hang:
         steps[draw.randrange(len(steps))] = "hang"
     return {f"Suite{index // 5}.Test{index}": step for index, step in enumerate(steps)}
