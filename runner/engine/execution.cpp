@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+
 #include "schedule/selection.hpp"
 
 namespace sanrun {
@@ -15,6 +16,12 @@ std::optional<std::string> doubt_about_last_test(const Workers::Finished& finish
   if (finished.had_company && has_gpu_hang(last)) return "a GPU hung while other processes were running";
   if (finished.shared_a_device && last.status == Status::timeout)
     return "it timed out on a GPU that others were using";
+  return std::nullopt;
+}
+
+std::optional<std::string> why_it_is_void(const Workers::Finished& finished) {
+  if (!finished.sick.empty()) return finished.sick.front().describe();
+  if (finished.launch->has_strayed()) return "its process ran tests that it was not asked for";
   return std::nullopt;
 }
 
@@ -219,15 +226,11 @@ void Execution::take(Workers::Finished finished) {
   sink_->record(workers_->record_of(*finished.launch, outcome));
   if (!batch.is_early)
     schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
-  if (!finished.sick.empty()) {
-    for (const SickDevice& sick : finished.sick) sink_->record(WarningRaised{sick.describe()});
-    judge.process_voided(batch, outcome, finished.sick.front().describe());
-    return;
-  }
-  if (finished.launch->has_strayed()) {
-    target.probe_selects_by_stride = false;
-    judge.process_voided(batch, outcome, "its process ran tests that it was not asked for");
-    return;
+  for (const SickDevice& sick : finished.sick) sink_->record(WarningRaised{sick.describe()});
+  if (finished.launch->has_strayed()) target.probe_selects_by_stride = false;
+  if (const auto reason = why_it_is_void(finished)) {
+    judge.process_voided(batch, outcome, *reason);
+    return go_on_with(batch.binary);
   }
   count(outcome);
   if (const auto doubt = doubt_about_last_test(finished); doubt && is_first_verdict(batch.purpose)) {

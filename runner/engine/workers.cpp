@@ -203,7 +203,8 @@ ProcessEnded Workers::record_of(const Launch& launch, const ProcessOutcome& outc
           .startup_seconds = outcome.startup_seconds,
           .how = describe(outcome.ending),
           .suppression_hits = outcome.suppression_hits,
-          .tests_handed_over = launch.tests_handed_over()};
+          .tests_handed_over = launch.tests_handed_over(),
+          .has_reached_the_end = outcome.fixtures.has_reached_the_end};
 }
 
 }  // namespace sanrun

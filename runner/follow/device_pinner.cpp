@@ -42,10 +42,11 @@ void DevicePinner::take_objects(probe::CheckKind kind, const std::filesystem::pa
     if (is_final) {
       pin_leak(std::move(objects));
     } else if (phase.kind == Phase::Kind::test && phase.index < timeline_->finished_runs()) {
-      timeline_->suspect_leak_in(objects.phase);
-      runs[phase.index].was_clean_at_its_end = false;
+      TestRun& run = runs[phase.index];
+      if (run.leak_check != LeakCheck::suspected) run.leak_check = LeakCheck::holds_device_objects;
+      run.was_clean_at_its_end = false;
     } else if (timeline_->has_suite_ended(phase)) {
-      timeline_->suspect_leak_in(objects.phase);
+      reports_->suspect_fixture(objects.phase);
     }
   }
   std::filesystem::remove(file);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "follow/conclusion.hpp"
+#include "follow/fixtures_seen.hpp"
 #include "follow/framework_file.hpp"
 #include "follow/plain_program.hpp"
 #include "text/strings.hpp"
@@ -306,6 +307,7 @@ void Follower::finish_tests(int process_id) {
     return tests;
   };
   conclude(timeline_, reports_, {plan_.has_sanitizer, probe_.has_retired, tests_in_suite, probe_.works});
+  outcome.fixtures = fixtures_seen_in(timeline_, plan_.tests.size(), reports_.leaking_fixtures());
 }
 
 ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {

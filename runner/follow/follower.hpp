@@ -76,10 +76,7 @@ class Follower {
     return next_expected_ == timeline_.outcome().runs.size() && !timeline_.ran_other_tests();
   }
   // The rest of the batch is no longer its own.
-  void keep_first_tests(std::size_t count) {
-    plan_.tests = plan_.tests.first(count);
-    timeline_.expect_runs(count);
-  }
+  void keep_first_tests(std::size_t count) { plan_.tests = plan_.tests.first(count); }
   void note_leftover(std::string_view name, std::optional<std::size_t> phase_number);
   ProcessOutcome finish(Ending ending, int process_id, double now);
 

@@ -147,6 +147,7 @@ void ReportPinner::take_leak_check(probe::CheckKind kind, bool found_leaks, std:
   const bool is_proof = kind == probe::CheckKind::final || (kind == probe::CheckKind::dying && !is_in_test);
   if (log.leak_limit_reached && !is_proof) return;
 
+  leaking_fixtures_.clear();
   for (std::size_t run = 0; run < timeline_->finished_runs(); ++run)
     outcome.runs[run].leak_check = LeakCheck::done;
   if (is_proof) {
@@ -172,8 +173,11 @@ void ReportPinner::pin_leaks(const ParsedLog& log, std::string_view file, bool o
     std::size_t copies = 0;
     for (const auto& [number, share] : shares.of(leak)) {
       const Phase phase = timeline_->phase(number);
-      if (phase.kind == Phase::Kind::other_test || (only_on_tests && phase.kind != Phase::Kind::test))
+      if (phase.kind == Phase::Kind::other_test) continue;
+      if (only_on_tests && phase.kind != Phase::Kind::test) {
+        suspect_fixture(number);
         continue;
+      }
       // An id that rests on a test's own body is only settled once the test is known.
       const bool in_full = copies++ < most_full_copies || leak.finding.function.starts_with("TestBody");
       pin(share_of(leak.finding, share, in_full), phase);
@@ -185,7 +189,6 @@ void ReportPinner::suspect_leaks(const ParsedLog& log, std::string_view file, pr
   std::vector<TestRun>& runs = timeline_->outcome().runs;
   const std::size_t finished = timeline_->finished_runs();
   const LeakShares shares(folder_ / file);
-  bool has_last_run_leaked = false;
   for (const Report& leak : log.reports) {
     if (!is_leak(leak.finding)) continue;
     if (leak.objects.empty() || !shares.has_tags()) {
@@ -194,12 +197,21 @@ void ReportPinner::suspect_leaks(const ParsedLog& log, std::string_view file, pr
     }
     for (const auto& [number, share] : shares.of(leak)) {
       const Phase phase = timeline_->phase(number);
-      has_last_run_leaked |= phase.kind == Phase::Kind::test && phase.index + 1 == finished;
-      timeline_->suspect_leak_in(number);
+      if (phase.kind != Phase::Kind::test) {
+        suspect_fixture(number);
+      } else if (phase.index < finished) {
+        runs[phase.index].leak_check = LeakCheck::suspected;
+      }
     }
   }
-  if (kind == probe::CheckKind::boundary && finished > 0)
-    runs[finished - 1].was_clean_at_its_end = !has_last_run_leaked;
+  if (kind == probe::CheckKind::boundary && finished > 0) {
+    runs[finished - 1].was_clean_at_its_end = runs[finished - 1].leak_check == LeakCheck::done;
+  }
+}
+
+void ReportPinner::suspect_fixture(std::size_t phase_number) {
+  // A check hides the framework's frames, which hold what the current phase has allocated.
+  if (phase_number != timeline_->current_phase_number()) leaking_fixtures_.insert(phase_number);
 }
 
 void ReportPinner::take_death_test(std::string_view file, std::string_view pattern) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -48,6 +49,8 @@ class ReportPinner {
   void pin(Finding finding, Phase phase);
   // For a report that came at no known time.
   void pin_unplaced(Finding finding, bool is_last);
+  // The latest check has seen a leak from that phase outside tests, but cannot prove it.
+  void suspect_fixture(std::size_t phase_number);
   void count_hit(const SuppressionHit& hit);
   void note_lost_report();
   // Now and then: a disk that is full only for a while leaves a gap in a file that looks whole.
@@ -57,6 +60,7 @@ class ReportPinner {
   // Whether LeakSanitizer has reported one of these addresses, or what the same code allocated with them.
   bool has_seen_leak(const std::vector<std::uint64_t>& addresses, const Finding& leak, Phase phase) const;
 
+  const std::set<std::size_t>& leaking_fixtures() const { return leaking_fixtures_; }
   const std::string& stacks() const { return stacks_; }
   const std::optional<ToolFailure>& tool_failure() const { return tool_failure_; }
   const std::optional<ToolFailure>& leak_check_failure() const { return leak_check_failure_; }
@@ -75,6 +79,7 @@ class ReportPinner {
   Timeline* timeline_;
   const TestList* tests_;
   std::unordered_set<std::uint64_t> leaked_addresses_;
+  std::set<std::size_t> leaking_fixtures_;
   std::string stacks_;
   std::vector<Finding> unplaced_printed_;
   std::optional<ToolFailure> tool_failure_;

@@ -13,10 +13,6 @@ using PhaseKind = Phase::Kind;
 constexpr std::size_t longest_remarks = std::size_t{16} << 10U;
 constexpr std::size_t longest_output = std::size_t{64} << 10U;
 
-bool is_in_suite(Phase phase) {
-  return phase.kind == PhaseKind::suite_set_up || phase.kind == PhaseKind::after_test;
-}
-
 void append_remark(std::string& remarks, const Remark& remark) {
   if (remarks.size() >= longest_remarks) return;
   if (!remarks.empty()) remarks += '\n';
@@ -159,32 +155,6 @@ Phase Timeline::end_suite(const SuiteEnded& end) {
   return {PhaseKind::outside_suites};
 }
 
-void Timeline::suspect_last_green_run(std::size_t first, std::size_t end) {
-  for (end = std::min(end, finished_runs()); end > first; --end) {
-    TestRun& run = outcome_.runs[end - 1];
-    if (run.is_red()) continue;
-    run.leak_check = LeakCheck::suspected;
-    return;
-  }
-}
-
-// A set-up or tear-down runs again with any of its tests.
-void Timeline::suspect_leak_in(std::size_t phase_number) {
-  const Phase leaking = phase(phase_number);
-  if (leaking.kind == PhaseKind::test) {
-    if (leaking.index < finished_runs()) outcome_.runs[leaking.index].leak_check = LeakCheck::suspected;
-    return;
-  }
-  // The check hides the framework's frames, which hold what the current phase has allocated.
-  if (leaking.kind == PhaseKind::other_test || phase_number == current_phase_number()) return;
-  if (is_in_suite(leaking)) {
-    suspect_last_green_run(suites_[leaking.index].first_run, suites_[leaking.index].end_run);
-  } else if (outcome_.runs.size() == expected_runs_) {
-    // Otherwise the rest of the batch brings a further process.
-    suspect_last_green_run(0, expected_runs_);
-  }
-}
-
 void Timeline::close(double now) {
   end_stretch();
   if (last_phase().kind == PhaseKind::test) outcome_.runs[last_phase().index].seconds += now - phase_began_;
@@ -195,11 +165,11 @@ Phase Timeline::phase(std::size_t number) const {
 }
 
 std::string Timeline::suite_at(Phase phase) const {
-  return is_in_suite(phase) ? suites_[phase.index].name : "";
+  return phase.is_fixture_of_suite() ? suites_[phase.index].name : "";
 }
 
 bool Timeline::has_suite_ended(Phase phase) const {
-  return is_in_suite(phase) && suites_[phase.index].passed.has_value();
+  return phase.is_fixture_of_suite() && suites_[phase.index].passed.has_value();
 }
 
 std::string Timeline::describe(Phase phase) const {

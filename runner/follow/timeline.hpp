@@ -29,6 +29,8 @@ struct Phase {
   };
   Kind kind = Kind::start_up;
   std::uint32_t index = 0;  // of the run for a test, else of the suite
+
+  bool is_fixture_of_suite() const { return kind == Kind::suite_set_up || kind == Kind::after_test; }
 };
 
 struct SuiteRecord {
@@ -47,7 +49,7 @@ class Timeline {
 
   Timeline(ProcessNumber process, Lookup lookup, OutputLog& log);
 
-  void expect_runs(std::size_t count) { outcome_.runs.reserve(expected_runs_ = count); }
+  void expect_runs(std::size_t count) { outcome_.runs.reserve(count); }
   // The process is one test, from its launch to its end.
   void begin_as_test(TestIndex test);
   // The new phase is like the last, until an event says what it is.
@@ -57,8 +59,6 @@ class Timeline {
   void tell_skipped(bool skipped) { next_end_is_skip_ = skipped; }
   // The process is being ended. Whatever it still gets done does not count.
   void freeze() { frozen_at_ = frozen_at_.value_or(phases_.size() - 1); }
-  // Only a process's last check proves a leak. Marks the test that must run again if this one has none.
-  void suspect_leak_in(std::size_t phase_number);
   // The process has ended.
   void close(double now);
 
@@ -94,7 +94,6 @@ class Timeline {
   Phase end_suite(const SuiteEnded& end);
   void end_stretch();
   Phase in_current_suite(Phase::Kind kind) const;
-  void suspect_last_green_run(std::size_t first, std::size_t end);
 
   Lookup lookup_;
   OutputLog* log_;
@@ -110,7 +109,6 @@ class Timeline {
   TestIndex highest_test_ = 0;
   LogSpan last_span_;
   double phase_began_ = 0;
-  std::size_t expected_runs_ = 0;
   std::size_t red_runs_ = 0;
   bool ran_other_tests_ = false;
 };

@@ -206,7 +206,8 @@ inline constexpr auto fields<ProcessEnded> =
                Field{"startup_seconds", &ProcessEnded::startup_seconds},
                Field{"how", &ProcessEnded::how},
                Field{"suppression_hits", &ProcessEnded::suppression_hits},
-               Field{"handed_over", &ProcessEnded::tests_handed_over}};
+               Field{"handed_over", &ProcessEnded::tests_handed_over},
+               Field{"reached_the_end", &ProcessEnded::has_reached_the_end}};
 
 template <>
 inline constexpr auto fields<AttemptSeen> =

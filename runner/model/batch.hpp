@@ -17,12 +17,14 @@ enum class Purpose : std::uint8_t {
   again,    // their first run gave no verdict, say because no leak check covered it
   recheck,  // suspects, apart from what may have caused their failure
   retry,
-  replay,  // suspects after the green tests that they first followed
-  search,  // for the test that drops what another one allocated
+  replay,    // suspects after the green tests that they first followed
+  search,    // for the test that drops what another one allocated
+  fixtures,  // tests that have passed, for the set-ups and tear-downs that no process saw to their end
 };
 
 inline std::string_view name_of(Purpose purpose) {
-  constexpr EnumNames<Purpose, 7> names{{"list", "batch", "again", "recheck", "retry", "replay", "search"}};
+  constexpr EnumNames<Purpose, 8> names{
+      {"list", "batch", "again", "recheck", "retry", "replay", "search", "fixtures"}};
   return names.name_of(purpose);
 }
 

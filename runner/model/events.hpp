@@ -100,6 +100,7 @@ struct ProcessEnded {
   std::string how;  // such as "exited with code 1"
   std::vector<SuppressionHit> suppression_hits;
   std::uint64_t tests_handed_over = 0;  // from the end of its batch, to other processes
+  bool has_reached_the_end = false;     // the global tear-down
   bool operator==(const ProcessEnded&) const = default;
 };
 

@@ -33,8 +33,9 @@ inline bool is_clean_exit(const Ending& ending) {
 
 enum class LeakCheck : std::uint8_t {
   pending,
-  done,       // its leaks, if any, are among the findings
-  suspected,  // a check before the end saw a leak, which only the last check can prove
+  done,                  // its leaks, if any, are among the findings
+  suspected,             // a check before the end saw a leak, which only the last check can prove
+  holds_device_objects,  // at a check before the end; they may yet be released
 };
 
 struct DeathReport {
@@ -74,6 +75,17 @@ enum class Stop : std::uint8_t {
   after_last_test
 };
 
+// Set-ups and tear-downs come only with tests, and a process that ends early skips the tear-downs.
+struct FixturesSeen {
+  bool has_reached_the_end = false;  // the global tear-down
+  std::vector<std::string> ended_suites;
+  // Where it has not reached the end, tests that passed, and would bring back what it missed.
+  std::string open_suite;
+  std::optional<TestIndex> test_of_open_suite;
+  std::optional<TestIndex> test_of_program;
+  std::vector<TestIndex> tests_beside_unproven_leaks;
+};
+
 struct ProcessOutcome {
   ProcessNumber process = 0;
   Ending ending;
@@ -91,6 +103,8 @@ struct ProcessOutcome {
   std::vector<ProblemSeen> problems;
   std::vector<std::string> warnings;
   std::vector<SuppressionHit> suppression_hits;
+
+  FixturesSeen fixtures;
 
   // A set-up that failed, and the tests that it kept from running.
   struct Blockage {

@@ -10,6 +10,7 @@
 #include "model/batch.hpp"
 #include "model/error.hpp"
 #include "report/finding_text.hpp"
+#include "rerun/unseen_ends.hpp"
 #include "text/name_filter.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
@@ -35,13 +36,18 @@ class CaseChooser {
       if (!found.finding.is_advisory) add_unblamed(found);
     }
     for (const ProblemResult& result : earlier_->problems) add_problem(result.problem);
+    const bool was_cut_off = !earlier_->is_merged && (!earlier_->end || earlier_->end->signal != 0);
     for (auto& [binary, tests] : not_run) {
       cases_.push_back({.title = count_of(tests.size(), "test") + " that did not run",
                         .binary = binary,
                         .alone = std::move(tests)});
     }
-    if (cases_.empty() && !earlier_->is_merged && (!earlier_->end || earlier_->end->signal != 0))
-      add_endings();
+    for (auto& [binary, tests] : tests_with_unseen_ends(*earlier_)) {
+      if (!was_cut_off && !not_run.contains(binary)) continue;
+      cases_.push_back(
+          {.title = "the tear-downs that were cut off", .binary = binary, .alone = std::move(tests)});
+    }
+    if (cases_.empty() && was_cut_off) add_endings();
   }
 
   // A name that looks like a glob is first taken as it is.
@@ -119,7 +125,7 @@ class CaseChooser {
   const BinaryResult& binary(BinaryIndex index) const { return earlier_->binaries.at(index); }
   bool has_tests(BinaryIndex index) const { return binary(index).first_test < binary(index).end_test; }
 
-  // Every test has passed, but no process may have been seen to end well.
+  // Every test has passed, but only a run that ends has a verdict.
   void add_endings() {
     for (BinaryIndex index = 0; index < earlier_->binaries.size(); ++index) {
       if (!has_tests(index)) continue;

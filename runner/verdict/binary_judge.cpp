@@ -20,8 +20,14 @@ bool was_interrupted(const ProcessOutcome& outcome) {
   return std::holds_alternative<Interrupted>(outcome.ending);
 }
 
-bool has_trouble_outside_tests(const ProcessOutcome& outcome) {
-  return !outcome.outside_findings.empty() || !outcome.problems.empty() || !outcome.blockages.empty();
+std::vector<TestIndex> unstarted_tests(const Batch& batch, const ProcessOutcome& outcome) {
+  std::vector<TestIndex> started;
+  started.reserve(outcome.runs.size());
+  for (const TestRun& run : outcome.runs) started.push_back(run.test);
+  std::ranges::sort(started);
+  std::vector<TestIndex> unstarted;
+  std::ranges::set_difference(batch.tests, started, std::back_inserter(unstarted));
+  return unstarted;
 }
 
 }  // namespace
@@ -63,14 +69,29 @@ void BinaryJudge::process_ended(const Batch& batch, ProcessOutcome outcome) {
   for (TestRun& run : outcome.runs) take_death_reports(run);
   take_what_is_outside_tests(batch, outcome);
   if (outcome.cannot_check_leaks) abandon("the leak check cannot run");
+  unseen_fixtures_.take_what_was_seen(outcome.fixtures);
 
   if (!is_first_verdict(batch.purpose)) {
-    if (!was_interrupted(outcome)) rechecks_.process_ended(batch, outcome);
+    if (!was_interrupted(outcome)) take_further_runs(batch, outcome);
   } else if (const auto alone = child_reports_.needs_second_look(batch, outcome); alone && !abandoned_for_) {
     schedule_->add(*alone);
   } else {
     take_first_verdicts(batch, outcome, written);
   }
+}
+
+void BinaryJudge::take_further_runs(const Batch& batch, ProcessOutcome& outcome) {
+  for (const ProcessOutcome::Blockage& blockage : outcome.blockages) {
+    if (!blockage.follows_red_test) ledger_.problem(blockage.problem);
+    // The framework calls them skipped, which would clear a suspect.
+    const std::set<TestIndex> blocked(blockage.tests.begin(), blockage.tests.end());
+    for (TestRun& run : outcome.runs) {
+      if (blocked.contains(run.test) && !run.is_red()) run.status = Status::not_run;
+    }
+  }
+  rechecks_.process_ended(batch, outcome);
+  if (batch.purpose == Purpose::fixtures && !outcome.runs.empty() && outcome.stop != Stop::after_last_test)
+    unseen_fixtures_.insist_on(unstarted_tests(batch, outcome));
 }
 
 void BinaryJudge::process_voided(const Batch& batch, const ProcessOutcome& outcome,
@@ -80,10 +101,10 @@ void BinaryJudge::process_voided(const Batch& batch, const ProcessOutcome& outco
   const auto keep_host_error = [&](const Finding& finding) {
     if (finding.tool != Tool::gpu && !is_leak(finding)) ledger_.found(finding);
   };
-  std::set<TestIndex> passed;
+  std::vector<TestIndex> passed;
   for_each_run(outcome, [&](const TestRun& run, const Position& position) {
     if (written.has_pass_of(run, position.index) && !run.is_red() && run.leak_check == LeakCheck::done)
-      passed.insert(run.test);
+      passed.push_back(run.test);
     if (!run.is_red()) return;
     ledger_.attempt(outcome.process, {.test = run.test, .seconds = run.seconds, .message = reason},
                     std::nullopt);
@@ -91,11 +112,12 @@ void BinaryJudge::process_voided(const Batch& batch, const ProcessOutcome& outco
   });
   std::ranges::for_each(outcome.outside_findings, keep_host_error, &OutsideFinding::finding);
   std::ranges::for_each(outcome.loose_findings, keep_host_error);
-  // Only its tests bring a set-up, a tear-down or the process's exit back.
-  if (has_trouble_outside_tests(outcome) || passed.size() == batch.tests.size()) passed.clear();
+  // Their passes stand, but nothing else that the process showed does.
+  unseen_fixtures_.insist_on(passed);
+  std::ranges::sort(passed);
   Batch rest = batch;
   rest.is_early = false;
-  std::erase_if(rest.tests, [&](TestIndex test) { return passed.contains(test); });
+  std::erase_if(rest.tests, [&](TestIndex test) { return std::ranges::binary_search(passed, test); });
   schedule_->add(std::move(rest));
 }
 
@@ -146,12 +168,10 @@ void BinaryJudge::take_first_verdicts(const Batch& batch, const ProcessOutcome& 
   std::set<TestIndex> blocked = take_blockages(outcome);
   const bool splits = needs_split(outcome);
   std::shared_ptr<const History> history;
-  std::vector<TestIndex> started;
   std::vector<TestIndex> unchecked;
   std::vector<TestIndex> to_split;
 
   for_each_run(outcome, [&](const TestRun& run, const Position& position) {
-    started.push_back(run.test);
     if (blocked.contains(run.test) && !run.is_red()) return;
     const bool ended_process = position.is_last && outcome.stop == Stop::in_test;
     const bool is_written = written.has_pass_of(run, position.index);
@@ -171,7 +191,8 @@ void BinaryJudge::take_first_verdicts(const Batch& batch, const ProcessOutcome& 
     } else if (splits || run.leak_check != LeakCheck::done) {
       if (is_written) ledger_.not_run({run.test}, "a later leak check has cast doubt on it");
       if (!splits) unchecked.push_back(run.test);
-      if (run.leak_check == LeakCheck::suspected) seen_leaking_.insert(run.test);
+      if (run.leak_check != LeakCheck::pending && run.leak_check != LeakCheck::done)
+        seen_leaking_.insert(run.test);
     } else if (!is_written) {
       pass(outcome.process, run);
     }
@@ -180,9 +201,8 @@ void BinaryJudge::take_first_verdicts(const Batch& batch, const ProcessOutcome& 
   if (was_interrupted(outcome)) return;
   split(to_split);
   run_again(unchecked, "no leak check covered it: each of its processes ended before one");
-  std::ranges::sort(started);
-  std::vector<TestIndex> unstarted;
-  std::ranges::set_difference(batch.tests, started, std::back_inserter(unstarted));
+  unseen_fixtures_.take_what_was_missed(outcome.fixtures);
+  std::vector<TestIndex> unstarted = unstarted_tests(batch, outcome);
   std::erase_if(unstarted, [&](TestIndex test) { return blocked.contains(test); });
   if (!unstarted.empty()) take_unstarted(batch, outcome, std::move(unstarted));
 }
@@ -273,6 +293,9 @@ void BinaryJudge::abandon(const std::string& reason) {
 void BinaryJudge::cannot_run(const Batch& batch, const std::string& reason) {
   if (is_first_verdict(batch.purpose)) {
     ledger_.not_run(batch.tests, reason);
+  } else if (batch.purpose == Purpose::fixtures && !abandoned_for_) {
+    ledger_.problem({.kind = ProblemSeen::Kind::no_verdict,
+                     .title = "a tear-down that was cut off could not be run again: " + reason});
   } else {
     rechecks_.give_up();
   }
@@ -291,9 +314,19 @@ void BinaryJudge::add_round(std::vector<Batch> round) {
   for (; !round.empty(); round.pop_back()) schedule_->add(std::move(round.back()));
 }
 
+void BinaryJudge::plan_unseen_fixtures() {
+  std::vector<TestIndex> tests = unseen_fixtures_.take_tests();
+  std::erase_if(tests, [&](TestIndex test) { return rechecks_.knows(test); });
+  if (!cut_short_for_)
+    schedule_->add({.binary = ledger_.binary(), .purpose = Purpose::fixtures, .tests = std::move(tests)});
+}
+
 void BinaryJudge::plan_more() {
   if (abandoned_for_) return;
-  if (again_.empty()) return add_round(rechecks_.plan_round());
+  if (again_.empty()) {
+    plan_unseen_fixtures();
+    return add_round(rechecks_.plan_round());
+  }
   Batch again{.binary = ledger_.binary(), .purpose = Purpose::again, .tests = std::exchange(again_, {})};
   again.check_every_test = std::ranges::any_of(
       again.tests, [&](TestIndex test) { return times_again_.at(test) == most_times_again; });

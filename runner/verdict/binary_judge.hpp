@@ -13,6 +13,7 @@
 #include "verdict/ledger.hpp"
 #include "verdict/policy.hpp"
 #include "verdict/rechecks.hpp"
+#include "verdict/unseen_fixtures.hpp"
 
 namespace sanrun {
 
@@ -28,8 +29,7 @@ class BinaryJudge {
   // Writes down what is certain while the process still runs. `finished` of its runs have ended.
   void process_progressed(const Batch& batch, const ProcessOutcome& so_far, std::size_t finished);
   void process_ended(const Batch& batch, ProcessOutcome outcome);
-  // Its GPU has turned out to be sick, or its selection wrong. What it had not yet proven runs again, which
-  // is never nothing.
+  // Its GPU has turned out to be sick, or its selection wrong, so what it had not yet proven runs again.
   void process_voided(const Batch& batch, const ProcessOutcome& outcome, const std::string& reason);
   // Before process_ended(): its last test was stopped by what another process may have done to the GPU.
   void spare_last_test(const Batch& batch, ProcessOutcome& outcome, const std::string& reason);
@@ -69,11 +69,13 @@ class BinaryJudge {
   void take_what_is_outside_tests(const Batch& batch, const ProcessOutcome& outcome);
   void take_death_reports(TestRun& run);
   void take_first_verdicts(const Batch& batch, const ProcessOutcome& outcome, const Written& written);
+  void take_further_runs(const Batch& batch, ProcessOutcome& outcome);
   std::set<TestIndex> take_blockages(const ProcessOutcome& outcome);
   void take_unstarted(const Batch& batch, const ProcessOutcome& outcome, std::vector<TestIndex> tests);
   bool needs_split(const ProcessOutcome& outcome);
   void pass(ProcessNumber process, const TestRun& run);
   void add_round(std::vector<Batch> round);
+  void plan_unseen_fixtures();
   void split(const std::vector<TestIndex>& tests);
   void run_again(const std::vector<TestIndex>& tests, const std::string& reason);
 
@@ -83,6 +85,7 @@ class BinaryJudge {
   bool start_up_fills_leak_table_;
   Rechecks rechecks_;
   ChildReports child_reports_;
+  UnseenFixtures unseen_fixtures_;
   std::map<ProcessNumber, Written> written_;
   std::vector<TestIndex> again_;
   std::map<TestIndex, int> times_again_;

@@ -286,10 +286,10 @@ void Rechecks::process_ended(const Batch& batch, const ProcessOutcome& outcome) 
       }
       last_round_cleared_some_ = last_round_cleared_some_ || !run.is_red();
       has_cleared_some_ = has_cleared_some_ || !run.is_red();
-    } else if (run.is_red() && batch.purpose == Purpose::replay) {
+    } else if (run.is_red() && (batch.purpose == Purpose::replay || batch.purpose == Purpose::fixtures)) {
       ledger_->attempt(outcome.process, run, position.followed);
       ledger_->sightings(outcome.process, run);
-      ledger_->warn(ledger_->id_of(run.test) + " passed in its batch, but was red in a replay of it");
+      ledger_->warn(ledger_->id_of(run.test) + " passed in its batch, but was red when it ran again");
     }
     for (const Finding& finding : run.findings) earlier_findings.insert(finding.id);
     has_seen_leak =

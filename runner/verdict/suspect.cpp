@@ -65,6 +65,8 @@ void Suspect::rerun_gave(const TestRun& run, const Position& position) {
     rerun_missed();
   } else if (only_leaked()) {
     leak_is_gone(run, position);
+  } else if (run.status == Status::skipped && is_independent_ && !may_be_skip_) {
+    give_up();
   } else {
     passed_again(run, position);
   }

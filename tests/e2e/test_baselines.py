@@ -54,13 +54,6 @@ def test_new_known_and_fixed(sanrun, one_scripted, tmp_path):
     assert command(sanrun, "report", "sanrun-out", out="sanrun-out").results == run.results
 
 
-def test_known_crash_does_not_hide_a_new_leak_in_a_set_up(sanrun, one_scripted):
-    tests = {"Gemm.A": "", "Old.Crashes": "use_after_free", "Old.After": ""}
-    sanrun.run("-j1", one_scripted(tests, name="old/fixture"), out="base")
-    run = sanrun.run("-j1", "--baseline", "base", one_scripted(tests, name="new/fixture", suite_setup={"Gemm": "leak"}))
-    assert (run.code, states(run)) == (1, {"Old.Crashes": ("known", False)})
-
-
 def test_red_suite_turns_green_on_run_merge_and_report(sanrun, one_scripted):
     binary = one_scripted(BEFORE, main="leak_handle")
     assert sanrun.run("-j1", binary).code == 1

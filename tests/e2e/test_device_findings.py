@@ -63,13 +63,6 @@ def test_device_leak_before_a_crash_is_not_lost(on_gpu, one_scripted, sanitize):
     assert [leak["function"] for leak in run.findings] == ["leak_device_buffer"]
 
 
-def test_device_leak_of_a_suite_before_a_crash_is_not_lost(on_gpu, one_scripted):
-    binary = one_scripted({"Gemm.A": "", "Last.Dies": "abort"}, suite_setup={"Gemm": "gpu_leak"}, **WITH_HIP)
-    run = on_gpu(*FAIL_ON_LEAKS, binary)
-    assert run.verdicts == (1, {"Last.Dies": "crashed"})
-    assert [finding["tests"] for finding in run.findings if finding["kind"] == "device-leak"] == [[]]
-
-
 def test_leak_that_lsan_also_sees_is_one_finding(on_gpu, scripted):
     run = on_gpu(*FAIL_ON_LEAKS, scripted(around("gpu_leak_kind pinned"), **WITH_HIP))
     assert run.verdicts == (1, {"S.Subject": "failed"}) and run.kinds == ["memory-leak"]

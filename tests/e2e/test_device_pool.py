@@ -90,15 +90,6 @@ def test_sick_gpu_is_given_up_and_no_test_is_blamed(sanrun, one_scripted, tmp_pa
     assert {test["attempts"][-1]["device"] for test in run.tests.values()} == {0}
 
 
-@pytest.mark.parametrize("bug", ["fail", "leak", "child use_after_free", "once child use_after_free"])
-def test_sick_gpu_does_not_hide_a_bug_of_a_suite_that_had_passed(sanrun, one_scripted, tmp_path, bug):
-    # A leak check is due after 2 s, and makes the first test's pass final.
-    tests = {"Gemm.A": "sleep 2500", "Later.Uses": "gpu_use; sleep 300"}
-    binary = one_scripted(tests, suite_teardown={"Gemm": bug}, **WITH_HIP)
-    run = sanrun.run("-j1", binary, env=gpu_machine(tmp_path, 2) | {"STANDIN_HIP_FAILS": "0"})
-    assert run.verdicts == (1, {}) and "GPU 0 failed its health check" in run.warnings
-
-
 def test_with_no_healthy_gpu_there_is_no_verdict(sanrun, one_scripted, tmp_path):
     binary = one_scripted(dict.fromkeys(numbered(6), "gpu_use"), **WITH_HIP)
     run = sanrun.run(binary, env=gpu_machine(tmp_path, 2) | {"STANDIN_HIP_FAILS": "0,1"})

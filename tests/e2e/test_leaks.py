@@ -103,31 +103,6 @@ def test_crash_does_not_hide_an_earlier_leak(sanrun, scripted, mode, death):
     assert run.verdicts == (1, {"S.Leaks": "failed", "S.Dies": "crashed"})
 
 
-@pytest.mark.parametrize("death", ["use_after_free", "abort", "hang"])
-@pytest.mark.parametrize(
-    "place",
-    [
-        {"suite_setup": {"Gemm": "leak"}},
-        {"suite_teardown": {"Gemm": "leak"}},
-        {"suite_setup": {"Last": "leak"}},
-        {"before_tests": "leak"},
-    ],
-    ids=["set-up", "tear-down", "same suite", "main"],
-)
-def test_crash_does_not_hide_an_earlier_leak_outside_tests(sanrun, scripted, place, death):
-    binary = scripted({"Gemm.A": "", "Gemm.B": "", "Last.Fine": "", "Last.Dies": death}, **place)
-    run = sanrun.run("-j1", *(("--timeout", "2s") if death == "hang" else ()), binary)
-    assert run.verdicts == (1, {"Last.Dies": "timeout" if death == "hang" else "crashed"})
-    assert [finding["tests"] for finding in run.findings if finding["kind"] == "memory-leak"] == [[]]
-
-
-def test_crash_after_sound_set_ups_repeats_no_other_test(sanrun, scripted):
-    tests = {"Gemm.A": "", "Gemm.B": "", "Last.Fine": "", "Last.Dies": "abort"}
-    binary = scripted(tests, suite_setup={"Gemm": "fill_cache"})
-    assert sanrun.run("-j1", binary).verdicts == (1, {"Last.Dies": "crashed"})
-    assert binary.ran == [*tests, "Last.Dies"]
-
-
 @pytest.fixture
 def driver_rule(tmp_path):
     (tmp_path / "driver.supp").write_text("leak:leak_in_driver\n")

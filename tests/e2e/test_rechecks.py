@@ -96,3 +96,14 @@ def test_crash_that_was_not_rechecked_comes_again_with_the_tests_before_it(sanru
     run = sanrun.run("-j1", "--confirm", "0", binary)
     assert run.verdicts == (1, {"S.Crashes": "crashed"})
     assert sanrun("rerun", run.out).code == sanrun(*shlex.split(run.tests["S.Crashes"]["rerun"])[1:]).code == 1
+
+
+def test_set_up_that_fails_in_a_retry_clears_no_test(sanrun, one_scripted, mode):
+    binary = one_scripted({"A.Ok": "", "S.Fails": "fail"}, suite_setup={"S": "system mkdir made-once"})
+    run = sanrun.run("-j1", *mode, "--retries", "1", binary)
+    assert run.verdicts == (1, {"S.Fails": "failed"}) and "the set-up of suite S failed" in run.console
+
+
+def test_skip_in_a_retry_is_no_pass(sanrun, one_scripted, mode):
+    binary = one_scripted({"S.Fails": "once fail; skip"})
+    assert sanrun.run(*mode, "--retries", "1", binary).verdicts == (1, {"S.Fails": "failed"})

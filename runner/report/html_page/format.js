@@ -32,7 +32,8 @@ function shortPath(path) {
 /** @type {(row: number) => string} */
 function purposeWords(row) {
   const purpose = processes.purpose[row];
-  return {list: 'listing', again: 'batch run again', search: 'leak search'}[purpose] ?? purpose;
+  const words = {list: 'listing', again: 'batch run again', search: 'leak search', fixtures: 'tear-down check'};
+  return words[purpose] ?? purpose;
 }
 
 /** @type {(status: string) => string} */

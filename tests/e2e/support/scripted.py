@@ -29,6 +29,13 @@ def passing(count):
     return {f"Suite{index // 50}.Test{index}": "" for index in range(count)}
 
 
+def wait_until(is_so, limit=60):
+    deadline = time.monotonic() + limit
+    while not is_so():
+        assert time.monotonic() < deadline, "it never came about"
+        time.sleep(0.02)
+
+
 @dataclass
 class Scripted:
     path: Path
@@ -55,10 +62,7 @@ class Scripted:
         return self.details("test")
 
     def wait_for(self, event, limit=60):
-        deadline = time.monotonic() + limit
-        while not self.log(event):
-            assert time.monotonic() < deadline, f"{self.path.name} never logged {event}"
-            time.sleep(0.02)
+        wait_until(lambda: self.log(event), limit)
 
     def survivors(self, limit=5):
         """The ids of this binary's processes that are still alive after `limit` seconds."""
