@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -77,9 +78,9 @@ enum class Stop : std::uint8_t {
 
 // Set-ups and tear-downs come only with tests, and a process that ends early skips the tear-downs.
 struct FixturesSeen {
-  bool has_reached_the_end = false;  // the global tear-down
-  std::vector<std::string> ended_suites;
-  // Where it has not reached the end, tests that passed, and would bring back what it missed.
+  bool has_reached_the_end = false;    // the global tear-down
+  std::set<std::string> ended_suites;  // with no leak left unproven
+  // Where it has not reached the end, green tests that would bring back what it missed.
   std::string open_suite;
   std::optional<TestIndex> test_of_open_suite;
   std::optional<TestIndex> test_of_program;

@@ -30,7 +30,9 @@ std::map<BinaryIndex, std::vector<TestIndex>> tests_with_unseen_ends(const Resul
   std::map<BinaryIndex, std::vector<TestIndex>> tests;
   for (TestIndex index = 0; index < results.tests.size(); ++index) {
     const TestResult& test = results.tests[index];
-    if (test.status() == Status::passed && is_first_of_its_suite(test)) tests[test.binary()].push_back(index);
+    if ((test.status() == Status::passed || test.status() == Status::skipped) && test.process() != 0 &&
+        is_first_of_its_suite(test))
+      tests[test.binary()].push_back(index);
   }
   return tests;
 }

@@ -8,7 +8,7 @@
 
 namespace sanrun {
 
-// One passed test of each suite that ran in no process that reached its end.
+// One green test of each suite that ran in no process that reached its end.
 std::map<BinaryIndex, std::vector<TestIndex>> tests_with_unseen_ends(const Results& results);
 
 }  // namespace sanrun

@@ -83,6 +83,32 @@ def test_uneven_batches_run_each_green_test_once(sanrun, one_scripted, seed):
     assert sorted(name for name in binary.ran if name not in run.red) == sorted(set(names) - run.red)
 
 
+FIXTURE_BUGS = {"suite_setup": ["leak"], "suite_teardown": ["leak", "fail", "child heap_overflow"]}
+
+
+def trouble_outside_tests(run):
+    findings = {(finding["kind"], suite) for finding in run.findings for suite in finding["suites"]}
+    return findings | {problem["title"] for problem in run.results["problems"]}
+
+
+@pytest.mark.parametrize("seed", [2, 4, 30, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(31, 80))])
+def test_batches_find_the_bugs_of_fixtures_that_a_process_each_finds(sanrun, one_scripted, seed):
+    draw = random.Random(seed)
+    tests, places = {}, {place: {} for place in FIXTURE_BUGS}
+    for suite in ("A", "B", "C", "D"):
+        behaviours = [draw.choice(["", "skip"]), *draw.choices(list(BEHAVIOURS), k=draw.randint(1, 3))]
+        draw.shuffle(behaviours)
+        tests |= {f"{suite}.Test{index}": steps for index, steps in enumerate(behaviours)}
+        place = draw.choice(list(FIXTURE_BUGS))
+        places[place][suite] = draw.choice(FIXTURE_BUGS[place])
+    print(tests, places)
+    binary = one_scripted(tests, **places)
+    batched = sanrun.run(f"-j{draw.randint(1, 3)}", binary)
+    isolated = sanrun.run("-j2", "--isolate", "test", binary, out="isolated")
+    assert len(trouble_outside_tests(isolated)) >= 4 and trouble_outside_tests(batched) == trouble_outside_tests(isolated)
+    assert batched.statuses == isolated.statuses
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(QUICK_SEEDS, 48))
 def test_many_more_seeds_on_every_runtime(sanrun, scripted, seed):
