@@ -222,14 +222,16 @@ void Execution::take(Workers::Finished finished) {
   const Batch& batch = finished.launch->request().batch;
   Target& target = (*targets_)[batch.binary];
   BinaryJudge& judge = judges_[batch.binary];
+  const std::optional<std::string> void_for = why_it_is_void(finished);
+  if (void_for) outcome.fixtures = {};
   view_.has_ended(*finished.launch);
   sink_->record(workers_->record_of(*finished.launch, outcome));
   if (!batch.is_early)
     schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
   for (const SickDevice& sick : finished.sick) sink_->record(WarningRaised{sick.describe()});
   if (finished.launch->has_strayed()) target.probe_selects_by_stride = false;
-  if (const auto reason = why_it_is_void(finished)) {
-    judge.process_voided(batch, outcome, *reason);
+  if (void_for) {
+    judge.process_voided(batch, outcome, *void_for);
     return go_on_with(batch.binary);
   }
   count(outcome);

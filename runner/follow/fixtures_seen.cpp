@@ -2,23 +2,24 @@
 
 #include <algorithm>
 #include <span>
-#include <utility>
+#include <tuple>
 
 namespace sanrun {
 namespace {
 
 using Runs = std::span<const TestRun>;
 
-bool is_green(const TestRun& run) { return run.status != Status::not_run && !run.is_red(); }
+bool has_finished(const TestRun& run) {
+  return run.status == Status::passed || run.status == Status::skipped || run.status == Status::failed;
+}
 
-std::optional<TestIndex> quickest_green_among(Runs runs) {
-  // A framework may skip a test without its fixtures.
-  const auto rank = [](const TestRun& run) { return std::pair(run.status == Status::skipped, run.seconds); };
-  const TestRun* quickest = nullptr;
-  for (const TestRun& run : runs) {
-    if (is_green(run) && (quickest == nullptr || rank(run) < rank(*quickest))) quickest = &run;
-  }
-  return quickest != nullptr ? std::optional(quickest->test) : std::nullopt;
+// The first is least likely to need another test. A framework may skip a test without its fixtures.
+std::optional<TestIndex> test_to_repeat(Runs runs) {
+  const auto rank = [](const TestRun& run) {
+    return std::tuple(!has_finished(run), run.is_red(), run.status == Status::skipped);
+  };
+  const auto best = std::ranges::min_element(runs, {}, rank);
+  return best != runs.end() && has_finished(*best) ? std::optional(best->test) : std::nullopt;
 }
 
 Runs runs_in(const Timeline& timeline, const SuiteRecord& suite) {
@@ -34,9 +35,9 @@ Runs runs_around(const Timeline& timeline, std::size_t phase_number) {
 
 std::vector<TestIndex> tests_beside(const Timeline& timeline, const std::set<std::size_t>& phases) {
   std::vector<TestIndex> tests;
-  const auto add_green = [&](Runs runs) {
+  const auto add_all = [&](Runs runs) {
     for (const TestRun& run : runs) {
-      if (is_green(run)) tests.push_back(run.test);
+      if (has_finished(run)) tests.push_back(run.test);
     }
   };
   std::set<std::uint32_t> whole_suites;
@@ -45,12 +46,12 @@ std::vector<TestIndex> tests_beside(const Timeline& timeline, const std::set<std
     const Runs own = phase.is_fixture_of_suite() ? runs_in(timeline, timeline.suites()[phase.index]) : Runs();
     if (own.empty()) {
       if (phase.is_fixture_of_suite() || phase.kind == Phase::Kind::outside_suites)
-        add_green(runs_around(timeline, number));
+        add_all(runs_around(timeline, number));
     } else if (phase.kind == Phase::Kind::suite_set_up) {
-      if (const auto test = quickest_green_among(own)) tests.push_back(*test);
+      if (const auto test = test_to_repeat(own)) tests.push_back(*test);
     } else if (whole_suites.insert(phase.index).second) {
       // What a tear-down does can depend on any of its tests.
-      add_green(own);
+      add_all(own);
     }
   }
   return tests;
@@ -74,17 +75,17 @@ FixturesSeen fixtures_seen_in(const Timeline& timeline, std::size_t tests_in_bat
 
   for (const std::size_t number : leaking_phases)
     seen.ended_suites.erase(timeline.suite_at(timeline.phase(number)));
-  seen.test_of_program = quickest_green_among(outcome.runs);
+  seen.test_of_program = test_to_repeat(outcome.runs);
   seen.tests_beside_unproven_leaks = tests_beside(timeline, leaking_phases);
   if (timeline.suites().empty() || timeline.suites().back().passed.has_value()) return seen;
   const SuiteRecord& open = timeline.suites().back();
   if (outcome.stop == Stop::between_tests) {
     // It has died in that tear-down, and would again.
     seen.ended_suites.insert(open.name);
-    seen.test_of_program = quickest_green_among(Runs(outcome.runs).first(open.first_run));
+    seen.test_of_program = test_to_repeat(Runs(outcome.runs).first(open.first_run));
   } else {
     seen.open_suite = open.name;
-    seen.test_of_open_suite = quickest_green_among(runs_in(timeline, open));
+    seen.test_of_open_suite = test_to_repeat(runs_in(timeline, open));
   }
   return seen;
 }

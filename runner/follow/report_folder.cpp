@@ -45,8 +45,9 @@ bool ReportFolder::has_unfinished_report() const {
     stream.seekg(std::max<std::streamoff>(stream.tellg() - longest_report, 0));
     std::string tail(longest_report, '\0');
     stream.read(tail.data(), longest_report);
-    const std::size_t header = tail.rfind("==ERROR: ");
-    return header != std::string::npos && tail.find("\nSUMMARY: ", header) == std::string::npos;
+    const std::string_view after_last_report = std::string_view(tail).substr(tail.rfind("\nSUMMARY: ") + 1);
+    return contains(after_last_report, "==ERROR: ") ||
+           contains(after_last_report, "==WARNING: MemorySanitizer: ");
   });
 }
 

@@ -19,7 +19,7 @@ enum class Purpose : std::uint8_t {
   retry,
   replay,    // suspects after the green tests that they first followed
   search,    // for the test that drops what another one allocated
-  fixtures,  // green tests, for the set-ups and tear-downs that no process saw to their end
+  fixtures,  // finished tests, for the set-ups and tear-downs that no process saw to their end
 };
 
 inline std::string_view name_of(Purpose purpose) {

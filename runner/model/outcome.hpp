@@ -80,7 +80,7 @@ enum class Stop : std::uint8_t {
 struct FixturesSeen {
   bool has_reached_the_end = false;    // the global tear-down
   std::set<std::string> ended_suites;  // with no leak left unproven
-  // Where it has not reached the end, green tests that would bring back what it missed.
+  // Where it has not reached the end, tests that would bring back what it missed.
   std::string open_suite;
   std::optional<TestIndex> test_of_open_suite;
   std::optional<TestIndex> test_of_program;

@@ -36,17 +36,17 @@ class CaseChooser {
       if (!found.finding.is_advisory) add_unblamed(found);
     }
     for (const ProblemResult& result : earlier_->problems) add_problem(result.problem);
-    const bool was_cut_off = !earlier_->is_merged && (!earlier_->end || earlier_->end->signal != 0);
     for (auto& [binary, tests] : not_run) {
       cases_.push_back({.title = count_of(tests.size(), "test") + " that did not run",
                         .binary = binary,
                         .alone = std::move(tests)});
     }
-    for (auto& [binary, tests] : tests_with_unseen_ends(*earlier_)) {
-      if (!was_cut_off && !not_run.contains(binary)) continue;
-      cases_.push_back(
-          {.title = "the tear-downs that were cut off", .binary = binary, .alone = std::move(tests)});
-    }
+    const bool was_cut_off = !earlier_->is_merged && (!earlier_->end || earlier_->end->signal != 0);
+    const auto gives_no_verdict = [](const ProblemResult& result) {
+      return result.problem.kind == ProblemSeen::Kind::no_verdict;
+    };
+    if (was_cut_off || !not_run.empty() || std::ranges::any_of(earlier_->problems, gives_no_verdict))
+      add_unseen_ends();
     if (cases_.empty() && was_cut_off) add_endings();
   }
 
@@ -124,6 +124,12 @@ class CaseChooser {
  private:
   const BinaryResult& binary(BinaryIndex index) const { return earlier_->binaries.at(index); }
   bool has_tests(BinaryIndex index) const { return binary(index).first_test < binary(index).end_test; }
+
+  void add_unseen_ends() {
+    for (auto& [index, tests] : tests_with_unseen_ends(*earlier_))
+      cases_.push_back(
+          {.title = "the tear-downs that were cut off", .binary = index, .alone = std::move(tests)});
+  }
 
   // Every test has passed, but only a run that ends has a verdict.
   void add_endings() {

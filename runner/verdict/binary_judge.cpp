@@ -90,7 +90,8 @@ void BinaryJudge::take_further_runs(const Batch& batch, ProcessOutcome& outcome)
     }
   }
   rechecks_.process_ended(batch, outcome);
-  if (batch.purpose == Purpose::fixtures && !outcome.runs.empty() && outcome.stop != Stop::after_last_test)
+  const bool was_cut_off = !outcome.runs.empty() && outcome.stop != Stop::after_last_test;
+  if (batch.purpose == Purpose::fixtures && (was_cut_off || outcome.selection_failed))
     unseen_fixtures_.insist_on(unstarted_tests(batch, outcome));
 }
 
@@ -314,18 +315,22 @@ void BinaryJudge::add_round(std::vector<Batch> round) {
   for (; !round.empty(); round.pop_back()) schedule_->add(std::move(round.back()));
 }
 
+// A red test may poison its process, so the green ones get their own.
 void BinaryJudge::plan_unseen_fixtures() {
-  std::vector<TestIndex> tests = unseen_fixtures_.take_tests();
-  std::erase_if(tests, [&](TestIndex test) { return rechecks_.knows(test); });
-  if (!cut_short_for_)
+  std::map<bool, std::vector<TestIndex>> by_redness;
+  for (const TestIndex test : unseen_fixtures_.take_tests())
+    by_redness[ledger_.red_verdict(test) != nullptr].push_back(test);
+  for (auto& [are_red, tests] : by_redness)
     schedule_->add({.binary = ledger_.binary(), .purpose = Purpose::fixtures, .tests = std::move(tests)});
 }
 
 void BinaryJudge::plan_more() {
   if (abandoned_for_) return;
   if (again_.empty()) {
-    plan_unseen_fixtures();
-    return add_round(rechecks_.plan_round());
+    std::vector<Batch> round = rechecks_.plan_round();
+    // Last, since a recheck may see them anyway.
+    if (round.empty() && !rechecks_.is_running_early()) plan_unseen_fixtures();
+    return add_round(std::move(round));
   }
   Batch again{.binary = ledger_.binary(), .purpose = Purpose::again, .tests = std::exchange(again_, {})};
   again.check_every_test = std::ranges::any_of(

@@ -289,7 +289,8 @@ void Rechecks::process_ended(const Batch& batch, const ProcessOutcome& outcome) 
     } else if (run.is_red() && (batch.purpose == Purpose::replay || batch.purpose == Purpose::fixtures)) {
       ledger_->attempt(outcome.process, run, position.followed);
       ledger_->sightings(outcome.process, run);
-      ledger_->warn(ledger_->id_of(run.test) + " passed in its batch, but was red when it ran again");
+      if (ledger_->red_verdict(run.test) == nullptr)
+        ledger_->warn(ledger_->id_of(run.test) + " passed in its batch, but was red when it ran again");
     }
     for (const Finding& finding : run.findings) earlier_findings.insert(finding.id);
     has_seen_leak =

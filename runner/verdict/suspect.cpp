@@ -65,10 +65,12 @@ void Suspect::rerun_gave(const TestRun& run, const Position& position) {
     rerun_missed();
   } else if (only_leaked()) {
     leak_is_gone(run, position);
-  } else if (run.status == Status::skipped && is_independent_ && !may_be_skip_) {
-    give_up();
-  } else {
+  } else if (run.status != Status::skipped || !is_independent_ || may_be_skip_) {
     passed_again(run, position);
+  } else if (position_.follows_green) {
+    blame_order();
+  } else {
+    give_up();  // a skip is no pass
   }
 }
 

@@ -1,5 +1,5 @@
 // A process that ends early skips tear-downs and its last leak check. If its cause is known or cleared, a
-// bug there would leave the run green. So where no other process has seen them, a few green tests run again.
+// bug there would leave the run green. So where no other process has seen them, a few tests run again.
 #pragma once
 
 #include <map>

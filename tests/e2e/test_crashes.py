@@ -47,14 +47,19 @@ def test_hang_that_ignores_sigterm(sanrun, scripted, mode):
         assert "hang_forever" in run.junit_text("S.Hangs")
 
 
-def test_crash_whose_report_outlasts_the_time_limit(sanrun, tmp_path, mode):
+@pytest.mark.parametrize(
+    "settings, bug, function",
+    [({}, "use_after_free", "read_freed"), ({"sanitize": "memory", "sources": ["msan_quiet.cpp"]}, "uninitialized", "branch_on_garbage")],
+    ids=["asan", "msan"],
+)
+def test_crash_whose_report_outlasts_the_time_limit(sanrun, tmp_path, settings, bug, function):
     slow = tmp_path / "llvm-symbolizer"
     slow.write_text(f'#!/bin/sh\nsleep 2\nexec {find_clang().replace("clang++", "llvm-symbolizer")} "$@"\n')
     slow.chmod(0o755)
-    binary = install(Toolchain("clang-static"), tmp_path, {"S.Crashes": "use_after_free"})
-    run = sanrun.run(*mode, "--timeout", "1s", binary, env={"ASAN_SYMBOLIZER_PATH": slow})
+    binary = install(Toolchain("clang-static"), tmp_path, {"S.Crashes": bug}, **settings)
+    run = sanrun.run("--timeout", "1s", binary, env={"ASAN_SYMBOLIZER_PATH": slow, "MSAN_SYMBOLIZER_PATH": slow})
     assert run.verdicts == (1, {"S.Crashes": "crashed"})
-    assert [finding["function"] for finding in run.findings] == ["read_freed"]
+    assert [finding["function"] for finding in run.findings] == [function]
 
 
 def test_timeout_counts_from_the_start_of_each_test(sanrun, one_scripted):

@@ -1,6 +1,7 @@
 """A process that ends early skips tear-downs and its last leak check. That hides no bug, even if its cause is excused."""
 
 import os
+import re
 import signal
 
 import pytest
@@ -49,6 +50,8 @@ NEW_BUGS = {
         {"suite_teardown": {"Last": CRASH}},
         of_gemm("suite_setup", "leak"),
     ),
+    "tear-down of a suite with no green test": (ENDS_ITS_SUITE | {"Gemm.A": "fail"}, {}, of_gemm("suite_teardown", "fail")),
+    "set-up of a suite with no green test": (ENDS_THE_BINARY | {"Gemm.A": "fail"}, {}, of_gemm("suite_setup", "leak")),
     "tear-down behind a report of UBSan": (
         {"Gemm.A": "", "Gemm.Reports": "signed_overflow", "Gemm.Dies": "abort", "Next.B": ""},
         {"sanitize": "address,undefined"},
@@ -62,7 +65,8 @@ def test_known_crash_hides_no_new_bug(sanrun, one_scripted, case):
     tests, both, new = NEW_BUGS[case]
     old = one_scripted(tests, name="old/fixture", **both)
     sanrun.run("-j1", old, out="base")
-    assert sanrun.run("-j1", "--baseline", "base", old).code == 0
+    unchanged = sanrun.run("-j1", "--baseline", "base", old)
+    assert (unchanged.code, unchanged.warnings) == (0, "")
     assert sanrun.run("-j1", "--baseline", "base", one_scripted(tests, name="new/fixture", **both, **new)).code == 1
 
 
@@ -73,12 +77,23 @@ def test_no_test_runs_again_for_what_another_process_has_seen(sanrun, scripted):
     assert binary.ran == [*tests, "Last.Dies"]
 
 
-def test_one_process_runs_the_quickest_test_of_each_suite_that_was_cut_off(sanrun, scripted):
-    tests = {"A.Slow": "sleep 300", "A.Quick": "", "A.Dies": "abort", "B.Fine": "", "B.Dies": "abort", "C.Fine": ""}
+def test_one_process_runs_the_first_green_test_of_each_suite_that_was_cut_off(sanrun, scripted):
+    tests = {"A.Skips": "skip", "A.First": "", "A.Second": "", "A.Dies": "abort", "B.Fine": "", "B.Dies": "abort", "C.Fine": ""}
     binary = scripted(tests)
-    assert sanrun.run("-j1", binary).verdicts == (1, {"A.Dies": "crashed", "B.Dies": "crashed"})
+    assert sanrun.run("-j1", binary).verdicts == (1, {"A.Skips": "skipped", "A.Dies": "crashed", "B.Dies": "crashed"})
     again = [(pid, name) for pid, name in binary.log("test")[len(tests) :] if "Dies" not in name]
-    assert [name for _, name in again] == ["A.Quick", "B.Fine"] and again[0][0] == again[1][0]
+    assert [name for _, name in again] == ["A.First", "B.Fine"] and again[0][0] == again[1][0]
+
+
+def test_retry_that_reaches_the_end_saves_that_process(sanrun, one_scripted):
+    run = sanrun.run("-j1", "--retries", "1", binary := one_scripted({"Gemm.A": "", "Last.Flaky": "once abort"}))
+    assert run.code == 0 and binary.launches == len(["listing", "batch", "retry", "replay"])
+
+
+def test_fail_fast_still_proves_a_leak_of_a_set_up(sanrun, one_scripted):
+    tests = {"Gemm.A": "", "Next.A": "at_exit sleep 2000", "Next.Dies": "sleep 500; abort"}
+    run = sanrun.run("-j2", "--fail-fast", one_scripted(tests, **of_gemm("suite_setup", "leak")))
+    assert run.kinds == ["memory-leak"]
 
 
 def test_death_hides_no_device_leak_of_a_set_up(sanrun, one_scripted, tmp_path):
@@ -123,15 +138,19 @@ def test_proven_pass_stands_when_the_last_gpu_falls_sick(sanrun, one_scripted, t
     assert run.verdicts == (3, {"Later.Uses": "not-run"})
 
 
+def merged_with_its_rerun(sanrun):
+    sanrun("rerun", "sanrun-out", "--out", "rest")
+    return sanrun("merge", "sanrun-out", "rest", "--out", "whole")
+
+
 def merged_after_a_kill(sanrun, *binaries):
     process = sanrun.start("run", "-j1", *binaries)
     binaries[0].wait_for("hanging")
     journal = sanrun.folder / "sanrun-out" / "journal.jsonl"
-    wait_until(lambda: '"verdicts":[0]' in journal.read_text())
+    wait_until(lambda: re.search(r'"verdicts":\[+0', journal.read_text()))
     os.kill(process.pid, signal.SIGKILL)
     process.communicate()
-    sanrun("rerun", "sanrun-out", "--out", "rest")
-    return sanrun("merge", "sanrun-out", "rest", "--out", "whole")
+    return merged_with_its_rerun(sanrun)
 
 
 @pytest.mark.parametrize("steps, code", [("", 0), ("fail", 1)])
@@ -140,6 +159,16 @@ def test_kill_hides_no_failed_tear_down(sanrun, one_scripted, steps, code):
     assert merged_after_a_kill(sanrun, binary).code == code
 
 
-def test_kill_in_the_end_of_one_of_two_binaries(sanrun, one_scripted):
-    first = one_scripted({"A.A": ""}, name="a", global_teardown="once hang; fail", sanitize="undefined")
-    assert merged_after_a_kill(sanrun, first, one_scripted({"B.B": ""}, name="b", sanitize="undefined")).code == 1
+@pytest.fixture
+def hanging_in_the_first_end(one_scripted):
+    first = one_scripted({"A.A": "", "A.B": ""}, name="a", global_teardown="once hang; fail", sanitize="undefined")
+    return first, one_scripted({"B.B": ""}, name="b", sanitize="undefined")
+
+
+def test_run_timeout_in_the_end_of_one_of_two_binaries(sanrun, hanging_in_the_first_end):
+    assert sanrun.run("-j1", "--run-timeout", "5s", *hanging_in_the_first_end).code == 3
+    assert merged_with_its_rerun(sanrun).code == 1
+
+
+def test_kill_in_the_end_of_one_of_two_binaries(sanrun, hanging_in_the_first_end):
+    assert merged_after_a_kill(sanrun, *hanging_in_the_first_end).code == 1

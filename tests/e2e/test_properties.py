@@ -91,12 +91,12 @@ def trouble_outside_tests(run):
     return findings | {problem["title"] for problem in run.results["problems"]}
 
 
-@pytest.mark.parametrize("seed", [2, 4, 30, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(31, 80))])
+@pytest.mark.parametrize("seed", [*range(QUICK_SEEDS), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(QUICK_SEEDS, 80))])
 def test_batches_find_the_bugs_of_fixtures_that_a_process_each_finds(sanrun, one_scripted, seed):
     draw = random.Random(seed)
     tests, places = {}, {place: {} for place in FIXTURE_BUGS}
     for suite in ("A", "B", "C", "D"):
-        behaviours = [draw.choice(["", "skip"]), *draw.choices(list(BEHAVIOURS), k=draw.randint(1, 3))]
+        behaviours = [draw.choice(["", "skip", "fail"]), *draw.choices(list(BEHAVIOURS), k=draw.randint(1, 3))]
         draw.shuffle(behaviours)
         tests |= {f"{suite}.Test{index}": steps for index, steps in enumerate(behaviours)}
         place = draw.choice(list(FIXTURE_BUGS))

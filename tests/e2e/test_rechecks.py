@@ -2,6 +2,7 @@
 
 import shlex
 
+import pytest
 from support.scripted import around
 
 POISONED = {"S.Clean": "", "S.Culprit": "poison; fail", "S.A": "fail_if_poisoned", "T.B": "fail_if_poisoned"}
@@ -107,3 +108,9 @@ def test_set_up_that_fails_in_a_retry_clears_no_test(sanrun, one_scripted, mode)
 def test_skip_in_a_retry_is_no_pass(sanrun, one_scripted, mode):
     binary = one_scripted({"S.Fails": "once fail; skip"})
     assert sanrun.run(*mode, "--retries", "1", binary).verdicts == (1, {"S.Fails": "failed"})
+
+
+@pytest.mark.parametrize("retries", [0, 1])
+def test_failure_that_is_a_skip_alone_needs_the_tests_before_it(sanrun, one_scripted, retries):
+    run = sanrun.run("-j1", "--retries", retries, one_scripted({"S.Poisons": "poison", "S.Fails": "fail_if_poisoned; skip"}))
+    assert run.verdicts == (1, {"S.Fails": "failed"}) and run.tests["S.Fails"]["passes_alone"]
