@@ -116,7 +116,7 @@ TEST(ReportParser, AUbsanSummaryInAnotherLogIsNoSecondFinding) {
 }
 
 TEST(ReportParser, ChunksAndDamageChangeNothingBetweenReadings) {
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test must repeat
+  std::mt19937 random(1);
   const std::string_view marks = "\r\n\x1b[#():<>' 0";
   for (int round = 0; round < 100; ++round) {
     std::string log = freed_report + usage_table_text(2) + leak_report_text(7);
