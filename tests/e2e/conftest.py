@@ -2,6 +2,7 @@
 
 import os
 import signal
+import zlib
 
 import pytest
 
@@ -14,7 +15,7 @@ from support.scripted import install  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--toolchain", action="append", choices=TOOLCHAINS, help="use only this toolchain")
-    parser.addoption("--slow", action="store_true", help="also run the tests that take minutes")
+    parser.addoption("--slow", action="store_true", help="also run the tests that take minutes, and every test on every toolchain")
 
 
 def chosen_toolchains(config):
@@ -22,8 +23,15 @@ def chosen_toolchains(config):
 
 
 def pytest_generate_tests(metafunc):
-    if "toolchain" in metafunc.fixturenames:
-        metafunc.parametrize("toolchain", chosen_toolchains(metafunc.config), indirect=True)
+    """To keep CI short, most tests leave one of Clang's two runtimes to --slow, always the same one."""
+    if "toolchain" not in metafunc.fixturenames:
+        return
+    names = chosen_toolchains(metafunc.config)
+    if not metafunc.config.getoption("toolchain") and not metafunc.definition.get_closest_marker("every_toolchain"):
+        clangs = [name for name in names if Toolchain(name).is_clang]
+        left_out = clangs[zlib.crc32(metafunc.function.__name__.encode()) % len(clangs)]
+        names = [pytest.param(name, marks=pytest.mark.slow) if name == left_out else name for name in names]
+    metafunc.parametrize("toolchain", names, indirect=True)
 
 
 def pytest_runtest_setup(item):

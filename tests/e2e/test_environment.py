@@ -10,6 +10,8 @@ from support.builder import ROOT, Toolchain
 from support.runner import SANRUN, clean_environment
 from support.scripted import install
 
+pytestmark = pytest.mark.every_toolchain
+
 GCC, CLANG_STATIC, CLANG_SHARED = map(Toolchain, ["gcc-shared", "clang-static", "clang-shared"])
 CALLS_LIBRARY = 'extern "C" void library_use_after_free();\nint main() { library_use_after_free(); }\n'
 HARMLESS = 'extern "C" void harmless() {\n}\n'

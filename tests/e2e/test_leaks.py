@@ -6,6 +6,8 @@ import re
 import pytest
 from support.scripted import around, passing
 
+pytestmark = pytest.mark.every_toolchain
+
 
 def test_clean_tests_pass(sanrun, scripted, mode):
     binary = scripted(around("succeed"))
