@@ -18,31 +18,39 @@ sanrun_module(host USES model text gpu os config binary sanitizer LIBRARIES Boos
 
 sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
-sanrun_module(report USES model text os sanitizer journal
+sanrun_module(gate USES model journal)
+
+sanrun_module(merge USES model text journal)
+
+sanrun_module(baseline USES text journal)
+
+sanrun_module(results USES model text os journal merge baseline)
+
+sanrun_module(report USES model text os sanitizer journal gate
               LIBRARIES Boost::headers nlohmann_json::nlohmann_json pugixml::pugixml Threads::Threads)
 sanrun_embed_html_page(sanrun_report)
 
 sanrun_module(frameworks USES model text LIBRARIES pugixml::pugixml)
 
-sanrun_module(schedule USES model text LIBRARIES Boost::headers)
+sanrun_module(plan USES model text LIBRARIES Boost::headers)
 
-sanrun_module(ctest USES model text os binary schedule LIBRARIES nlohmann_json::nlohmann_json)
+sanrun_module(ctest USES model text os binary plan LIBRARIES nlohmann_json::nlohmann_json)
 
 sanrun_module(suite USES model text gpu os config sanitizer host ctest
               LIBRARIES tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
 
-sanrun_module(verdict USES model text schedule)
+sanrun_module(verdict USES model text plan)
 
-sanrun_module(follow USES model text os sanitizer frameworks)
+sanrun_module(observe USES model text os sanitizer frameworks)
 
-sanrun_module(engine USES model text os binary sanitizer host frameworks schedule verdict follow
+sanrun_module(engine USES model text os binary sanitizer host frameworks plan verdict observe
               LIBRARIES Boost::headers spdlog::spdlog)
 
 sanrun_module(doctor USES model text gpu os sanitizer host engine)
 
-sanrun_module(rerun USES model text os binary sanitizer host frameworks schedule journal report engine)
+sanrun_module(rerun USES model text os binary sanitizer host journal gate report frameworks plan engine)
 
-sanrun_module(cli USES rerun suite ctest model text os config sanitizer host frameworks schedule journal report engine doctor
+sanrun_module(cli USES model text os config sanitizer host journal gate results report frameworks plan ctest suite engine doctor rerun
               LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}")
 

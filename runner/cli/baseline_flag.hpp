@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/command.hpp"
-#include "journal/baseline_folder.hpp"
+#include "results/baseline_folder.hpp"
 
 namespace sanrun {
 

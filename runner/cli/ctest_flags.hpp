@@ -7,7 +7,7 @@
 
 #include "cli/command.hpp"
 #include "ctest/entries.hpp"
-#include "schedule/resources.hpp"
+#include "plan/resources.hpp"
 
 namespace sanrun {
 

@@ -6,10 +6,11 @@
 #include "cli/baseline_flag.hpp"
 #include "cli/report_flags.hpp"
 #include "cli/run_output.hpp"
-#include "journal/merged_folder.hpp"
 #include "journal/reader.hpp"
 #include "model/error.hpp"
 #include "os/paths.hpp"
+#include "results/fold.hpp"
+#include "results/merged_folder.hpp"
 
 namespace sanrun {
 namespace {

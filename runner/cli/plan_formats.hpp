@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "schedule/shards.hpp"
+#include "plan/shards.hpp"
 
 namespace sanrun {
 

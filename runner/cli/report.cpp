@@ -6,6 +6,7 @@
 #include "cli/run_output.hpp"
 #include "journal/reader.hpp"
 #include "model/error.hpp"
+#include "results/fold.hpp"
 
 namespace sanrun {
 namespace {

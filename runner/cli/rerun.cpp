@@ -5,11 +5,12 @@
 #include <memory>
 
 #include "cli/rerun_modes.hpp"
-#include "journal/gate.hpp"
+#include "gate/gate.hpp"
 #include "journal/reader.hpp"
 #include "journal/result_folder.hpp"
 #include "model/error.hpp"
 #include "os/paths.hpp"
+#include "results/fold.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

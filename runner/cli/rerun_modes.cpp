@@ -9,7 +9,7 @@
 #include "cli/messages.hpp"
 #include "cli/rerun_setup.hpp"
 #include "cli/shell_environment.hpp"
-#include "journal/gate.hpp"
+#include "gate/gate.hpp"
 #include "journal/reader.hpp"
 #include "model/error.hpp"
 #include "os/errands.hpp"
@@ -18,6 +18,7 @@
 #include "os/self.hpp"
 #include "rerun/bisection.hpp"
 #include "rerun/changes.hpp"
+#include "results/fold.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
 

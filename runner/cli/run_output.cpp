@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "journal/gate.hpp"
+#include "gate/gate.hpp"
 #include "model/error.hpp"
 #include "os/self.hpp"
 #include "os/system_error.hpp"

@@ -5,13 +5,13 @@
 #include <optional>
 #include <system_error>
 
-#include "journal/fold.hpp"
 #include "journal/result_folder.hpp"
 #include "journal/writer.hpp"
 #include "model/events.hpp"
 #include "os/terminal.hpp"
 #include "report/live_console.hpp"
 #include "report/reports.hpp"
+#include "results/fold.hpp"
 
 namespace sanrun {
 

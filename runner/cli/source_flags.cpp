@@ -4,7 +4,7 @@
 
 #include "model/error.hpp"
 #include "os/paths.hpp"
-#include "schedule/fixtures.hpp"
+#include "plan/fixtures.hpp"
 #include "text/suggestion.hpp"
 
 namespace sanrun {

@@ -12,6 +12,7 @@
 #include "journal/result_folder.hpp"
 #include "model/error.hpp"
 #include "report/suppression_advice.hpp"
+#include "results/fold.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
 

@@ -15,7 +15,7 @@
 #include "engine/listing.hpp"
 #include "engine/workers.hpp"
 #include "os/files.hpp"
-#include "schedule/selection.hpp"
+#include "plan/selection.hpp"
 
 namespace sanrun {
 

@@ -11,7 +11,7 @@
 #include "os/errands.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
-#include "schedule/fixtures.hpp"
+#include "plan/fixtures.hpp"
 #include "text/regex.hpp"
 #include "text/strings.hpp"
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/entry.hpp"
-#include "schedule/resources.hpp"
+#include "plan/resources.hpp"
 
 namespace sanrun {
 

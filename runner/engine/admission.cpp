@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "os/paths.hpp"
-#include "schedule/fixtures.hpp"
+#include "plan/fixtures.hpp"
 
 namespace sanrun {
 

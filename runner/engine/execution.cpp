@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "schedule/selection.hpp"
+#include "plan/selection.hpp"
 
 namespace sanrun {
 namespace {

@@ -13,7 +13,7 @@
 #include "engine/source_adder.hpp"
 #include "engine/target.hpp"
 #include "engine/workers.hpp"
-#include "schedule/schedule.hpp"
+#include "plan/schedule.hpp"
 #include "verdict/binary_judge.hpp"
 #include "verdict/policy.hpp"
 

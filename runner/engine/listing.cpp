@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "follow/framework_file.hpp"
+#include "observe/framework_file.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "follow/follower.hpp"
 #include "model/entry.hpp"
+#include "observe/follower.hpp"
 
 namespace sanrun {
 

@@ -12,7 +12,7 @@
 #include "engine/program_watch.hpp"
 #include "os/descendants.hpp"
 #include "os/event_loop.hpp"
-#include "schedule/resources.hpp"
+#include "plan/resources.hpp"
 
 namespace sanrun {
 

@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "journal/fold.hpp"
 #include "journal/result_folder.hpp"
 #include "journal/schema.hpp"
 #include "model/error.hpp"
@@ -268,12 +267,6 @@ void read_journal(const std::filesystem::path& path, const std::function<void(co
         "{}:{}: this line is damaged ({}); copy the folder again, or run the tests again", path.string(),
         line_number, printable_line(std::string_view(error.what()).substr(0, longest_cause))));
   }
-}
-
-Results fold_journal(const std::filesystem::path& path) {
-  Fold fold;
-  read_journal(path, [&](const Event& event) { fold.add(event); });
-  return std::move(fold).finish();
 }
 
 }  // namespace sanrun

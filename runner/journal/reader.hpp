@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <functional>
 
-#include "journal/results.hpp"
 #include "model/events.hpp"
 
 namespace sanrun {
@@ -12,8 +11,7 @@ namespace sanrun {
 // The journal of a result folder that is only read. Throws UsageError.
 std::filesystem::path journal_in(const std::filesystem::path& folder);
 
-// Both throw UsageError for a file that is no journal, is damaged before its end or has a newer format.
+// Throws UsageError for a file that is no journal, is damaged before its end or has a newer format.
 void read_journal(const std::filesystem::path& path, const std::function<void(const Event&)>& take);
-Results fold_journal(const std::filesystem::path& path);
 
 }  // namespace sanrun

@@ -223,21 +223,26 @@ inline constexpr auto fields<FindingFound> =
 
 template <>
 inline constexpr auto fields<FindingSighted> =
-    std::tuple{Field{"id", &FindingSighted::id},           Field{"binary", &FindingSighted::binary},
-               Field{"process", &FindingSighted::process}, Field{"test", &FindingSighted::test},
-               Field{"suite", &FindingSighted::suite},     Field{"place", &FindingSighted::place},
-               Field{"bytes", &FindingSighted::bytes},     Field{"objects", &FindingSighted::objects}};
+    std::tuple{Field{"id", &FindingSighted::id},
+               Field{"binary", &FindingSighted::binary},
+               Field{"process", &FindingSighted::process},
+               Field{"test", &FindingSighted::test},
+               Field{"suite", &FindingSighted::suite},
+               Field{"place", &FindingSighted::place},
+               Field{"bytes", &FindingSighted::bytes},
+               Field{"objects", &FindingSighted::objects},
+               Field{"unselected_test", &FindingSighted::unselected_test}};
 
 template <>
 inline constexpr auto fields<DeathReportSeen> =
     std::tuple{Field{"test", &DeathReportSeen::test}, Field{"finding", &DeathReportSeen::finding}};
 
 template <>
-inline constexpr auto fields<ProblemSeen> =
-    std::tuple{Field{"kind", &ProblemSeen::kind},       Field{"binary", &ProblemSeen::binary},
-               Field{"process", &ProblemSeen::process}, Field{"suite", &ProblemSeen::suite},
-               Field{"title", &ProblemSeen::title},     Field{"detail", &ProblemSeen::detail},
-               Field{"remedy", &ProblemSeen::remedy}};
+inline constexpr auto fields<ProblemSeen> = std::tuple{
+    Field{"kind", &ProblemSeen::kind},       Field{"binary", &ProblemSeen::binary},
+    Field{"process", &ProblemSeen::process}, Field{"suite", &ProblemSeen::suite},
+    Field{"title", &ProblemSeen::title},     Field{"detail", &ProblemSeen::detail},
+    Field{"remedy", &ProblemSeen::remedy},   Field{"unselected_test", &ProblemSeen::unselected_test}};
 
 template <>
 inline constexpr auto fields<WarningRaised> = std::tuple{Field{"text", &WarningRaised::text}};

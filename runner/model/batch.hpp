@@ -37,6 +37,7 @@ struct Batch {
   Purpose purpose = Purpose::batch;
   std::vector<TestIndex> tests;      // ascending
   bool check_every_test = false;     // for leaks
+  bool check_test_ends = false;      // also before each test's tear-downs, to see who drops a pointer
   bool retire_after_report = false;  // end the process after a report that its tool prints only once
   bool runs_alone = false;           // with no other process of the run beside it
   bool reports_to_stderr = false;    // without the probe: lets a death test see its child's report

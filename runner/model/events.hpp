@@ -137,6 +137,7 @@ struct FindingSighted {
   std::string place;  // outside any test: words such as "in the set-up of suite Gemm"
   std::uint64_t bytes = 0;
   std::uint64_t objects = 0;
+  std::string unselected_test;  // by name, if it came during a test that is no part of this run
   bool operator==(const FindingSighted&) const = default;
 };
 
@@ -160,6 +161,7 @@ struct ProblemSeen {
   std::string title;   // one line
   std::string detail;  // messages and output, bounded
   std::string remedy;
+  std::string unselected_test;  // as in FindingSighted
   bool operator==(const ProblemSeen&) const = default;
 };
 

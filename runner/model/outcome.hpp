@@ -48,8 +48,9 @@ struct TestRun {
   TestIndex test = 0;
   Status status = Status::not_run;  // by the framework and the process's fate; findings come on top
   LeakCheck leak_check = LeakCheck::pending;
-  bool may_be_skip = false;           // failed, or skipped itself: nothing told which
-  bool was_clean_at_its_end = false;  // so a leak of its memory came about later
+  bool may_be_skip = false;             // failed, or skipped itself: nothing told which
+  bool was_clean_at_its_end = false;    // so a leak of its memory came about later
+  std::optional<TestIndex> dropped_by;  // the later test during which its memory was seen to leak
   double seconds = 0;
   std::string message;
   std::string failed_at;  // the file and line of its first message
@@ -64,6 +65,15 @@ struct OutsideFinding {
   Finding finding;
   std::string suite;
   std::string place;
+  std::string unselected_test;  // by name, if it came during a test that is no part of this run
+};
+
+struct SuiteRun {
+  std::string name;
+  std::size_t first_run = 0;
+  std::size_t end_run = 0;
+  bool has_ended = false;             // its tear-down is over
+  bool holds_device_objects = false;  // from its set-up or tear-down, at the latest check after that
 };
 
 // How far a process got.
@@ -94,8 +104,11 @@ struct ProcessOutcome {
   double startup_seconds = 0;
   double test_seconds = 0;
 
-  std::vector<TestRun> runs;  // of the batch's tests that started, in that order
+  std::vector<TestRun> runs;  // of the run's tests that started, asked for or not, in that order
+  std::vector<SuiteRun> suites;
   std::vector<OutsideFinding> outside_findings;
+  std::set<std::string>
+      unproven_leaks;  // ids, from outside tests: the latest check saw them, and was no proof
   struct Advisory {
     TestIndex test;
     Finding finding;
@@ -121,6 +134,9 @@ struct ProcessOutcome {
   bool has_loose_skip = false;  // a text that marks a skip, which any of the tests may have printed
 
   std::optional<std::string> skipped_everything;  // what the global set-up said as it did
+  // It exited with a code that its red tests may or may not explain.
+  bool exit_code_is_in_doubt = false;
+  bool has_several_processes = false;  // ran the tests at once, so nothing that they said can be placed
   bool cannot_check_leaks = false;
   bool leak_limit_reached = false;
   bool selection_failed = false;  // the probe could not install a long filter

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "journal/gate.hpp"
+#include "gate/gate.hpp"
 #include "report/console_text.hpp"
 #include "report/finding_text.hpp"
 #include "report/wording.hpp"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "journal/gate.hpp"
+#include "gate/gate.hpp"
 #include "report/finding_json.hpp"
 #include "report/finding_text.hpp"
 #include "report/wording.hpp"

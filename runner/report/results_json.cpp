@@ -3,7 +3,7 @@
 #include <set>
 #include <tuple>
 
-#include "journal/gate.hpp"
+#include "gate/gate.hpp"
 #include "journal/schema.hpp"
 #include "os/atomic_file.hpp"
 #include "report/finding_json.hpp"

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "journal/gate.hpp"
+#include "gate/gate.hpp"
 #include "os/atomic_file.hpp"
 #include "report/finding_text.hpp"
 #include "report/reports.hpp"

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "journal/gate.hpp"
+#include "gate/gate.hpp"
 #include "report/finding_text.hpp"
 #include "text/strings.hpp"
 

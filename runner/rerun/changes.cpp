@@ -6,7 +6,7 @@
 #include <array>
 #include <set>
 
-#include "journal/gate.hpp"
+#include "gate/gate.hpp"
 #include "report/finding_text.hpp"
 #include "rerun/depth.hpp"
 #include "sanitizer/rule_drafts.hpp"

@@ -8,9 +8,9 @@
 
 #include "model/error.hpp"
 #include "os/paths.hpp"
+#include "plan/fixtures.hpp"
 #include "rerun/fingerprint.hpp"
 #include "sanitizer/options.hpp"
-#include "schedule/fixtures.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

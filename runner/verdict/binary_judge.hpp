@@ -8,7 +8,7 @@
 
 #include "model/batch.hpp"
 #include "model/outcome.hpp"
-#include "schedule/schedule.hpp"
+#include "plan/schedule.hpp"
 #include "verdict/child_reports.hpp"
 #include "verdict/ledger.hpp"
 #include "verdict/policy.hpp"

@@ -88,7 +88,8 @@ void Ledger::sighting(ProcessNumber process, const OutsideFinding& outside) {
                                .suite = outside.suite,
                                .place = outside.place,
                                .bytes = outside.finding.bytes,
-                               .objects = outside.finding.objects});
+                               .objects = outside.finding.objects,
+                               .unselected_test = outside.unselected_test});
 }
 
 void Ledger::death_report(TestIndex test, const DeathReport& report) {

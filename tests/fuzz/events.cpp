@@ -10,7 +10,7 @@
 #include <array>
 #include <set>
 
-#include "follow/follower.hpp"
+#include "observe/follower.hpp"
 #include "targets.hpp"
 #include "text/strings.hpp"
 

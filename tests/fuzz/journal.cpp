@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
-#include "journal/gate.hpp"
+#include "gate/gate.hpp"
 #include "journal/reader.hpp"
 #include "journal/result_folder.hpp"
 #include "model/error.hpp"
@@ -10,6 +10,7 @@
 #include "report/console_summary.hpp"
 #include "report/github.hpp"
 #include "report/reports.hpp"
+#include "results/fold.hpp"
 #include "targets.hpp"
 #include "text/printable.hpp"
 

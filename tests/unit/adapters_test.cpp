@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "follow/cmake_regex.hpp"
-#include "follow/line_watch.hpp"
 #include "frameworks/xml_log.hpp"
 #include "model/overloaded.hpp"
+#include "observe/cmake_regex.hpp"
+#include "observe/line_watch.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "journal/gate.hpp"
+#include "gate/gate.hpp"
 #include "sample_run.hpp"
 
 namespace sanrun {

@@ -4,10 +4,11 @@
 #include <array>
 #include <random>
 
-#include "journal/gate.hpp"
+#include "gate/gate.hpp"
 #include "journal/reader.hpp"
 #include "journal/writer.hpp"
 #include "model/error.hpp"
+#include "results/fold.hpp"
 #include "sample_run.hpp"
 #include "text/strings.hpp"
 

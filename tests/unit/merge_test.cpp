@@ -1,7 +1,7 @@
 // Merges and baselines of made-up runs, for the cases that real binaries give only by chance.
 #include <gtest/gtest.h>
 
-#include "journal/gate.hpp"
+#include "gate/gate.hpp"
 #include "sample_run.hpp"
 
 namespace sanrun {

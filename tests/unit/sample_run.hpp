@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "journal/fold.hpp"
 #include "model/events.hpp"
+#include "results/fold.hpp"
 
 namespace sanrun {
 

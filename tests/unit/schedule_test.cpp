@@ -1,4 +1,4 @@
-#include "schedule/schedule.hpp"
+#include "plan/schedule.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,8 +6,8 @@
 #include <numeric>
 #include <random>
 
-#include "schedule/resources.hpp"
-#include "schedule/selection.hpp"
+#include "plan/resources.hpp"
+#include "plan/selection.hpp"
 
 namespace sanrun {
 namespace {

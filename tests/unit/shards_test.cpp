@@ -5,7 +5,7 @@
 #include <map>
 #include <random>
 
-#include "schedule/selection.hpp"
+#include "plan/selection.hpp"
 
 namespace sanrun {
 namespace {

@@ -1,0 +1,220 @@
+#include "baseline/baseline.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+BaselineHad located(const Results& results, const FindingSighted& place) {
+  BaselineHad had{.scope = scope_of(results.run_of(place.binary)),
+                  .binary = results.binaries[place.binary].name};
+  if (place.test) {
+    had.test = results.tests[*place.test].name();
+  } else {
+    had.suite = place.suite;
+    had.place = place.place;
+  }
+  return had;
+}
+
+auto where_of(const BaselineHad& had) {
+  return std::tuple(had.scope, had.binary, had.test, had.suite, had.place);
+}
+
+FindingSighted place_of_test(const Results& results, TestIndex test) {
+  return {.binary = results.tests[test].binary(), .test = test};
+}
+
+// An id is a hash of this, and another release may hash in another way.
+auto signed_as(const Finding& finding) { return std::tuple(finding.tool, finding.kind, finding.signature); }
+
+bool is_same_bug(const Finding& left, const Finding& right) {
+  return left.id == right.id || (!left.signature.empty() && signed_as(left) == signed_as(right));
+}
+
+std::vector<const Finding*> red_findings_of(const Results& results, const TestResult& test) {
+  std::vector<const Finding*> findings;
+  for (const std::string& id : test.verdict().findings) {
+    const FindingResult* const found = results.finding(id);
+    if (found != nullptr && !found->finding.is_advisory) findings.push_back(&found->finding);
+  }
+  return findings;
+}
+
+bool fails_by_itself(const Results& results, const TestResult& test) {
+  return red_findings_of(results, test).empty() || test.fails_apart_from_findings();
+}
+
+std::set<std::string> scopes_of(const Results& results) {
+  std::set<std::string> scopes;
+  for (BinaryIndex binary = 0; binary < results.binaries.size(); ++binary) {
+    scopes.insert(scope_of(results.run_of(binary)));
+  }
+  return scopes;
+}
+
+bool really_passed(const TestResult& test) {
+  return test.status() == Status::passed && !test.verdict().flaky;
+}
+
+}  // namespace
+
+Baseline baseline_from(const Results& earlier, std::string folder) {
+  const std::set<std::string> scopes = scopes_of(earlier);
+  Baseline baseline{.chosen = {std::move(folder), {scopes.begin(), scopes.end()}}};
+  for (TestIndex index = 0; index < earlier.tests.size(); ++index) {
+    const TestResult& test = earlier.tests[index];
+    if (!is_red(test.status())) continue;
+    BaselineHad& had = baseline.had.emplace_back(located(earlier, place_of_test(earlier, index)));
+    had.status = test.status();
+    had.fails_by_itself = fails_by_itself(earlier, test);
+  }
+  for (const FindingResult& found : earlier.findings) {
+    Finding brief = found.finding;
+    brief.stacks.clear();
+    brief.text.clear();
+    brief.source = {};
+    for (const FindingPlace& place : places_of(earlier, found)) {
+      BaselineHad& had = baseline.had.emplace_back(located(earlier, place.seen));
+      had.finding = brief;
+      had.finding.bytes = place.seen.bytes;
+      had.finding.objects = place.seen.objects;
+      had.sites = place.sites;
+    }
+  }
+  return baseline;
+}
+
+void record_baseline(const Baseline& baseline, const std::function<void(const Event&)>& record) {
+  record(baseline.chosen);
+  for (const BaselineHad& had : baseline.had) record(had);
+}
+
+bool take_baseline_event(const Event& event, std::optional<Baseline>& baseline) {
+  if (const auto* chosen = std::get_if<BaselineChosen>(&event)) {
+    baseline = Baseline{.chosen = *chosen};
+    return true;
+  }
+  const auto* had = std::get_if<BaselineHad>(&event);
+  if (had != nullptr && baseline) baseline->had.push_back(*had);
+  return had != nullptr;
+}
+
+BaselineIndex::BaselineIndex(const Baseline& baseline, const Results& results)
+    : baseline_(&baseline), results_(&results) {
+  for (const BaselineHad& had : baseline.had) {
+    Entries& entries = entries_[where_of(had)];
+    if (had.finding.id.empty()) {
+      entries.red_test = &had;
+    } else {
+      entries.findings.push_back(&had);
+    }
+  }
+}
+
+const BaselineIndex::Entries* BaselineIndex::entries_at(const FindingSighted& place) const {
+  const auto found = entries_.find(where_of(located(*results_, place)));
+  return found == entries_.end() ? nullptr : &found->second;
+}
+
+bool BaselineIndex::had(const Finding& finding, const FindingPlace& place) const {
+  const Entries* const entries = entries_at(place.seen);
+  return entries != nullptr && std::ranges::any_of(entries->findings, [&](const BaselineHad* had) {
+           const bool has_grown = place.seen.objects > had->finding.objects || place.sites > had->sites;
+           return is_same_bug(had->finding, finding) && !(is_leak(finding) && has_grown);
+         });
+}
+
+bool BaselineIndex::was_red_alike(TestIndex test) const {
+  const Entries* const entries = entries_at(place_of_test(*results_, test));
+  if (entries == nullptr || entries->red_test == nullptr) return false;
+  const TestResult& now = results_->tests[test];
+  const bool has_same_status = now.status() == entries->red_test->status;
+  if (fails_by_itself(*results_, now)) return has_same_status && entries->red_test->fails_by_itself;
+  return has_same_status || now.status() == Status::failed;
+}
+
+Comparison BaselineIndex::compare() const {
+  Comparison comparison{.folder = baseline_->chosen.folder};
+  for (TestIndex test = 0; test < results_->tests.size(); ++test) {
+    if (is_red(results_->tests[test].status()) && was_red_alike(test)) comparison.known_tests.insert(test);
+  }
+  for (const FindingResult& found : results_->findings) {
+    bool is_known_everywhere = true;
+    for (const FindingPlace& place : places_of(*results_, found)) {
+      if (had(found.finding, place)) continue;
+      is_known_everywhere = false;
+      if (place.seen.test && !place.is_incidental && !found.finding.is_advisory) {
+        comparison.known_tests.erase(*place.seen.test);
+      }
+    }
+    if (is_known_everywhere) comparison.known_findings.insert(found.finding.id);
+  }
+  if (!entries_.empty()) add_fixed(comparison);
+  return comparison;
+}
+
+// Any test can bring about what shows outside tests, so all of them must have run.
+bool BaselineIndex::is_clean_outside_tests(const BaselineHad& had) const {
+  const Results& results = *results_;
+  if (!results.end || results.run.shard_count > 1 || results.counts.not_run > 0 ||
+      !results.problems.empty()) {
+    return false;
+  }
+  for (BinaryIndex index = 0; index < results.binaries.size(); ++index) {
+    const BinaryResult& binary = results.binaries[index];
+    if (binary.name != had.binary || scope_of(results.run_of(index)) != had.scope) continue;
+    for (TestIndex test = binary.first_test; test < binary.end_test; ++test) {
+      const bool is_in_suite = had.suite.empty() || results.tests[test].name().starts_with(had.suite + ".");
+      if (is_in_suite && really_passed(results.tests[test])) return true;
+    }
+  }
+  return false;
+}
+
+void BaselineIndex::add_fixed(Comparison& comparison) const {
+  std::set<const BaselineHad*> gone;
+  for (TestIndex test = 0; test < results_->tests.size(); ++test) {
+    if (!really_passed(results_->tests[test])) continue;
+    const Entries* const entries = entries_at(place_of_test(*results_, test));
+    if (entries == nullptr) continue;
+    if (entries->red_test != nullptr) comparison.fixed_tests.push_back(test);
+    gone.insert(entries->findings.begin(), entries->findings.end());
+  }
+  std::set<decltype(signed_as({}))> still_there;
+  for (const FindingResult& found : results_->findings) still_there.insert(signed_as(found.finding));
+  const std::set<std::string> scopes = scopes_of(*results_);
+  std::map<std::string, const Finding*> fixed;  // null once a place of it is not known to be clean
+  for (const BaselineHad& had : baseline_->had) {
+    if (had.finding.id.empty() || !scopes.contains(had.scope)) continue;
+    const Finding*& finding = fixed.emplace(had.finding.id, &had.finding).first->second;
+    if (finding == nullptr) continue;
+    const bool shows =
+        results_->finding(had.finding.id) != nullptr || still_there.contains(signed_as(had.finding));
+    if (shows || !(had.test.empty() ? is_clean_outside_tests(had) : gone.contains(&had))) finding = nullptr;
+  }
+  for (const auto& [id, finding] : fixed) {
+    if (finding == nullptr) continue;
+    Finding& listed = comparison.fixed_findings.emplace_back(*finding);
+    listed.bytes = listed.objects = 0;  // they are those of one place
+  }
+}
+
+std::vector<std::string> BaselineIndex::warnings() const {
+  const BaselineChosen& chosen = baseline_->chosen;
+  std::vector<std::string> warnings;
+  for (const std::string& scope : scopes_of(*results_)) {
+    if (std::ranges::count(chosen.scopes, scope) > 0) continue;
+    warnings.push_back(fmt::format("the baseline {} did not run {}, so nothing there is known; it ran {}",
+                                   chosen.folder, scope,
+                                   chosen.scopes.empty() ? "nothing" : join(chosen.scopes, ", ")));
+  }
+  return warnings;
+}
+
+}  // namespace sanrun

@@ -1,0 +1,111 @@
+#include "baseline/excuses.hpp"
+
+#include <algorithm>
+
+#include "text/name_filter.hpp"
+
+namespace sanrun {
+namespace {
+
+class KnownFailures {
+ public:
+  explicit KnownFailures(const Results& results) : results_(&results) {}
+
+  const KnownFailure* first_naming(TestIndex test) const {
+    return first(binary_of(test), [&](const KnownFailure& known) { return names(known, test); });
+  }
+
+  const KnownFailure* of_test(TestIndex index) const {
+    const KnownFailure* cover = first(binary_of(index), [&](const KnownFailure& known) {
+      return known.finding.empty() && names(known, index);
+    });
+    const TestResult& test = results_->tests[index];
+    if (cover != nullptr || test.fails_apart_from_findings()) return cover;
+    for (const std::string& id : test.verdict().findings) {
+      const FindingResult* const found = results_->finding(id);
+      if (found != nullptr && found->finding.is_advisory) continue;
+      cover = of_finding_at(id, {.binary = test.binary(), .test = index});
+      if (cover == nullptr) break;
+    }
+    return cover;
+  }
+
+  const KnownFailure* of_finding_at(const std::string& id, const FindingSighted& place) const {
+    return first(place.binary, [&](const KnownFailure& known) {
+      if (known.tests.empty()) return known.finding == id;
+      return (known.finding.empty() || known.finding == id) && place.test && names(known, *place.test);
+    });
+  }
+
+ private:
+  BinaryIndex binary_of(TestIndex test) const { return results_->tests[test].binary(); }
+
+  template <typename Wanted>
+  const KnownFailure* first(BinaryIndex binary, Wanted wanted) const {
+    const std::vector<KnownFailure>& all = results_->run_of(binary).known;
+    const auto found = std::ranges::find_if(all, wanted);
+    return found == all.end() ? nullptr : &*found;
+  }
+
+  bool names(const KnownFailure& known, TestIndex index) const {
+    const TestResult& test = results_->tests[index];
+    return std::ranges::any_of(known.tests, [&](const std::string& glob) {
+      return glob_matches(glob, test.name()) ||
+             (glob.find("::") != std::string::npos &&
+              glob_matches(glob, test_id(results_->binaries[test.binary()].name, test.name())));
+    });
+  }
+
+  const Results* results_;
+};
+
+std::optional<Excuse> best_excuse(const KnownFailure* known, bool is_in_baseline, const RunStarted& run) {
+  if (known != nullptr) return Excuse{Excuse::Kind::known, known->reason};
+  if (is_in_baseline) return Excuse{Excuse::Kind::known, "in the baseline"};
+  if (!run.gates) return Excuse{Excuse::Kind::non_gating, run.arch + " does not gate"};
+  return std::nullopt;
+}
+
+// Every place where it showed must be covered, and it is known only if it is known in all of them.
+std::optional<Excuse> excuse_everywhere(const Results& results, const FindingResult& found,
+                                        const BaselineIndex* baseline) {
+  const KnownFailures known(results);
+  std::optional<Excuse> weakest;
+  for (const FindingPlace& place : places_of(results, found)) {
+    // A leak that one test is blamed for can grow in the memory of another, so a baseline weighs both.
+    if (place.is_incidental && baseline == nullptr) continue;
+    std::optional<Excuse> excuse = best_excuse(known.of_finding_at(found.finding.id, place.seen),
+                                               baseline != nullptr && baseline->had(found.finding, place),
+                                               results.run_of(place.seen.binary));
+    if (!excuse) return std::nullopt;
+    if (!weakest || is_known(weakest)) weakest = std::move(excuse);
+  }
+  return weakest;
+}
+
+}  // namespace
+
+void apply_excuses(Results& results, const BaselineIndex* baseline) {
+  const KnownFailures known(results);
+  for (TestIndex index = 0; index < results.tests.size(); ++index) {
+    const Verdict& verdict = results.tests[index].verdict();
+    if (is_red(verdict.status)) {
+      auto excuse = best_excuse(known.of_test(index), results.baseline_state(index) == "known",
+                                results.run_of(results.tests[index]));
+      if (excuse) results.excused_tests.emplace(index, std::move(*excuse));
+    } else if (verdict.status == Status::passed && !verdict.flaky) {
+      if (const KnownFailure* stale = known.first_naming(index))
+        results.known_passes[stale->place].push_back(index);
+    }
+  }
+  for (FindingResult& found : results.findings) {
+    found.excuse = excuse_everywhere(results, found, nullptr);
+    if (baseline == nullptr || is_known(found.excuse)) continue;
+    if (auto excuse = excuse_everywhere(results, found, baseline)) found.excuse = std::move(excuse);
+  }
+  for (ProblemResult& problem : results.problems) {
+    if (const RunStarted* run = results.run_of(problem)) problem.excuse = best_excuse(nullptr, false, *run);
+  }
+}
+
+}  // namespace sanrun

@@ -1,0 +1,31 @@
+#include "merge/later_verdict.hpp"
+
+#include <algorithm>
+
+namespace sanrun {
+
+Verdict verdict_after(const Verdict& earlier, const Verdict& later, bool has_same_program) {
+  if (is_red(later.status)) {
+    Verdict verdict = later;
+    for (const std::string& id : earlier.findings) {
+      if (std::ranges::count(verdict.findings, id) == 0) verdict.findings.push_back(id);
+    }
+    verdict.confirmed = later.confirmed || earlier.confirmed;
+    return verdict;
+  }
+  if (earlier.status == Status::not_run) return later;
+  if (later.status != Status::passed) return earlier;
+  if (!is_red(earlier.status)) return earlier.flaky ? earlier : later;
+
+  Verdict verdict = earlier;
+  if (!earlier.findings.empty()) {
+    verdict.reason = "it passed in a later run, but a finding is never cleared";
+  } else if (!has_same_program) {
+    verdict.reason = "it passed in a later run, but of another build or with other arguments";
+  } else if (!earlier.passes_alone) {
+    verdict = {.status = Status::passed, .flaky = true, .reason = "it was red, and passed in a later run"};
+  }
+  return verdict;
+}
+
+}  // namespace sanrun

@@ -1,0 +1,253 @@
+#include "observe/conclusion.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "model/phrases.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+class Conclusion {
+ public:
+  Conclusion(Timeline& timeline, const ReportPinner& reports, const Circumstances& circumstances)
+      : timeline_(timeline),
+        outcome_(timeline.outcome()),
+        reports_(reports),
+        circumstances_(circumstances),
+        phase_(timeline.last_phase()) {}
+
+  void draw() {
+    outcome_.stop = stop();
+    for (const SuiteRecord& suite : timeline_.suites()) judge_suite(suite);
+    judge_global_fixtures();
+    if (std::holds_alternative<Interrupted>(outcome_.ending)) {
+      if (phase_.kind == Phase::Kind::test) outcome_.runs[phase_.index].message = "the run was interrupted";
+    } else if (const auto& failure = reports_.leak_check_failure()) {
+      outcome_.cannot_check_leaks = true;
+      outcome_.problems.push_back(no_verdict(*failure));
+    } else {
+      judge_ending();
+    }
+  }
+
+ private:
+  Stop stop() const {
+    if (circumstances_.retired) return Stop::retired;
+    switch (phase_.kind) {
+      case Phase::Kind::start_up:
+      case Phase::Kind::global_set_up:
+        return Stop::in_start_up;
+      case Phase::Kind::suite_set_up:
+        return Stop::in_suite_set_up;
+      case Phase::Kind::test:
+      case Phase::Kind::other_test:
+        return Stop::in_test;
+      case Phase::Kind::after_test:
+      case Phase::Kind::outside_suites:
+        return Stop::between_tests;
+      case Phase::Kind::after_end:
+        break;
+    }
+    return Stop::after_last_test;
+  }
+
+  ProblemSeen failure(std::string title, std::string detail, std::string suite = {}) const {
+    return {.process = outcome_.process,
+            .suite = std::move(suite),
+            .title = std::move(title),
+            .detail = std::move(detail)};
+  }
+
+  ProblemSeen no_verdict(const ToolFailure& cause) const {
+    return {.kind = ProblemSeen::Kind::no_verdict,
+            .process = outcome_.process,
+            .title = cause.title,
+            .remedy = cause.remedy};
+  }
+
+  bool has_red_run_before(std::size_t end) const {
+    return std::ranges::any_of(std::span(outcome_.runs).first(end), &TestRun::is_red);
+  }
+
+  // GoogleTest skips, with no message, the tests whose set-up has failed.
+  std::vector<TestIndex> skipped_among(std::size_t first, std::size_t end) {
+    std::vector<TestIndex> tests;
+    for (TestRun& run : std::span(outcome_.runs).subspan(first, end - first)) {
+      if (run.message.empty() && std::exchange(run.may_be_skip, false)) run.status = Status::skipped;
+      if (run.status == Status::skipped && run.message.empty()) tests.push_back(run.test);
+    }
+    return tests;
+  }
+
+  // GoogleTest 1.10 passes a suite whose set-up has failed, and its events do not tell that from a skip.
+  void warn_of_ignored_remarks(const SuiteRecord& suite) {
+    const std::string remarks = suite.set_up_remarks + suite.tear_down_remarks;
+    if (remarks.empty() || suite.first_run == suite.end_run ||
+        outcome_.runs[suite.first_run].status == Status::skipped)
+      return;
+    std::string_view text = remarks;
+    outcome_.warnings.push_back(
+        fmt::format("the framework ignored a failure or a skip in the set-up or tear-down of suite {}: {}",
+                    suite.name, take_line(text)));
+  }
+
+  void judge_suite(const SuiteRecord& suite) {
+    if (suite.passed == true) {
+      warn_of_ignored_remarks(suite);
+      for (TestRun& run :
+           std::span(outcome_.runs).subspan(suite.first_run, suite.end_run - suite.first_run)) {
+        if (std::exchange(run.may_be_skip, false)) run.status = Status::skipped;
+      }
+      return;
+    }
+    if (!suite.set_up_remarks.empty() && suite.passed == false) {
+      outcome_.blockages.push_back({.problem = failure("the set-up of suite " + suite.name + " failed",
+                                                       suite.set_up_remarks, suite.name),
+                                    .tests = skipped_among(suite.first_run, suite.end_run),
+                                    .follows_red_test = has_red_run_before(suite.first_run)});
+    }
+    if (!suite.tear_down_remarks.empty()) {
+      outcome_.problems.push_back(
+          failure("the tear-down of suite " + suite.name + " failed", suite.tear_down_remarks, suite.name));
+    }
+  }
+
+  void judge_global_fixtures() {
+    const std::string& set_up = timeline_.global_set_up_remarks();
+    const std::string& tear_down = timeline_.global_tear_down_remarks();
+    if (timeline_.program_passed() == true) {
+      if (timeline_.suites().empty() && !set_up.empty()) outcome_.skipped_everything = set_up;
+      return;
+    }
+    if (!set_up.empty()) {
+      outcome_.blockages.push_back({.problem = failure("the global set-up failed", set_up),
+                                    .tests = skipped_among(0, outcome_.runs.size())});
+    }
+    if (!tear_down.empty()) outcome_.problems.push_back(failure("the global tear-down failed", tear_down));
+    const auto has_failed = [](const SuiteRecord& suite) { return suite.passed == false; };
+    if (timeline_.program_passed() == false && set_up.empty() && tear_down.empty() &&
+        std::ranges::none_of(timeline_.suites(), has_failed)) {
+      outcome_.problems.push_back(failure("an assertion failed outside any test", timeline_.last_output()));
+    }
+  }
+
+  std::string last_words() const {
+    const std::string output(trim(timeline_.last_output()));
+    return reports_.stacks().empty() ? output : fmt::format("{}\n{}", output, reports_.stacks());
+  }
+
+  std::optional<ToolFailure> tool_failure() const {
+    return reports_.tool_failure() ? reports_.tool_failure()
+                                   : parse_reports(timeline_.last_output()).startup_failure;
+  }
+
+  ProblemSeen death_outside_tests() const {
+    return failure(fmt::format("the process {} {}", describe(outcome_.ending), timeline_.describe(phase_)),
+                   last_words(), timeline_.suite_at(phase_));
+  }
+
+  // The finding says more than an exit code would.
+  bool died_of_finding() const {
+    return !std::holds_alternative<TimedOut>(outcome_.ending) &&
+           std::ranges::any_of(outcome_.outside_findings, [&](const OutsideFinding& outside) {
+             return !is_leak(outside.finding) && outside.place == timeline_.describe(phase_);
+           });
+  }
+
+  void judge_ending() {
+    switch (outcome_.stop) {
+      case Stop::in_start_up:
+        judge_failed_start();
+        break;
+      case Stop::in_suite_set_up:
+        outcome_.blockages.push_back({.problem = death_outside_tests(),
+                                      .tests = circumstances_.tests_in_suite(timeline_.suite_at(phase_)),
+                                      .follows_red_test = has_red_run_before(outcome_.runs.size())});
+        break;
+      case Stop::in_test:
+        if (phase_.kind == Phase::Kind::test) judge_open_test(outcome_.runs[phase_.index]);
+        break;
+      case Stop::between_tests:
+      case Stop::after_last_test:
+        judge_late_ending();
+        break;
+      case Stop::retired:
+        break;
+    }
+  }
+
+  void judge_failed_start() {
+    if (died_of_finding()) return;
+    ProblemSeen problem = death_outside_tests();
+    if (const auto cause = tool_failure()) {
+      problem = no_verdict(*cause);
+    } else if (std::holds_alternative<TimedOut>(outcome_.ending)) {
+      problem.kind = ProblemSeen::Kind::no_verdict;
+      problem.remedy = "If it only starts slowly, raise --startup-timeout.";
+    } else if (phase_.kind == Phase::Kind::start_up) {
+      problem.kind = ProblemSeen::Kind::no_verdict;
+    }
+    outcome_.problems.push_back(std::move(problem));
+  }
+
+  void judge_open_test(TestRun& run) {
+    const auto cause = tool_failure();
+    if (cause && !circumstances_.has_sanitizer) {
+      // A plain program has loaded an instrumented library.
+      run.message = cause->title;
+      outcome_.problems.push_back(no_verdict(*cause));
+      return;
+    }
+    run.status = std::holds_alternative<TimedOut>(outcome_.ending) ? Status::timeout : Status::crashed;
+    run.may_be_skip = false;
+    std::string message = fmt::format("the process {} in this test", describe(outcome_.ending));
+    if (cause) message += fmt::format(": {}\n{}", cause->title, cause->remedy);
+    if (!run.message.empty()) message.append(after_failed_assertions).append(run.message);
+    if (!reports_.stacks().empty()) message += "\n" + reports_.stacks();
+    run.message = std::move(message);
+  }
+
+  bool is_explained(int exit_code) const {
+    // The probe's leak check leaves the exit code alone, but the program may have made one of its own.
+    const bool may_be_of_leak = !circumstances_.has_probe || exit_code == 1 || exit_code == 23;
+    const auto explains = [&](const Finding& finding) {
+      return !finding.is_advisory && (may_be_of_leak || !is_leak(finding));
+    };
+    const auto has_cause = [&](const TestRun& run) {
+      return is_red(run.status) || std::ranges::any_of(run.findings, explains);
+    };
+    return exit_code == 0 || timeline_.program_passed() == false ||
+           std::ranges::any_of(outcome_.runs, has_cause) ||
+           std::ranges::any_of(outcome_.outside_findings, explains, &OutsideFinding::finding) ||
+           !outcome_.loose_findings.empty();
+  }
+
+  void judge_late_ending() {
+    if (const auto& cause = reports_.tool_failure()) {
+      outcome_.problems.push_back(no_verdict(*cause));
+      return;
+    }
+    const auto* exited = std::get_if<Exited>(&outcome_.ending);
+    if (exited != nullptr && outcome_.stop == Stop::after_last_test && is_explained(exited->code)) return;
+    if (!died_of_finding()) outcome_.problems.push_back(death_outside_tests());
+  }
+
+  Timeline& timeline_;
+  ProcessOutcome& outcome_;
+  const ReportPinner& reports_;
+  const Circumstances& circumstances_;
+  Phase phase_;
+};
+
+}  // namespace
+
+void conclude(Timeline& timeline, const ReportPinner& reports, const Circumstances& circumstances) {
+  Conclusion(timeline, reports, circumstances).draw();
+}
+
+}  // namespace sanrun

@@ -1,0 +1,127 @@
+// Follows one process from its bytes to its outcome. It starts and signals nothing.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "frameworks/adapter.hpp"
+#include "model/test_list.hpp"
+#include "observe/device_pinner.hpp"
+#include "observe/ending_watch.hpp"
+#include "observe/line_watch.hpp"
+#include "observe/message_splitter.hpp"
+#include "observe/output_log.hpp"
+#include "observe/report_pinner.hpp"
+#include "observe/timeline.hpp"
+
+namespace sanrun {
+
+// A listing, or a process without the probe, has its output in one piece.
+constexpr std::size_t mib_kept_in_one_piece = 128;
+
+struct FollowPlan {
+  ProcessNumber process = 0;
+  std::string binary_name;
+  const TestList* all_tests = nullptr;
+  std::span<const TestIndex> tests;
+  std::filesystem::path folder;  // where the process writes reports
+  std::filesystem::path log;
+  std::filesystem::path framework_results;  // if it was asked to write any
+  std::string token;
+  const Adapter* adapter = nullptr;
+  std::shared_ptr<EventReader> reader;  // none for a listing
+  const EndingRules* ending = nullptr;  // for a plain program, which has no adapter
+  std::span<const std::string> skip_output;
+  bool uses_probe = false;
+  bool has_sanitizer = false;
+  bool has_minimal_ubsan = false;
+  bool checks_leaks = false;
+  bool reports_to_stderr = false;
+  bool has_stand_in_filter = false;
+  bool warns_of_repeats = false;  // that a report may have hidden the same one in later tests
+  DevicePlan devices;
+};
+
+// What the probe has said about itself and the process's last steps.
+struct ProbeState {
+  bool works = false;
+  bool tells_skips = false;
+  bool narrows_selection = false;
+  int process_id = 0;  // differs from the launch's under --wrap
+  int framework_runs = 0;
+  bool installed_filter = false;
+  bool only_prints_listing = false;
+  std::optional<std::size_t> tests_listed;
+  std::optional<double> dying_since;
+  bool is_parked = false;
+  bool has_retired = false;
+};
+
+class Follower {
+ public:
+  explicit Follower(FollowPlan plan);
+  Follower(const Follower&) = delete;
+  Follower& operator=(const Follower&) = delete;
+  ~Follower() = default;
+
+  // `now` counts seconds from the launch.
+  void take_output(std::string_view bytes, double now);
+  // The framework's events, where no probe carries them.
+  void take_events(std::string_view bytes, double now);
+  bool runs_batch_in_order() const {
+    return next_expected_ == timeline_.outcome().runs.size() && !timeline_.ran_other_tests();
+  }
+  // The rest of the batch is no longer its own.
+  void keep_first_tests(std::size_t count) { plan_.tests = plan_.tests.first(count); }
+  void note_leftover(std::string_view name, std::optional<std::size_t> phase_number);
+  ProcessOutcome finish(Ending ending, int process_id, double now);
+
+  Timeline& timeline() { return timeline_; }
+  const Timeline& timeline() const { return timeline_; }
+  const ProbeState& probe() const { return probe_; }
+  // When a plain program's output first matched a pattern that sets a new time limit.
+  std::optional<double> timeout_matched_at() const {
+    return ending_ ? ending_->timeout_matched_at() : std::nullopt;
+  }
+  bool is_writing_a_report() const { return ReportFolder(plan_.folder).has_unfinished_report(); }
+  // A few times a second.
+  void tend_files();
+  std::string whole_output();
+  bool has_cut_output() const { return log_.has_cut(); }
+
+ private:
+  std::optional<TestIndex> find_in_batch(std::string_view name);
+  void take_printed(std::string_view bytes);
+  void take_message(probe::Kind kind, std::string_view payload);
+  void take_event_bytes(std::string_view bytes);
+  void take_event(const FrameworkEvent& event);
+  void finish_without_probe(int process_id);
+  void finish_tests(int process_id);
+  void finish_plain_program(EndingWatch& ending);
+  void skip_if_it_said_so(TestRun& run);
+  void find_printed_skips(std::string_view output);
+  void settle_skips();
+  void warn_of_hidden_repeats();
+  void warn(std::string text);
+  std::string id_of(TestIndex test) const;
+
+  FollowPlan plan_;
+  OutputLog log_;
+  Timeline timeline_;
+  ReportPinner reports_;
+  DevicePinner devices_;
+  MessageSplitter splitter_;
+  ProbeState probe_;
+  std::optional<EndingWatch> ending_;
+  LineWatch skip_lines_;
+  std::vector<FrameworkEvent> events_;
+  std::size_t next_expected_ = 0;
+  double now_ = 0;
+  bool has_warned_of_other_tests_ = false;
+};
+
+}  // namespace sanrun

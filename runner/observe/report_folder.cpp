@@ -1,0 +1,82 @@
+#include "observe/report_folder.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include "os/files.hpp"
+#include "probe/protocol.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr std::size_t room_for_a_report = std::size_t{32} << 10U;
+
+}  // namespace
+
+ParsedLog ReportFolder::parse(std::string_view file) const {
+  if (file.empty()) return {};
+  std::ifstream stream(path_ / file, std::ios::binary);
+  ReportParser parser;
+  std::string block(std::size_t{64} << 10U, '\0');
+  while (stream.read(block.data(), static_cast<std::streamsize>(block.size())) || stream.gcount() > 0) {
+    parser.feed({block.data(), static_cast<std::size_t>(stream.gcount())});
+  }
+  return parser.finish();
+}
+
+std::vector<std::string> ReportFolder::runtimes_files() const {
+  std::vector<std::string> files;
+  std::error_code missing;
+  for (const auto& entry : std::filesystem::directory_iterator(path_, missing)) {
+    std::string name = entry.path().filename();
+    const bool ends_in_pid =
+        parse_integer<int>(std::string_view(name).substr(name.rfind('.') + 1)).has_value();
+    if (ends_in_pid) files.push_back(std::move(name));
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+bool ReportFolder::has_unfinished_report() const {
+  return std::ranges::any_of(runtimes_files(), [&](const std::string& file) {
+    constexpr std::streamoff longest_report = 64 << 10;
+    std::ifstream stream(path_ / file, std::ios::binary | std::ios::ate);
+    stream.seekg(std::max<std::streamoff>(stream.tellg() - longest_report, 0));
+    std::string tail(longest_report, '\0');
+    stream.read(tail.data(), longest_report);
+    const std::string_view after_last_report = std::string_view(tail).substr(tail.rfind("\nSUMMARY: ") + 1);
+    return contains(after_last_report, "==ERROR: ") ||
+           contains(after_last_report, "==WARNING: MemorySanitizer: ");
+  });
+}
+
+// A trial write also meets quotas and limits.
+bool ReportFolder::takes_a_report() const {
+  try {
+    write_file(path_ / "room", std::string(room_for_a_report, ' '));
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
+bool ReportFolder::is_full() const {
+  std::error_code unknown;
+  return std::filesystem::space(path_, unknown).available < room_for_a_report && !takes_a_report();
+}
+
+bool ReportFolder::may_have_lost_a_report() const {
+  return !takes_a_report() || std::ranges::any_of(runtimes_files(), [&](const std::string& file) {
+    std::error_code gone;
+    return std::filesystem::is_empty(path_ / file, gone);
+  });
+}
+
+std::optional<std::size_t> phase_of_child_file(std::string_view name) {
+  constexpr std::string_view pattern = probe::child_report_name;
+  if (!consume(name, pattern.substr(0, pattern.size() - probe::phase_digits))) return std::nullopt;
+  return parse_integer<std::size_t>(take_until(name, '.')).value_or(0);
+}
+
+}  // namespace sanrun

@@ -1,0 +1,93 @@
+// Gives each report to the test, or the place outside tests, that it came from. Reports are read from the
+// runtimes' own files, never from what a test prints, so printed look-alikes change nothing.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include "model/test_list.hpp"
+#include "observe/report_folder.hpp"
+#include "observe/timeline.hpp"
+#include "probe/protocol.hpp"
+#include "sanitizer/report_parser.hpp"
+
+namespace sanrun {
+
+class ReportPinner {
+ public:
+  ReportPinner(std::filesystem::path folder, Timeline& timeline, const TestList& tests)
+      : folder_(std::move(folder)), timeline_(&timeline), tests_(&tests) {}
+
+  // Files that the probe hands over while the process runs.
+  void take_report(std::string_view file);
+  void take_leak_check(probe::CheckKind kind, bool found_leaks, std::string_view file);
+  void take_death_test(std::string_view file, std::string_view pattern);
+  void take_stacks(std::string_view file);
+
+  // From UBSan's minimal runtime, which cannot write to a file.
+  void take_printed_reports(std::string_view output, bool are_in_current_phase);
+
+  // Once the process has ended. After the probe's last steps, its own reports are of those steps.
+  void take_remaining_files(int process_id, bool was_dying);
+  // The same without the probe, where nothing says when a report came.
+  void take_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output);
+
+  // The same for a process that is one test, which owns its children's reports too.
+  void take_files_of_one_test(std::string_view output);
+  // From here on every leak is the one test's.
+  void expect_one_test() { is_one_test_ = true; }
+  // A script may have sent a program's reports back to stderr.
+  void take_reports_in_output(std::string_view output);
+
+  void pin(Finding finding, Phase phase);
+  // For a report that came at no known time.
+  void pin_unplaced(Finding finding, bool is_last);
+  // The latest check has seen a leak from that phase outside tests, but cannot prove it.
+  void suspect_fixture(std::size_t phase_number);
+  void count_hit(const SuppressionHit& hit);
+  void note_lost_report();
+  // Now and then: a disk that is full only for a while leaves a gap in a file that looks whole.
+  void watch_room_for_reports();
+  // Last of all. If a report may be lost, no test of the process has passed.
+  void doubt_passes_if_reports_are_lost();
+  // Whether LeakSanitizer has reported one of these addresses, or what the same code allocated with them.
+  bool has_seen_leak(const std::vector<std::uint64_t>& addresses, const Finding& leak, Phase phase) const;
+
+  const std::set<std::size_t>& leaking_fixtures() const { return leaking_fixtures_; }
+  const std::string& stacks() const { return stacks_; }
+  const std::optional<ToolFailure>& tool_failure() const { return tool_failure_; }
+  const std::optional<ToolFailure>& leak_check_failure() const { return leak_check_failure_; }
+  bool leak_check_ran() const { return leak_check_ran_; }
+  std::vector<SuppressionHit> suppression_hits() const;
+
+ private:
+  void note_tool_state(const ParsedLog& log);
+  void pin_leaks(const ParsedLog& log, std::string_view file, bool only_on_tests);
+  void suspect_leaks(const ParsedLog& log, std::string_view file, probe::CheckKind kind);
+  void hold_back_tests_with_child_reports();
+  void pin_once(Finding finding);
+  void take_child_file(const std::string& file, std::size_t phase_number);
+
+  ReportFolder folder_;
+  Timeline* timeline_;
+  const TestList* tests_;
+  std::unordered_set<std::uint64_t> leaked_addresses_;
+  std::set<std::size_t> leaking_fixtures_;
+  std::string stacks_;
+  std::vector<Finding> unplaced_printed_;
+  std::optional<ToolFailure> tool_failure_;
+  std::optional<ToolFailure> leak_check_failure_;
+  bool leak_check_ran_ = false;
+  bool is_one_test_ = false;
+  bool has_lost_a_report_ = false;
+  std::map<std::string, SuppressionHit> hits_;
+};
+
+}  // namespace sanrun

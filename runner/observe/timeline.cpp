@@ -1,0 +1,210 @@
+#include "observe/timeline.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/overloaded.hpp"
+
+namespace sanrun {
+namespace {
+
+using PhaseKind = Phase::Kind;
+
+constexpr std::size_t longest_remarks = std::size_t{16} << 10U;
+constexpr std::size_t longest_output = std::size_t{64} << 10U;
+
+void append_remark(std::string& remarks, const Remark& remark) {
+  if (remarks.size() >= longest_remarks) return;
+  if (!remarks.empty()) remarks += '\n';
+  if (!remark.location.empty()) remarks += remark.location + ": ";
+  remarks += remark.text.substr(0, longest_remarks);
+  if (remarks.size() >= longest_remarks) remarks += "\n[the rest is in the log]";
+}
+
+}  // namespace
+
+Timeline::Timeline(ProcessNumber process, Lookup lookup, OutputLog& log)
+    : lookup_(std::move(lookup)), log_(&log), outcome_{.process = process} {}
+
+void Timeline::begin_as_test(TestIndex test) {
+  outcome_.runs.push_back({.test = test});
+  spans_.emplace_back();
+  phases_.front() = {PhaseKind::test, 0};
+}
+
+void Timeline::open_phase(double now) {
+  if (frozen_at_) {
+    phases_.push_back({PhaseKind::other_test});
+    return;
+  }
+  end_stretch();
+  phases_.push_back(phases_.back());
+  phase_began_ = now;
+}
+
+void Timeline::take(const FrameworkEvent& event, double now) {
+  if (frozen_at_) return;
+  const Phase current = phases_.back();
+  phases_.back() = std::visit(Overloaded{
+                                  [&](const NothingNew&) { return current; },
+                                  [&](const Printed&) { return current; },
+                                  [&](const ProgramStarted&) { return Phase{PhaseKind::global_set_up}; },
+                                  [&](const SuiteStarted& suite) { return start_suite(suite, now); },
+                                  [&](const TestStarted& test) { return start_test(test); },
+                                  [&](const Remark& remark) {
+                                    add_remark(remark);
+                                    return current;
+                                  },
+                                  [&](const TestEnded& end) { return end_test(end, now); },
+                                  [&](const SuiteEnded& end) { return end_suite(end); },
+                                  [&](const ProgramEnded& end) {
+                                    program_passed_ = end.passed;
+                                    return Phase{PhaseKind::after_end};
+                                  },
+                              },
+                              event);
+}
+
+void Timeline::end_stretch() {
+  last_span_ = log_->end_stretch();
+  if (last_phase().kind == PhaseKind::test) spans_[last_phase().index] = last_span_;
+}
+
+Phase Timeline::in_current_suite(PhaseKind kind) const {
+  if (suites_.empty()) return {PhaseKind::outside_suites};
+  return {kind, static_cast<std::uint32_t>(suites_.size() - 1)};
+}
+
+Phase Timeline::start_suite(const SuiteStarted& suite, double now) {
+  if (suites_.empty()) outcome_.startup_seconds = now;
+  suites_.push_back({.name = suite.name, .first_run = outcome_.runs.size(), .end_run = outcome_.runs.size()});
+  return in_current_suite(PhaseKind::suite_set_up);
+}
+
+Phase Timeline::start_test(const TestStarted& test) {
+  next_end_is_skip_.reset();
+  const std::optional<TestIndex> index = lookup_(test.name);
+  ran_other_tests_ = ran_other_tests_ || !index;
+  if (!index) return {PhaseKind::other_test};
+
+  // A binary can repeat its tests by itself; a repeat adds to the first run.
+  auto& runs = outcome_.runs;
+  auto run = *index > highest_test_ ? runs.end() : std::ranges::find(runs, *index, &TestRun::test);
+  highest_test_ = std::max(highest_test_, *index);
+  if (run == runs.end()) {
+    run = runs.insert(runs.end(), TestRun{.test = *index});
+    spans_.emplace_back();
+    if (!suites_.empty()) suites_.back().end_run = runs.size();
+  }
+  run->leak_check = LeakCheck::pending;
+  return {PhaseKind::test, static_cast<std::uint32_t>(run - runs.begin())};
+}
+
+void Timeline::add_remark(const Remark& remark) {
+  const Phase current = phases_.back();
+  switch (current.kind) {
+    case PhaseKind::test:
+      if (TestRun& run = outcome_.runs[current.index]; !remark.text.empty()) {
+        if (run.message.empty()) run.failed_at = remark.location;
+        append_remark(run.message, remark);
+      }
+      break;
+    case PhaseKind::other_test:
+      break;
+    case PhaseKind::suite_set_up:
+      append_remark(suites_[current.index].set_up_remarks, remark);
+      break;
+    case PhaseKind::after_test:
+      append_remark(
+          suite_at(current).empty() ? global_tear_down_remarks_ : suites_[current.index].tear_down_remarks,
+          remark);
+      break;
+    case PhaseKind::start_up:
+    case PhaseKind::global_set_up:
+      append_remark(global_set_up_remarks_, remark);
+      break;
+    case PhaseKind::outside_suites:
+    case PhaseKind::after_end:
+      append_remark(global_tear_down_remarks_, remark);
+      break;
+  }
+}
+
+Phase Timeline::end_test(const TestEnded& end, double now) {
+  const Phase current = phases_.back();
+  outcome_.test_seconds = now - outcome_.startup_seconds;
+  if (current.kind == PhaseKind::test) {
+    TestRun& run = outcome_.runs[current.index];
+    run.seconds += end.seconds;
+    if (end.skipped) next_end_is_skip_ = end.skipped;
+    const bool skipped = !end.passed && next_end_is_skip_.value_or(false);
+    if (!end.passed && !skipped) {
+      run.may_be_skip = !next_end_is_skip_.has_value();
+      run.status = Status::failed;
+    } else if (!is_red(run.status)) {
+      run.status = skipped ? Status::skipped : Status::passed;
+    }
+    if (run.is_red()) load_output(current.index);
+    if (run.is_red() && !run.may_be_skip) ++red_runs_;
+  }
+  return in_current_suite(PhaseKind::after_test);
+}
+
+Phase Timeline::end_suite(const SuiteEnded& end) {
+  if (!suites_.empty()) suites_.back().passed = end.passed;
+  return {PhaseKind::outside_suites};
+}
+
+void Timeline::close(double now) {
+  end_stretch();
+  if (last_phase().kind == PhaseKind::test) outcome_.runs[last_phase().index].seconds += now - phase_began_;
+}
+
+Phase Timeline::phase(std::size_t number) const {
+  return number < phases_.size() ? phases_[number] : Phase{PhaseKind::other_test};
+}
+
+std::string Timeline::suite_at(Phase phase) const {
+  return phase.is_fixture_of_suite() ? suites_[phase.index].name : "";
+}
+
+bool Timeline::has_suite_ended(Phase phase) const {
+  return phase.is_fixture_of_suite() && suites_[phase.index].passed.has_value();
+}
+
+std::string Timeline::describe(Phase phase) const {
+  switch (phase.kind) {
+    case PhaseKind::start_up:
+      return "before the first test, in main or a global";
+    case PhaseKind::global_set_up:
+      return "in the global set-up";
+    case PhaseKind::suite_set_up:
+      return "in the set-up of suite " + suite_at(phase);
+    case PhaseKind::test:
+      return "in the test";
+    case PhaseKind::other_test:
+      return "in a test that was not selected";
+    case PhaseKind::after_test:
+      if (suite_at(phase).empty()) return "between tests, or in the global tear-down";
+      return "in the tear-down of suite " + suite_at(phase) + ", or between its tests";
+    case PhaseKind::outside_suites:
+      return "in the global tear-down, or between suites";
+    case PhaseKind::after_end:
+      break;
+  }
+  return "after the last test";
+}
+
+std::size_t Timeline::finished_runs() const {
+  const bool last_is_open =
+      last_phase().kind == PhaseKind::test && last_phase().index + 1 == outcome_.runs.size();
+  return outcome_.runs.size() - (last_is_open ? 1 : 0);
+}
+
+void Timeline::load_output(std::size_t run) {
+  outcome_.runs[run].output = log_->read(spans_[run], longest_output);
+}
+
+std::string Timeline::last_output() const { return log_->read(last_span_, longest_output); }
+
+}  // namespace sanrun

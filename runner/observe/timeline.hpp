@@ -1,0 +1,116 @@
+// What a process was doing at each moment, from its framework's events: a row of phases, and a TestRun
+// for each test of its batch that started.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frameworks/events.hpp"
+#include "model/outcome.hpp"
+#include "observe/output_log.hpp"
+
+namespace sanrun {
+
+struct Phase {
+  enum class Kind : std::uint8_t {
+    start_up,
+    global_set_up,
+    suite_set_up,
+    test,
+    other_test,  // one that was not asked for
+    after_test,  // the suite's tear-down, if it was the last
+    outside_suites,
+    after_end,
+  };
+  Kind kind = Kind::start_up;
+  std::uint32_t index = 0;  // of the run for a test, else of the suite
+
+  bool is_fixture_of_suite() const { return kind == Kind::suite_set_up || kind == Kind::after_test; }
+};
+
+struct SuiteRecord {
+  std::string name;
+  std::size_t first_run = 0;
+  std::size_t end_run = 0;
+  std::string set_up_remarks;
+  std::string tear_down_remarks;
+  std::optional<bool> passed;
+};
+
+class Timeline {
+ public:
+  // Says which test of the batch has a name.
+  using Lookup = std::function<std::optional<TestIndex>(std::string_view)>;
+
+  Timeline(ProcessNumber process, Lookup lookup, OutputLog& log);
+
+  void expect_runs(std::size_t count) { outcome_.runs.reserve(count); }
+  // The process is one test, from its launch to its end.
+  void begin_as_test(TestIndex test);
+  // The new phase is like the last, until an event says what it is.
+  void open_phase(double now);
+  void take(const FrameworkEvent& event, double now);
+  // For the test that ends next.
+  void tell_skipped(bool skipped) { next_end_is_skip_ = skipped; }
+  // The process is being ended. Whatever it still gets done does not count.
+  void freeze() { frozen_at_ = frozen_at_.value_or(phases_.size() - 1); }
+  // The process has ended.
+  void close(double now);
+
+  Phase phase(std::size_t number) const;
+  std::size_t current_phase_number() const { return phases_.size() - 1; }
+  // Where the process stood when it ended or was frozen.
+  Phase last_phase() const { return phases_[frozen_at_.value_or(phases_.size() - 1)]; }
+  double phase_began() const { return phase_began_; }
+  std::string suite_at(Phase phase) const;
+  bool has_suite_ended(Phase phase) const;
+  // Words such as "in the set-up of suite Gemm".
+  std::string describe(Phase phase) const;
+
+  ProcessOutcome& outcome() { return outcome_; }
+  const ProcessOutcome& outcome() const { return outcome_; }
+  std::size_t finished_runs() const;
+  bool ran_other_tests() const { return ran_other_tests_; }
+  std::size_t red_runs() const { return red_runs_; }
+  void load_output(std::size_t run);
+  // What the process printed in its last phase.
+  std::string last_output() const;
+
+  const std::vector<SuiteRecord>& suites() const { return suites_; }
+  const std::string& global_set_up_remarks() const { return global_set_up_remarks_; }
+  const std::string& global_tear_down_remarks() const { return global_tear_down_remarks_; }
+  std::optional<bool> program_passed() const { return program_passed_; }
+
+ private:
+  Phase start_suite(const SuiteStarted& suite, double now);
+  Phase start_test(const TestStarted& test);
+  void add_remark(const Remark& remark);
+  Phase end_test(const TestEnded& end, double now);
+  Phase end_suite(const SuiteEnded& end);
+  void end_stretch();
+  Phase in_current_suite(Phase::Kind kind) const;
+
+  Lookup lookup_;
+  OutputLog* log_;
+  ProcessOutcome outcome_;
+  std::vector<LogSpan> spans_;  // one for each run
+  std::vector<Phase> phases_{Phase{}};
+  std::vector<SuiteRecord> suites_;
+  std::string global_set_up_remarks_;
+  std::string global_tear_down_remarks_;
+  std::optional<bool> program_passed_;
+  std::optional<bool> next_end_is_skip_;
+  std::optional<std::size_t> frozen_at_;
+  TestIndex highest_test_ = 0;
+  LogSpan last_span_;
+  double phase_began_ = 0;
+  std::size_t red_runs_ = 0;
+  bool ran_other_tests_ = false;
+};
+
+}  // namespace sanrun

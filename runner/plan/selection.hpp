@@ -1,0 +1,29 @@
+// Which of the listed tests this run takes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/shards.hpp"
+#include "text/name_filter.hpp"
+
+namespace sanrun {
+
+struct Selection {
+  NameFilter filter{""};
+  std::optional<std::set<std::string, std::less<>>> names;
+  std::uint32_t shard = 1;  // from 1
+  std::uint32_t shard_count = 1;
+  std::optional<Timings> timings;
+};
+
+// Leaves this shard's tests, each name once, with the fixtures that they need. Returns the plan of all
+// shards. Throws UsageError for a name that is too long.
+ShardPlan select_tests(const std::vector<ListedEntry>& listed, const Selection& selection);
+
+}  // namespace sanrun

@@ -1,0 +1,36 @@
+#include "results/fold.hpp"
+
+#include <utility>
+
+#include "journal/reader.hpp"
+#include "merge/merge.hpp"
+#include "results/conclude.hpp"
+
+namespace sanrun {
+
+void Fold::add(const Event& event) {
+  if (take_baseline_event(event, baseline_)) return;
+  if (const auto* merge = std::get_if<MergeStarted>(&event)) merge_ = *merge;
+  if (std::holds_alternative<RunStarted>(event) && std::exchange(has_run_, true) && merge_) {
+    earlier_runs_.push_back(std::exchange(run_, {}).finish());
+  }
+  run_.add(event);
+}
+
+Results Fold::finish() && {
+  Results results = std::move(run_).finish();
+  if (merge_) {
+    if (has_run_) earlier_runs_.push_back(std::move(results));
+    results = merge_runs(*merge_, std::move(earlier_runs_));
+  }
+  conclude(results, baseline_);
+  return results;
+}
+
+Results fold_journal(const std::filesystem::path& path) {
+  Fold fold;
+  read_journal(path, [&](const Event& event) { fold.add(event); });
+  return std::move(fold).finish();
+}
+
+}  // namespace sanrun
