@@ -18,13 +18,13 @@ sanrun_module(host USES model text gpu os config binary sanitizer LIBRARIES Boos
 
 sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
-sanrun_module(gate USES model journal)
+sanrun_module(gate USES model text journal)
 
 sanrun_module(merge USES model text journal)
 
 sanrun_module(baseline USES text journal)
 
-sanrun_module(results USES model text os journal merge baseline)
+sanrun_module(results USES model text os journal gate merge baseline)
 
 sanrun_module(report USES model text os sanitizer journal gate
               LIBRARIES Boost::headers nlohmann_json::nlohmann_json pugixml::pugixml Threads::Threads)
@@ -39,18 +39,18 @@ sanrun_module(ctest USES model text os binary plan LIBRARIES nlohmann_json::nloh
 sanrun_module(suite USES model text gpu os config sanitizer host ctest
               LIBRARIES tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
 
-sanrun_module(verdict USES model text plan)
+sanrun_module(blame USES model)
 
 sanrun_module(observe USES model text os sanitizer frameworks)
 
-sanrun_module(engine USES model text os binary sanitizer host frameworks plan verdict observe
+sanrun_module(engine USES model text os binary sanitizer host frameworks plan blame observe
               LIBRARIES Boost::headers spdlog::spdlog)
 
 sanrun_module(doctor USES model text gpu os sanitizer host engine)
 
 sanrun_module(rerun USES model text os binary sanitizer host journal gate report frameworks plan engine)
 
-sanrun_module(cli USES model text os config sanitizer host journal gate results report frameworks plan ctest suite engine doctor rerun
+sanrun_module(cli USES model text os config sanitizer host journal gate results report frameworks plan ctest suite blame engine doctor rerun
               LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}")
 

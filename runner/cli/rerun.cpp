@@ -35,7 +35,7 @@ class RerunCommand : public Command {
     flags.toggle("--gdb", debugs_, "Stop at the failure in rocgdb, or else in gdb");
     flags.toggle("--bisect", bisects_, "Find the earlier tests that break a test that passes alone");
     flags.value("-j,--jobs", "N", run_.survey.jobs,
-                "Processes at once (default: one for each GPU, or else for each CPU)");
+                "Processes at once (default: as given to the earlier run)");
     flags.value("--timeout", "TIME", run_.timeout, "Limit for one test (default: the earlier run's)");
     run_.survey.environment.declare(flags);
     run_.survey.gpu.declare_for_selecting(flags);
@@ -50,6 +50,8 @@ class RerunCommand : public Command {
     choose_new_folder();
     const Results earlier = fold_journal(ResultFolder(folder_, ResultFolder::Use::earlier_run).journal());
     RerunRequest request{&earlier, choose_cases(earlier, wish_), run_, root_};
+    if (prints_ || debugs_ || bisects_ || repeat_)
+      std::erase_if(request.cases, [](const Case& one) { return !one.together.empty(); });
     if (request.cases.empty()) return report_nothing_to_do(earlier);
     if (prints_) return print_rerun_commands(std::move(request));
     if (debugs_) return rerun_in_debugger(std::move(request));

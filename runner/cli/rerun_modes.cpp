@@ -6,17 +6,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "blame/bisection.hpp"
 #include "cli/messages.hpp"
 #include "cli/rerun_setup.hpp"
 #include "cli/shell_environment.hpp"
 #include "gate/gate.hpp"
+#include "gate/unwitnessed.hpp"
 #include "journal/reader.hpp"
 #include "model/error.hpp"
 #include "os/errands.hpp"
 #include "os/exec.hpp"
 #include "os/paths.hpp"
 #include "os/self.hpp"
-#include "rerun/bisection.hpp"
 #include "rerun/changes.hpp"
 #include "results/fold.hpp"
 #include "text/printable.hpp"
@@ -134,7 +135,7 @@ bool bisect_one(RerunRequest request, Case one) {
     setup->give_batches(*session, {tests});
     const Results now = trial(*setup, *session);
     for (const ProblemResult& result : now.problems) {
-      if (result.problem.kind == ProblemSeen::Kind::no_verdict)
+      if (result.problem.kind == ProblemSeen::Kind::no_verdict && result.problem != gap_in_witnesses(now))
         throw MachineError(message_for(result.problem, {}));
     }
     const bool fails = shows_again(earlier, one, now);
@@ -164,6 +165,7 @@ int rerun_once(const RerunRequest& request) {
   RunOutput output(folder, request.flags.reports.chosen());
   const auto session = setup.session(safe_depth(request));
   session->begin(output);
+  session->settings.policy.red_may_be_excused = true;  // by a merge with the earlier run
   setup.give_batches(*session, batches_for(request.cases));
   output.record(setup.start(*session));
   session->record_selection(output);

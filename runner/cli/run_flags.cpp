@@ -20,6 +20,7 @@ void for_each_restored(RunFlags& flags, Action action) {
   action("death_reports", flags.death_reports);
   action("require", flags.require);
   action("allow_skipped", flags.allow_skipped);
+  action("jobs", flags.survey.jobs);
   action("filter", flags.survey.filters);
   action("startup_timeout", flags.survey.startup_timeout);
   action("no_probe", flags.survey.no_probe);
@@ -72,7 +73,6 @@ ExecutionSettings RunFlags::settings(std::size_t jobs) const {
   ExecutionSettings settings{.jobs = jobs,
                              .keeps_together = survey.replay.has_value(),
                              .fails_fast = fail_fast,
-                             .streams_output = stream,
                              .policy = {.allow_skipped = allow_skipped},
                              .result_folder = out.value_or("sanrun-out")};
   if (isolate) settings.isolates_tests = parse_choice(*isolate, "--isolate", {"batch", "test"}) == "test";
@@ -134,6 +134,10 @@ std::vector<std::string> RunFlags::rerun_words(const Plan& plan, const Survey& d
   add("--timeout", timeout);
   add("--startup-timeout", survey.startup_timeout);
   add("--death-reports", death_reports);
+  add("--isolate", isolate);
+  if (done.jobs == 1) add("-j", survey.jobs);
+  for (const std::string& what : require) add("--require", what);
+  if (allow_skipped) words.emplace_back("--allow-skipped");
   add("--framework", survey.sources.request.framework);
   if (survey.no_probe) words.emplace_back("--no-probe");
   for (std::string& word : by_entry ? survey.sources.as_words(plan) : survey.environment.as_words())

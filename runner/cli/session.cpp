@@ -61,13 +61,15 @@ RunStarted start_of(const Plan& plan) {
   RunStarted start{.sanrun_version = SANRUN_VERSION,
                    .unix_time = std::time(nullptr),
                    .working_directory = std::filesystem::current_path(),
+                   .own_command = own_command(),
                    .arch = plan.arch.name,
                    .suite = plan.suite,
                    .category = plan.category.value,
                    .skip_reason = plan.skip_reason,
                    .gates = plan.gates,
                    .known = plan.known,
-                   .run_id = new_run_id()};
+                   .run_id = new_run_id(),
+                   .holds_whole_processes = true};
   start.inherited = steering_variables(inherited_environment());
   const auto add = [&](const std::string& value, const std::string& choice) {
     if (!value.empty()) start.choices.push_back(choice);
@@ -84,8 +86,12 @@ Session::Session(const RunFlags& flags, const Plan& plan, const std::vector<std:
     : survey(flags.survey, plan, binary_arguments, flags.is_required("gpu")),
       settings(flags.settings(survey.jobs)),
       start_(start_of(plan)),
-      workers_(survey.jobs, survey.jobs_per_device, survey.limits = limits_for(flags, plan, survey.limits),
-               survey.scratch.path()) {
+      launcher_(survey.limits = limits_for(flags, plan, survey.limits), survey.scratch.path(),
+                {flags.stream, survey.jobs > 1}),
+      workers_(launcher_, survey.jobs, survey.jobs_per_device) {
+  // Shards are merged, and a baseline is often given only then.
+  settings.policy.red_may_be_excused =
+      !plan.known.empty() || flags.baseline.folder || survey.shard.value.count > 1;
   settings.needs_a_test_to_run = !flags.require.empty();
   if (flags.is_required("asan")) require_asan_checks(survey.targets);
   workers_.offer(flags.survey.sources.ctest.resources());
@@ -128,6 +134,7 @@ RunStarted Session::start() const {
   start.list_digest = survey.split.list_digest;
   start.split_digest = survey.split.split_digest;
   start.jobs = static_cast<std::uint32_t>(survey.jobs);
+  start.retries = settings.policy.retries;
   start.suppressions = survey.suppressions.rules;
   if (start.arch.empty() && !survey.devices.empty()) start.arch = survey.devices.front().arch;
   return start;
@@ -179,7 +186,7 @@ void Session::execute(EventSink& sink) {
         "process {} ({}) has not ended on SIGKILL and is left behind; it may be stuck in a driver", stuck.id,
         stuck.name)});
   }
-  sink.record(RunEnded{workers_.seconds(), stop_signal()});
+  sink.record(RunEnded{launcher_.seconds(), stop_signal()});
 }
 
 }  // namespace sanrun

@@ -7,6 +7,7 @@
 
 #include "cli/run_flags.hpp"
 #include "cli/run_output.hpp"
+#include "engine/system_launcher.hpp"
 
 namespace sanrun {
 
@@ -30,14 +31,15 @@ class Session {
   // Runs the tests as `settings` say, and ends the run. It may be called again.
   void execute(EventSink& sink);
 
-  bool is_stopping() const { return workers_.is_stopping(); }
-  int stop_signal() const { return workers_.stop_signal(); }
+  bool is_stopping() const { return launcher_.is_stopping(); }
+  int stop_signal() const { return launcher_.stop_signal(); }
 
   Survey survey;
   ExecutionSettings settings;
 
  private:
   RunStarted start_;
+  SystemLauncher launcher_;
   Workers workers_;
   Listings listings_;
 };

@@ -7,6 +7,7 @@
 
 #include "config/text_file.hpp"
 #include "config/timings_reader.hpp"
+#include "engine/system_launcher.hpp"
 #include "frameworks/gtest_flags.hpp"
 #include "journal/result_folder.hpp"
 #include "model/error.hpp"
@@ -140,7 +141,7 @@ void Survey::require_replayed_tests(const Listings& listings) const {
 Listings Survey::list(Workers& workers, const std::function<void(const Progress&)>& tick) {
   Listings listings = list_tests(targets, workers, tick);
   const bool is_whole =
-      !workers.is_stopping() &&
+      !workers.launcher().is_stopping() &&
       std::ranges::none_of(listings.by_target, [](const Listing& one) { return one.problem.has_value(); });
   if (is_whole) require_replayed_tests(listings);
 
@@ -149,7 +150,7 @@ Listings Survey::list(Workers& workers, const std::function<void(const Progress&
     Target& target = targets[index];
     Listing& listing = listings.by_target[index];
     if (listing.tests.empty() && !listing.problem && filter_.value.empty() && target.entry.filters.empty() &&
-        !workers.is_stopping()) {
+        !workers.launcher().is_stopping()) {
       target.warnings.push_back(target.name + " has no tests");
     }
     listed.push_back(
@@ -166,9 +167,10 @@ Listings Survey::list(Workers& workers, const std::function<void(const Progress&
 }
 
 void Survey::list_only() {
-  Workers workers(jobs, jobs_per_device, limits, scratch.path());
+  SystemLauncher launcher(limits, scratch.path());
+  Workers workers(launcher, jobs, jobs_per_device);
   const Listings listings = list(workers, [](const Progress&) {});
-  if (workers.stop_signal() != 0) throw StoppedBySignal(workers.stop_signal());
+  if (launcher.stop_signal() != 0) throw StoppedBySignal(launcher.stop_signal());
   for (const Listing& listing : listings.by_target) {
     if (listing.problem) throw MachineError(message_for(*listing.problem, listing.findings));
   }

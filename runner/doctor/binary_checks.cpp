@@ -7,6 +7,7 @@
 
 #include "doctor/canary.hpp"
 #include "engine/listing.hpp"
+#include "engine/system_launcher.hpp"
 #include "host/devices.hpp"
 #include "host/gpu_code.hpp"
 #include "os/errands.hpp"
@@ -81,10 +82,11 @@ bool check_start(const CheckupRequest& request, Target& target, const TellCheck&
   const ScratchFolder scratch;
   std::vector<Target> listed;
   listed.push_back(std::move(target));
-  Workers workers(1, 1, request.limits, scratch.path());
+  SystemLauncher launcher(request.limits, scratch.path());
+  Workers workers(launcher, 1, 1);
   const Listing listing = list_tests(listed, workers, [](const Progress&) {}).by_target.front();
   target = std::move(listed.front());
-  if (workers.stop_signal() != 0) throw StoppedBySignal(workers.stop_signal());
+  if (launcher.stop_signal() != 0) throw StoppedBySignal(launcher.stop_signal());
   if (listing.problem) {
     tell(check_of_problem("start", *listing.problem));
     return false;

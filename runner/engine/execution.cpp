@@ -3,27 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "plan/selection.hpp"
 
 namespace sanrun {
 namespace {
-
-// A hang resets the GPU, and at times its neighbours, under every process that uses them.
-std::optional<std::string> doubt_about_last_test(const Workers::Finished& finished) {
-  if (finished.outcome.runs.empty()) return std::nullopt;
-  const TestRun& last = finished.outcome.runs.back();
-  if (finished.had_company && has_gpu_hang(last)) return "a GPU hung while other processes were running";
-  if (finished.shared_a_device && last.status == Status::timeout)
-    return "it timed out on a GPU that others were using";
-  return std::nullopt;
-}
-
-std::optional<std::string> why_it_is_void(const Workers::Finished& finished) {
-  if (!finished.sick.empty()) return finished.sick.front().describe();
-  if (finished.launch->has_strayed()) return "its process ran tests that it was not asked for";
-  return std::nullopt;
-}
 
 bool is_cleaning_up(const Target& target) { return !target.entry.constraints.fixtures_cleaned_up.empty(); }
 
@@ -38,14 +23,14 @@ Execution::Execution(std::vector<Target>& targets, Workers& workers, EventSink& 
                      const ExecutionSettings& settings)
     : targets_(&targets),
       workers_(&workers),
+      launcher_(&workers.launcher()),
       source_adder_(targets, sink),
       sink_(&source_adder_),
       settings_(settings),
-      view_(settings.streams_output, settings.jobs > 1),
       schedule_(settings.jobs, settings.isolates_tests),
       admission_(targets),
-      confirm_budget_(settings.policy.confirm),
-      retire_budget_(settings.policy.confirm),
+      shared_{.sink = sink_, .schedule = &schedule_, .policy = settings.policy},
+      retirements_left_(settings.policy.confirm),
       has_run_(targets.empty() ? 0 : targets.back().tests.end()) {
   for (BinaryIndex index = 0; index < targets.size(); ++index) add_target(index);
 }
@@ -69,8 +54,9 @@ void Execution::add_target(BinaryIndex index) {
     sink_->record(WarningRaised{*why});
   }
   schedule_.add_binary(std::move(work));
-  judges_.emplace_back(Ledger(*sink_, index, target.name, target.tests, sightings_), schedule_,
-                       settings_.policy, confirm_budget_, target.start_up_fills_leak_table);
+  binaries_.emplace_back(
+      ObservedBinary{index, target.name, &target.tests, target.is_plain(), target.start_up_fills_leak_table},
+      shared_);
 }
 
 void Execution::admit(BinaryIndex index) {
@@ -100,31 +86,30 @@ void Execution::admit(BinaryIndex index) {
     auto obstacle = admission_.obstacle_to(index);
     if (!workers_->could_ever_get_resources(target))
       obstacle = "it needs more resources than the specification has";
-    if (const auto& reason = judges_[index].abandoned_for()) {
-      judges_[index].abandon(std::string(*reason));
+    if (const auto& reason = binaries_[index].abandoned_for()) {
+      binaries_[index].abandon(std::string(*reason));
     } else if (obstacle) {
-      judges_[index].rule_out({.title = *obstacle}, {});
+      binaries_[index].rule_out({.title = *obstacle}, {});
     }
   }
   go_on_with(index);
 }
 
 void Execution::go_on_with(BinaryIndex index) {
-  if (!schedule_.is_quiet(index) || workers_->is_stopping()) return;
-  if (!settings_.is_trial) judges_[index].plan_more();
-  if (schedule_.is_quiet(index) && !judges_[index].is_rechecking_early())
-    admission_.has_ended(index, judges_[index].has_failure());
+  if (!schedule_.is_quiet(index) || launcher_->is_stopping()) return;
+  if (!settings_.is_trial) binaries_[index].plan_round();
+  if (schedule_.is_quiet(index)) admission_.has_ended(index, binaries_[index].has_failure());
 }
 
 void Execution::rule_out(BinaryIndex binary, const ProblemSeen& problem,
                          const std::vector<Finding>& findings) {
-  judges_[binary].rule_out(problem, findings);
+  binaries_[binary].rule_out(problem, findings);
 }
 
 void Execution::start(Batch batch) {
   const Target& target = (*targets_)[batch.binary];
   batch.retire_after_report = target.uses_probe() && !target.environment.binary.has_minimal_ubsan &&
-                              is_first_verdict(batch.purpose) && retire_budget_.left() > 0;
+                              batch.purpose == Purpose::batch && retirements_left_ > 0;
   const std::string log = log_of(workers_->next_process());
   ProcessStarted started = workers_->start(target, std::move(batch), settings_.result_folder / log);
   started.log = log;
@@ -134,13 +119,13 @@ void Execution::start(Batch batch) {
 bool Execution::dispatch(Batch& batch) {
   const BinaryIndex index = batch.binary;
   const Target& target = (*targets_)[index];
-  BinaryJudge& judge = judges_[index];
-  if (const auto obstacle = workers_->obstacle_to(target); obstacle && !judge.abandoned_for())
-    judge.rule_out(*obstacle, {});
-  const std::optional<std::string> refusal = judge.refusal_of(batch);
+  BinaryRun& binary = binaries_[index];
+  if (const auto obstacle = workers_->obstacle_to(target); obstacle && !binary.abandoned_for())
+    binary.rule_out(*obstacle, {});
+  const std::optional<std::string> refusal = binary.refusal_of(batch);
   if (refusal || !workers_->has_devices_for(target, batch)) {
     schedule_.finished(index, 0, 0, 0);
-    judge.cannot_run(batch, refusal.value_or("too few healthy GPUs are left for it"));
+    binary.leave_out(batch.tests, refusal.value_or("too few healthy GPUs are left for it"));
     go_on_with(index);
     return true;
   }
@@ -150,56 +135,45 @@ bool Execution::dispatch(Batch& batch) {
 }
 
 bool Execution::hand_work_to_idle_workers() {
-  Launch* slowest = nullptr;
+  const LaunchRequest* slowest = nullptr;
   Schedule::Handover best;
-  for (Launch* launch : workers_->running()) {
-    const Batch& batch = launch->request().batch;
-    const std::optional<Pace> pace = launch->pace();
-    if (!pace || judges_[batch.binary].refusal_of(batch)) continue;
-    const Schedule::Handover handover = schedule_.handover_from(batch, *pace, workers_->idle());
-    if (handover.seconds_saved <= best.seconds_saved ||
-        !workers_->can_start((*targets_)[batch.binary], batch))
+  for (const RunningProcess& process : launcher_->running()) {
+    const Batch& batch = process.request->batch;
+    if (!process.pace || binaries_[batch.binary].refusal_of(batch)) continue;
+    const Schedule::Handover handover = schedule_.handover_from(batch, *process.pace, workers_->idle());
+    if (handover.seconds_saved <= best.seconds_saved || !workers_->can_start(*process.request->target, batch))
       continue;
-    slowest = launch;
+    slowest = process.request;
     best = handover;
   }
   if (slowest == nullptr) return false;
-  const std::vector<TestIndex> tests = workers_->take_tests_from(*slowest, best.tests);
-  schedule_.add_handed_over(slowest->request().batch, tests, best.workers);
+  const std::vector<TestIndex> tests = launcher_->hand_over(slowest->process, best.tests);
+  schedule_.add_handed_over(slowest->batch, tests, best.workers);
   return !tests.empty();
 }
 
-bool Execution::start_early_recheck() {
-  for (Launch* launch : workers_->running()) {
-    const Batch& running = launch->request().batch;
-    const Target& target = (*targets_)[running.binary];
-    // A test that needs several GPUs waits for its round.
-    if (settings_.is_trial || running.purpose != Purpose::batch || !target.gpu.needs.empty() ||
-        workers_->obstacle_to(target) || !workers_->can_start(target, running)) {
-      continue;
-    }
-    if (std::optional<Batch> batch = judges_[running.binary].early_recheck()) {
-      start(std::move(*batch));
-      return true;
-    }
+void Execution::end_long_processes() {
+  for (const RunningProcess& process : launcher_->running()) {
+    const Batch& batch = process.request->batch;
+    if (!process.pace || !schedule_.has_run_long_enough(batch, *process.pace)) continue;
+    const std::size_t unstarted = batch.tests.size() - process.pace->tests_started;
+    schedule_.add_handed_over(batch, launcher_->hand_over(process.request->process, unstarted), 1);
   }
-  return false;
 }
 
 // Only a batch that waits for a lock is overtaken. One that needs several workers or GPUs would starve.
 void Execution::fill_workers() {
-  for (auto batch = waiting_.begin(); workers_->idle() > 0 && !workers_->is_stopping();) {
+  for (auto batch = waiting_.begin(); workers_->idle() > 0 && !launcher_->is_stopping();) {
     while (const auto index = admission_.next()) admit(*index);
     if (batch == waiting_.end()) {
       std::optional<Batch> next = schedule_.next(workers_->idle());
       if (!next && hand_work_to_idle_workers()) next = schedule_.next(1);
-      if (!next && start_early_recheck()) continue;
       if (!next) return;
       batch = waiting_.insert(batch, std::move(*next));
     }
     if (dispatch(*batch)) {
       batch = waiting_.erase(batch);
-    } else if (workers_->is_locked_out((*targets_)[batch->binary])) {
+    } else if (workers_->is_locked_out((*targets_)[batch->binary], *batch)) {
       ++batch;
     } else {
       return;
@@ -217,76 +191,57 @@ void Execution::count(const ProcessOutcome& outcome) {
   }
 }
 
-void Execution::take(Workers::Finished finished) {
-  ProcessOutcome& outcome = finished.outcome;
-  const Batch& batch = finished.launch->request().batch;
+void Execution::process_ended(EndedProcess ended) {
+  const ProcessOutcome& outcome = ended.outcome;
+  const Batch& batch = ended.request.batch;
   Target& target = (*targets_)[batch.binary];
-  BinaryJudge& judge = judges_[batch.binary];
-  const std::optional<std::string> void_for = why_it_is_void(finished);
-  if (void_for) outcome.fixtures = {};
-  view_.has_ended(*finished.launch);
-  sink_->record(workers_->record_of(*finished.launch, outcome));
-  if (!batch.is_early)
-    schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
-  for (const SickDevice& sick : finished.sick) sink_->record(WarningRaised{sick.describe()});
-  if (finished.launch->has_strayed()) target.probe_selects_by_stride = false;
-  if (void_for) {
-    judge.process_voided(batch, outcome, *void_for);
-    return go_on_with(batch.binary);
-  }
-  count(outcome);
-  if (const auto doubt = doubt_about_last_test(finished); doubt && is_first_verdict(batch.purpose)) {
-    judge.spare_last_test(batch, outcome, *doubt);
-  }
-  if (outcome.stop == Stop::retired && !has_gpu_fault(outcome)) retire_budget_.take();
-  // A shard that was too short: the tests differ from those of the listing.
-  if (outcome.stop == Stop::after_last_test && outcome.runs.size() < batch.tests.size())
+  schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
+  for (const SickDevice& sick : ended.sick) sink_->record(WarningRaised{sick.describe()});
+  if (ended.sick.empty()) count(outcome);
+  if (outcome.stop == Stop::retired && !has_gpu_fault(outcome) && retirements_left_ > 0) --retirements_left_;
+  // Either way, the framework's own shards are not cut from the tests of the listing.
+  if (ended.has_strayed ||
+      (outcome.stop == Stop::after_last_test && outcome.runs.size() < batch.tests.size()))
     target.probe_selects_by_stride = false;
   if (outcome.selection_failed) {
     target.probe_installs_filters = false;
     schedule_.limit_batches(batch.binary, target.largest_batch());
   }
-  judge.process_ended(batch, std::move(outcome));
-  go_on_with(batch.binary);
+  ProcessEnded end = workers_->record_of(ended);
+  binaries_[batch.binary].process_ended(batch, std::move(ended.outcome), std::move(end));
 }
 
 void Execution::report_progress() {
-  Progress progress = workers_->progress();
+  Progress progress = launcher_->progress();
   progress.total = has_run_.size();
   progress.done = done_;
   progress.red = red_;
   progress.rechecking = workers_->are_busy();
-  for (Launch* launch : workers_->running()) {
-    const Batch& batch = launch->request().batch;
-    const Timeline& timeline = launch->follower().timeline();
-    launch->follower().tend_files();
-    view_.watch(*launch);
-    if (const Target& target = (*targets_)[batch.binary];
-        target.uses_probe() && !target.is_under_compute_sanitizer()) {
-      judges_[batch.binary].process_progressed(batch, timeline.outcome(), timeline.finished_runs());
-    }
-    if (batch.purpose != Purpose::batch) continue;
+  for (const RunningProcess& process : launcher_->running()) {
+    const LaunchRequest& request = *process.request;
+    if (request.target->uses_probe() && !request.target->is_under_compute_sanitizer())
+      binaries_[request.batch.binary].process_progressed(*process.so_far, process.finished_runs);
+    if (request.batch.purpose != Purpose::batch || has_run_[request.batch.tests.front()]) continue;
     progress.rechecking = false;
-    progress.done += timeline.finished_runs();
-    progress.red += timeline.red_runs();
+    progress.done += process.finished_runs;
+    progress.red += process.red_runs;
   }
-  view_.tell(progress);
   sink_->tick(progress);
 }
 
 // Rechecks go on, so that the test that is blamed is still the right one.
 void Execution::fail_fast() {
-  const std::vector<Launch*> running = workers_->running();
-  const auto has_red_run = [](Launch* launch) { return launch->follower().timeline().red_runs() > 0; };
+  const std::vector<RunningProcess> running = launcher_->running();
+  const auto has_red_run = [](const RunningProcess& process) { return process.red_runs > 0; };
   if (!is_cut_short_ && red_ == 0 && std::ranges::none_of(running, has_red_run)) return;
-  for (Launch* launch : running) {
-    if (is_first_verdict(launch->request().batch.purpose) && !is_cleaning_up(*launch->request().target))
-      launch->interrupt(false);
+  for (const RunningProcess& process : running) {
+    if (process.request->batch.purpose == Purpose::batch && !is_cleaning_up(*process.request->target))
+      launcher_->interrupt(process.request->process);
   }
   if (std::exchange(is_cut_short_, true)) return;
   sink_->record(WarningRaised{"--fail-fast met a red test, and started no further one"});
-  for (BinaryIndex index = 0; index < judges_.size(); ++index) {
-    if (!is_cleaning_up((*targets_)[index])) judges_[index].cut_short("--fail-fast stopped the run");
+  for (BinaryIndex index = 0; index < binaries_.size(); ++index) {
+    if (!is_cleaning_up((*targets_)[index])) binaries_[index].cut_short("--fail-fast stopped the run");
   }
 }
 
@@ -294,13 +249,19 @@ void Execution::run() {
   fill_workers();
   while (workers_->are_busy()) {
     report_progress();
-    for (Workers::Finished& finished : workers_->wait()) take(std::move(finished));
+    std::set<BinaryIndex> with_news;
+    for (EndedProcess& ended : workers_->wait()) {
+      with_news.insert(ended.request.batch.binary);
+      process_ended(std::move(ended));
+    }
     if (settings_.fails_fast) fail_fast();
+    for (const BinaryIndex index : with_news) go_on_with(index);
+    end_long_processes();
     fill_workers();
   }
-  if (settings_.streams_output) report_progress();
-  for (BinaryJudge& judge : judges_) judge.stop();
-  if (workers_->is_out_of_time()) {
+  report_progress();
+  for (BinaryRun& binary : binaries_) binary.finish();
+  if (launcher_->is_out_of_time()) {
     sink_->record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
                               .title = "the run was stopped by --run-timeout",
                               .remedy = "Raise it, or use more shards."});

@@ -1,4 +1,4 @@
-// The loop of a run: the schedule names a batch, a worker runs it, a judge decides what follows.
+// The loop of a run: the schedule names a batch, a worker runs it, and its binary's run says what follows.
 #pragma once
 
 #include <deque>
@@ -9,13 +9,11 @@
 #include <vector>
 
 #include "engine/admission.hpp"
-#include "engine/live_view.hpp"
+#include "engine/binary_run.hpp"
 #include "engine/source_adder.hpp"
 #include "engine/target.hpp"
 #include "engine/workers.hpp"
 #include "plan/schedule.hpp"
-#include "verdict/binary_judge.hpp"
-#include "verdict/policy.hpp"
 
 namespace sanrun {
 
@@ -25,10 +23,9 @@ struct ExecutionSettings {
   bool keeps_together = false;       // each binary's tests run as one batch
   bool needs_a_test_to_run = false;  // a run in which every test skips itself then has no verdict
   bool fails_fast = false;
-  bool streams_output = false;
   Policy policy;
   std::filesystem::path result_folder;
-  // These run first and as they are. No two share a test.
+  // These run first and as they are.
   std::map<BinaryIndex, std::vector<std::vector<TestIndex>>> given_batches;
   bool is_trial = false;  // nothing is rechecked, and a binary with given batches runs only those
 };
@@ -51,28 +48,26 @@ class Execution {
   bool dispatch(Batch& batch);
   // False if no running process has enough left.
   bool hand_work_to_idle_workers();
-  // False if none is worth starting yet.
-  bool start_early_recheck();
+  void end_long_processes();
   void fill_workers();
   void start(Batch batch);
-  void take(Workers::Finished finished);
+  void process_ended(EndedProcess ended);
   void count(const ProcessOutcome& outcome);
   void report_progress();
   void fail_fast();
 
   std::vector<Target>* targets_;
   Workers* workers_;
+  Launcher* launcher_;
   SourceAdder source_adder_;
   EventSink* sink_;
   ExecutionSettings settings_;
-  LiveView view_;
   Schedule schedule_;
   Admission admission_;
   std::list<Batch> waiting_;  // taken from the schedule, but kept from starting
-  Budget confirm_budget_;
-  Budget retire_budget_;
-  std::map<std::string, std::size_t> sightings_;
-  std::deque<BinaryJudge> judges_;
+  SharedByBinaries shared_;
+  std::deque<BinaryRun> binaries_;
+  std::size_t retirements_left_;
   std::vector<bool> has_run_;  // by test
   std::uint64_t done_ = 0;
   std::uint64_t red_ = 0;

@@ -74,7 +74,7 @@ ProbeSettings settings_for(const Target& target, const Batch& batch, const Launc
   settings.add_if(target.is_plain(), key::one_test);
   if (batch.purpose == Purpose::list && !target.needs_listing_file && target.framework == Framework::gtest)
     settings.add(key::printed_listing, framework_file_in(place.folder).native());
-  settings.add_if(batch.check_every_test, key::check_every_test);
+  settings.add_if(batch.leak_checks != LeakChecks::now_and_then, key::check_every_test);
   settings.add_if(batch.retire_after_report, key::retire_after_report);
   settings.add_if(target.gpu.waits && target.environment.binary.gpu_vendor, key::wait_for_devices);
   settings.add_if(target.device_leaks() != DeviceLeaks::off, key::follow_device_objects);

@@ -97,7 +97,12 @@ bool cannot_be_opened(const Target& target, Launch& launch, const ProcessOutcome
   return target.uses_probe() ? launch.follower().probe().framework_runs != 1 : listed->was_made_twice;
 }
 
-void add_warnings_of_listed(Target& target) {
+void add_warnings_of_listed(Target& target, const ProcessOutcome& outcome) {
+  for (const OutsideFinding& outside : outcome.outside_findings) {
+    if (is_leak(outside.finding) || is_clean_exit(outcome.ending)) continue;
+    target.warnings.push_back(
+        fmt::format("{} listed its tests, and then reported {}", target.name, outside.finding.kind));
+  }
   for (const std::string& argument : target.arguments.dropped) {
     target.warnings.push_back(fmt::format(
         "{} was not passed on: sanrun itself orders, repeats and reports the tests",
@@ -128,8 +133,16 @@ std::optional<Listing> take_listing(Target& target, Launch& launch, ProcessOutco
     return listing_of_plain_program(target);
   }
   Listing listing = listing_of(target, launch, outcome, std::move(listed));
-  if (!listing.problem) add_warnings_of_listed(target);
+  if (!listing.problem) add_warnings_of_listed(target, outcome);
   return listing;
+}
+
+// A listing skips set-ups and tear-downs, so what it reports after a whole list is no fault of the tests.
+ProcessEnded record_of_listing(const Workers& workers, const EndedProcess& ended) {
+  ProcessEnded record = workers.record_of(ended);
+  for (const OutsideFinding& outside : ended.outcome.outside_findings)
+    record.set_aside.push_back(outside.finding.kind);
+  return record;
 }
 
 }  // namespace
@@ -146,7 +159,7 @@ Listings list_tests(std::vector<Target>& targets, Workers& workers,
     }
   }
 
-  while (workers.are_busy() || (!waiting.empty() && !workers.is_stopping())) {
+  while (workers.are_busy() || (!waiting.empty() && !workers.launcher().is_stopping())) {
     for (; !waiting.empty(); waiting.pop_front()) {
       const Batch batch{.binary = waiting.front(), .purpose = Purpose::list};
       if (!workers.has_device_left(targets[batch.binary])) {
@@ -156,18 +169,19 @@ Listings list_tests(std::vector<Target>& targets, Workers& workers,
       if (!workers.can_start(targets[batch.binary], batch)) break;
       listings.launches.emplace_back(workers.start(targets[batch.binary], batch, {}));
     }
-    for (auto& [launch, outcome, had_company, shared_a_device, sick] : workers.wait()) {
-      const BinaryIndex index = launch->request().batch.binary;
+    for (EndedProcess& ended : workers.wait()) {
+      const BinaryIndex index = ended.request.batch.binary;
       Target& target = targets[index];
-      listings.launches.emplace_back(workers.record_of(*launch, outcome));
-      for (const SickDevice& device : sick) target.warnings.push_back(device.describe());
-      if (auto listing = sick.empty() ? take_listing(target, *launch, outcome) : std::nullopt) {
+      listings.launches.emplace_back(record_of_listing(workers, ended));
+      for (const SickDevice& device : ended.sick) target.warnings.push_back(device.describe());
+      if (auto listing =
+              ended.sick.empty() ? take_listing(target, *ended.listing, ended.outcome) : std::nullopt) {
         listings.by_target[index] = std::move(*listing);
       } else {
         waiting.push_back(index);
       }
     }
-    tick(workers.progress());
+    tick(workers.launcher().progress());
   }
   return listings;
 }

@@ -1,21 +1,9 @@
 #include "engine/workers.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <algorithm>
 
 namespace sanrun {
 namespace {
-
-constexpr double seconds_between_ticks = 0.1;
-constexpr double longest_health_check = 60;
-constexpr std::chrono::milliseconds pause_between_reads{5};
-constexpr std::size_t read_size = std::size_t{1} << 20U;
-
-// Leaves time to end the processes and write the reports.
-double time_to_stop(double run_seconds) {
-  return run_seconds - std::clamp(run_seconds / 10, std::min(run_seconds / 2, 3.0), 20.0);
-}
 
 std::size_t devices_wanted(const Target& target, const Batch& batch) {
   const auto is_for_gpu = [](const Constraints::ResourceGroup& group) {
@@ -30,17 +18,8 @@ std::size_t devices_wanted(const Target& target, const Batch& batch) {
 
 }  // namespace
 
-Workers::Workers(std::size_t count, std::size_t jobs_per_device, TimeLimits limits,
-                 std::filesystem::path scratch)
-    : limits_(limits),
-      scratch_(std::move(scratch)),
-      pool_(jobs_per_device),
-      workers_(count),
-      buffer_(read_size) {}
-
 std::size_t Workers::idle() const {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(workers_, [](const Worker& worker) { return !worker.launch; }));
+  return static_cast<std::size_t>(std::ranges::count(workers_, 0U, &Worker::process));
 }
 
 bool Workers::has_device_left(const Target& target) const {
@@ -48,7 +27,7 @@ bool Workers::has_device_left(const Target& target) const {
 }
 
 std::optional<ProblemSeen> Workers::obstacle_to(const Target& target) const {
-  return has_device_left(target) ? programs_.change_of(target) : no_device_left();
+  return has_device_left(target) ? launcher_->change_of(target) : no_device_left();
 }
 
 bool Workers::has_devices_for(const Target& target, const Batch& batch) const {
@@ -62,149 +41,96 @@ std::vector<Device> Workers::devices_for(const Target& target, const Batch& batc
 std::size_t Workers::slots_for(const Target& target, const Batch& batch) const {
   const Constraints& constraints = target.entry.constraints;
   if (batch.purpose == Purpose::list) return 1;
-  return batch.runs_alone || constraints.is_serial ? workers_.size()
-                                                   : std::min(constraints.processors, workers_.size());
+  return batch.company == Company::none || constraints.is_serial
+             ? workers_.size()
+             : std::min(constraints.processors, workers_.size());
 }
 
-bool Workers::is_locked_out(const Target& target) const {
+bool Workers::is_locked_out(const Target& target, const Batch& batch) const {
   const Constraints& wanted = target.entry.constraints;
-  const auto holds_a_lock = [&](const Worker& worker) {
-    return worker.launch &&
-           std::ranges::find_first_of(
-               wanted.locks, worker.launch->request().target->entry.constraints.locks) != wanted.locks.end();
+  const auto is_in_the_way = [&](const Worker& worker) {
+    if (worker.process == 0) return false;
+    return (worker.target == &target && std::max(worker.company, batch.company) == Company::other_entries) ||
+           std::ranges::find_first_of(wanted.locks, worker.target->entry.constraints.locks) !=
+               wanted.locks.end();
   };
-  return std::ranges::any_of(workers_, holds_a_lock) ||
+  return std::ranges::any_of(workers_, is_in_the_way) ||
          (could_ever_get_resources(target) && !resources_.choose(wanted.resource_groups));
 }
 
 bool Workers::can_start(const Target& target, const Batch& batch) const {
   std::size_t slots = slots_for(target, batch);
-  for (const Worker& worker : workers_) {
-    if (worker.launch) slots += slots_for(*worker.launch->request().target, worker.launch->request().batch);
-  }
-  return slots <= workers_.size() && !is_stopping() && !is_locked_out(target) &&
+  for (const Worker& worker : workers_) slots += worker.slots;
+  return slots <= workers_.size() && !launcher_->is_stopping() && !is_locked_out(target, batch) &&
          (target.devices.empty() || !devices_for(target, batch).empty());
 }
 
 ProcessStarted Workers::start(const Target& target, Batch batch, std::filesystem::path log) {
-  const auto free = std::ranges::find_if(workers_, [](const Worker& worker) { return !worker.launch; });
-  free->resources = resources_.choose(target.entry.constraints.resource_groups).value_or(ResourceShares());
-  resources_.hold(free->resources);
+  Worker worker{
+      .process = ++launched_,
+      .target = &target,
+      .company = batch.company,
+      .slots = slots_for(target, batch),
+      .resources = resources_.choose(target.entry.constraints.resource_groups).value_or(ResourceShares())};
   // A test that is told its resources picks its GPUs by their ids, which pinning would change.
-  const std::vector<Device> devices =
-      free->resources.empty() ? devices_for(target, batch) : std::vector<Device>();
-  ProcessStarted started{.process = ++launched_,
+  if (worker.resources.empty()) worker.devices = devices_for(target, batch);
+  const auto free = std::ranges::find(workers_, 0U, &Worker::process);
+  ProcessStarted started{.process = worker.process,
                          .binary = batch.binary,
                          .purpose = std::string(name_of(batch.purpose)),
                          .worker = static_cast<std::uint32_t>(free - workers_.begin()),
-                         .at_seconds = seconds(),
+                         .at_seconds = launcher_->seconds(),
                          .tests = batch.tests};
-  for (const Device& device : devices) started.devices.push_back(device.index);
+  for (const Device& device : worker.devices) started.devices.push_back(device.index);
+  launcher_->start({&target, std::move(batch), worker.process, std::move(log), worker.devices,
+                    resources_.variables_for(worker.resources)});
+
   for (Worker& other : workers_) {
-    if (!other.launch) continue;
-    other.had_company = free->had_company = true;
-    if (std::ranges::find_first_of(devices, other.launch->request().devices) != devices.end()) {
-      other.shared_a_device = free->shared_a_device = true;
+    if (other.process == 0) continue;
+    for (Surroundings* both : {&worker.surroundings, &other.surroundings}) {
+      both->had_company = true;
+      both->had_own_entry |= other.target == &target;
+      both->shared_a_device |=
+          std::ranges::find_first_of(worker.devices, other.devices) != worker.devices.end();
     }
   }
-  programs_.note_launch(target);
-  free->launch = std::make_unique<Launch>(loop_,
-                                          LaunchRequest{&target, std::move(batch), launched_, std::move(log),
-                                                        devices, resources_.variables_for(free->resources)},
-                                          scratch_ / std::to_string(launched_), limits_);
-  pool_.hold(devices);
-  orphanage_.add_child(free->launch->id());
+  resources_.hold(worker.resources);
+  pool_.hold(worker.devices);
+  *free = std::move(worker);
   return started;
 }
 
-bool Workers::attend(Worker& worker, bool& is_flooded) {
-  if (worker.checkup) {
-    if (!worker.checkup->attend(buffer_) && !is_stopping()) return false;
-    worker.sick = worker.checkup->sick();
-    for (const SickDevice& sick : worker.sick) pool_.give_up(sick.device);
-    return true;
-  }
-  Launch& launch = *worker.launch;
-  is_flooded = launch.attend(buffer_) || is_flooded;
-  if (is_stopping()) launch.interrupt(loop_.signal_count() > 1);
-  if (!launch.has_ended()) return false;
-  worker.outcome = launch.finish(orphanage_);
-  spdlog::debug("process {} {}", worker.outcome.process, describe(worker.outcome.ending));
-  orphanage_.remove_child(launch.id());
-
-  const LaunchRequest& request = launch.request();
-  if (auto change = programs_.change_of(*request.target)) {
-    worker.outcome.problems.insert(worker.outcome.problems.begin(), std::move(*change));
-  }
-  const bool has_listed =
-      request.batch.purpose == Purpose::list &&
-      (is_clean_exit(worker.outcome.ending) || std::filesystem::exists(framework_file_in(launch.folder())));
-  if (request.devices.empty() || !request.target->gpu.checks_health || has_listed || is_stopping() ||
-      !casts_doubt_on_devices(worker.outcome))
-    return true;
-  worker.checkup = std::make_unique<DeviceCheckup>(loop_, orphanage_, launch,
-                                                   std::min(limits_.startup_seconds, longest_health_check));
-  return false;
-}
-
-Workers::Finished Workers::release(Worker& worker) {
+void Workers::release(Worker& worker) {
   resources_.release(worker.resources);
-  pool_.release(worker.launch->request().devices);
-  Finished finished = std::move(static_cast<Finished&>(worker));
+  pool_.release(worker.devices);
   worker = {};
-  return finished;
 }
 
-std::vector<Workers::Finished> Workers::wait() {
-  std::vector<Finished> finished;
-  const double until = seconds() + seconds_between_ticks;
-  for (bool is_flooded = false; finished.empty() && seconds() < until;) {
-    loop_.wait(is_flooded ? std::chrono::milliseconds(0) : pause_between_reads);
-    is_flooded = false;
-    is_out_of_time_ = limits_.run_seconds && seconds() > time_to_stop(*limits_.run_seconds);
-    for (Worker& worker : workers_) {
-      if (worker.launch && attend(worker, is_flooded)) finished.push_back(release(worker));
-    }
+std::vector<EndedProcess> Workers::wait() {
+  std::vector<EndedProcess> all = launcher_->wait();
+  for (EndedProcess& ended : all) {
+    Worker& worker = *std::ranges::find(workers_, ended.request.process, &Worker::process);
+    ended.outcome.surroundings = worker.surroundings;
+    ended.outcome.surroundings.had_sick_gpu = !ended.sick.empty();
+    for (const SickDevice& sick : ended.sick) pool_.give_up(sick.device);
+    release(worker);
   }
-  // A test may be waiting for an orphan of its own to vanish.
-  orphanage_.bury();
-  return finished;
+  return all;
 }
 
 std::vector<Orphan> Workers::end_all() {
-  for (Worker& worker : workers_) {
-    if (!worker.launch) continue;
-    orphanage_.remove_child(worker.launch->id());
-    release(worker);
-  }
-  return orphanage_.end_all();
+  for (Worker& worker : workers_) release(worker);
+  return launcher_->end_all();
 }
 
-std::vector<Launch*> Workers::running() const {
-  std::vector<Launch*> running;
-  for (const Worker& worker : workers_) {
-    if (worker.launch && !worker.checkup) running.push_back(worker.launch.get());
-  }
-  return running;
-}
-
-Progress Workers::progress() const {
-  Progress progress{.seconds = seconds()};
-  for (const Launch* launch : running()) progress.running.push_back(launch->activity());
-  for (const Worker& worker : workers_) {
-    if (worker.checkup) progress.running.push_back({"a GPU's health is being checked"});
-  }
-  return progress;
-}
-
-ProcessEnded Workers::record_of(const Launch& launch, const ProcessOutcome& outcome) const {
+ProcessEnded Workers::record_of(const EndedProcess& ended) const {
+  const ProcessOutcome& outcome = ended.outcome;
   return {.process = outcome.process,
-          .at_seconds = seconds(),
+          .at_seconds = launcher_->seconds(),
           .startup_seconds = outcome.startup_seconds,
           .how = describe(outcome.ending),
           .suppression_hits = outcome.suppression_hits,
-          .tests_handed_over = launch.tests_handed_over(),
-          .has_reached_the_end = outcome.fixtures.has_reached_the_end};
+          .tests_handed_over = ended.tests_handed_over};
 }
 
 }  // namespace sanrun

@@ -71,16 +71,7 @@ struct Decode {
     to = known_value(status_named(json.get<std::string>()));
   }
   void operator()(const Json& json, Tool& to) const { to = known_value(tool_named(json.get<std::string>())); }
-  void operator()(const Json& json, ProblemSeen::Kind& to) const {
-    to = known_value(schema::problem_kinds.value_named(json.get<std::string>()));
-  }
   void operator()(const Json& json, std::string& to) const { json.get_to(to); }
-  void operator()(const Json& json, Framework& to) const {
-    to = known_value(framework_names.value_named(json.get<std::string>()));
-  }
-  void operator()(const Json& json, VariableChange::Operation& to) const {
-    to = known_value(schema::variable_operations.value_named(json.get<std::string>()));
-  }
   void operator()(const Json& json, std::filesystem::path& to) const { to = json.get<std::string>(); }
   void operator()(const Json& json, std::set<std::string>& to) const { json.get_to(to); }
 
@@ -116,6 +107,8 @@ struct Decode {
       json.get_to(to);
     } else if constexpr (std::is_integral_v<Value>) {
       to = integer_in<Value>(json);
+    } else if constexpr (std::is_enum_v<Value>) {
+      to = known_value(schema::names<Value>.value_named(json.get<std::string>()));
     } else {
       if (!json.is_object()) throw std::invalid_argument("it holds a value where an object belongs");
       schema::for_each_field<Value>([&](const char* name, auto member) {

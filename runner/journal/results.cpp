@@ -4,8 +4,10 @@
 
 namespace sanrun {
 
-void TestCounts::add(const Verdict& verdict) {
+void TestCounts::add(const TestResult& test) {
+  const Verdict& verdict = test.verdict();
   if (verdict.flaky) ++flaky;
+  if (test.was_cleared()) ++cleared;
   switch (verdict.status) {
     case Status::passed:
       ++passed;
@@ -45,6 +47,19 @@ const RunStarted& Results::run_of(BinaryIndex binary) const {
 const RunStarted* Results::run_of(const ProblemResult& problem) const {
   if (!is_merged) return &run;
   return problem.run ? &runs.at(*problem.run).start : nullptr;
+}
+
+const RunResult* Results::run_with(ProcessNumber process) const {
+  const auto next = std::ranges::lower_bound(runs, process, {}, &RunResult::processes_before);
+  return next == runs.begin() ? nullptr : &*std::prev(next);
+}
+
+std::span<const TestIndex> Results::tests_started_in(ProcessNumber number) const {
+  const auto ended = process_ends.find(number);
+  if (ended == process_ends.end()) return {};
+  if (!ended->second.other_order.empty()) return ended->second.other_order;
+  const std::vector<TestIndex>& batch = processes.at(number).tests;
+  return std::span(batch).first(std::min<std::size_t>(batch.size(), ended->second.tests_started));
 }
 
 std::string_view Results::baseline_state(TestIndex test) const {

@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -37,8 +38,9 @@ struct RunResult {
   std::optional<RunEnded> end;
   double seconds = 0;
   std::size_t tests = 0;
-  std::size_t split = 0;   // equal for the shards of one whole, and their reruns
-  bool is_repeat = false;  // its tests are further attempts of an earlier run's
+  ProcessNumber processes_before = 0;  // its own are numbered on from there
+  std::size_t split = 0;               // equal for the shards of one whole, and their reruns
+  bool is_repeat = false;              // its tests are further attempts of an earlier run's
 };
 
 // What a comparison with a baseline gave. Whatever is red and not known is new.
@@ -96,9 +98,10 @@ struct TestCounts {
   std::size_t failed = 0;
   std::size_t crashed = 0;
   std::size_t timeout = 0;
-  std::size_t flaky = 0;  // among the passed
+  std::size_t flaky = 0;    // among the passed
+  std::size_t cleared = 0;  // among the passed and the skipped
 
-  void add(const Verdict& verdict);
+  void add(const TestResult& test);
   std::size_t red() const { return failed + crashed + timeout; }
 };
 
@@ -119,6 +122,7 @@ struct Results {
   std::vector<FindingResult> findings;                 // those that gate first, then as they were found
   std::map<std::string, std::size_t, std::less<>> finding_positions;
   std::vector<ProblemResult> problems;
+  std::set<ProcessNumber> processes_with_problems;  // cleared ones too; not kept in a merge
   std::vector<SuppressionResult> suppressions;
   std::vector<std::string> warnings;
   bool is_merged = false;
@@ -131,6 +135,7 @@ struct Results {
   const RunStarted& run_of(BinaryIndex binary) const;
   const RunStarted& run_of(const TestResult& test) const { return run_of(test.binary()); }
   const RunStarted* run_of(const ProblemResult& problem) const;  // null for one of the merge itself
+  const RunResult* run_with(ProcessNumber process) const;        // null unless merged
   // For a red test and a finding: "new" or "known", and empty without a baseline.
   std::string_view baseline_state(TestIndex test) const;
   std::string_view baseline_state(const FindingResult& found) const;
@@ -141,6 +146,8 @@ struct Results {
   // These two give null for one that the journal does not hold.
   const FindingResult* finding(const std::string& id) const;
   const ProcessStarted* process(ProcessNumber number) const;
+  // In their order; none for a process whose end the journal does not hold.
+  std::span<const TestIndex> tests_started_in(ProcessNumber number) const;
 };
 
 }  // namespace sanrun

@@ -12,7 +12,8 @@ namespace {
 
 // The other processes run no test or run one again, and would count its suppression hits twice.
 bool runs_tests_first(std::string_view purpose) {
-  return purpose == name_of(Purpose::batch) || purpose == name_of(Purpose::again);
+  constexpr std::string_view in_first_release = "again";
+  return purpose == name_of(Purpose::batch) || purpose == in_first_release;
 }
 
 }  // namespace
@@ -36,7 +37,7 @@ void RunFold::take(const RunStarted& event) { results_.run = event; }
 void RunFold::take(const BinarySelected& event) {
   const auto binary = static_cast<BinaryIndex>(results_.binaries.size());
   const auto first = static_cast<TestIndex>(results_.tests.size());
-  for (const TestCase& test : event.tests) results_.tests.emplace_back(test.name, binary);
+  for (const TestCase& test : event.tests) results_.tests.emplace_back(test.name, binary, test.disabled);
   results_.binaries.push_back(
       {event.name, event.path, event.arguments, first, static_cast<TestIndex>(results_.tests.size())});
   results_.binaries.back().entry = event.entry;
@@ -56,6 +57,7 @@ void RunFold::take(const ProcessEnded& event) {
   results_.seconds = std::max(results_.seconds, event.at_seconds);
   const ProcessStarted* const process = results_.process(event.process);
   if (process == nullptr) return;
+  for (const TestIndex test : event.other_order) require_test(test);
   results_.process_ends[event.process] = event;
   std::vector<TestIndex>& tests = results_.processes[event.process].tests;
   tests.resize(tests.size() - std::min<std::size_t>(tests.size(), event.tests_handed_over));
@@ -75,11 +77,15 @@ void RunFold::take(const ProcessEnded& event) {
 void RunFold::take(const AttemptSeen& event) {
   require_test(event.test);
   if (event.attempt.followed) require_test(*event.attempt.followed);
-  results_.tests[event.test].add(event.attempt);
+  TestResult& test = results_.tests[event.test];
+  if (is_red(event.attempt.status) && results_.run.holds_whole_processes) test.withdraw_green_verdict();
+  test.add(event.attempt);
 }
 
 void RunFold::take(const VerdictReached& event) {
   require_test(event.test);
+  require_test(event.verdict.drops_memory_of.value_or(event.test));
+  for (const Clearing& clearing : event.verdict.cleared) require_test(clearing.test.value_or(event.test));
   results_.tests[event.test].decide(event.verdict);
 }
 
@@ -104,12 +110,9 @@ void RunFold::take(const DeathReportSeen& event) {
 
 void RunFold::take(const ProblemSeen& event) {
   if (event.binary) require_binary(*event.binary);
-  const auto [position, is_new] =
-      problem_positions_.emplace(std::pair(event.binary, event.title), results_.problems.size());
-  if (is_new) results_.problems.push_back({.problem = event});
-  ProblemResult& known = results_.problems[position->second];
-  ++known.times;
-  if (event.kind == ProblemSeen::Kind::failure) known.problem.kind = event.kind;
+  if (event.blocked_test) require_test(*event.blocked_test);
+  if (event.process) results_.processes_with_problems.insert(*event.process);
+  problems_.push_back(event);
 }
 
 void RunFold::take(const WarningRaised& event) {
@@ -119,6 +122,21 @@ void RunFold::take(const WarningRaised& event) {
 void RunFold::take(const RunEnded& event) {
   results_.end = event;
   results_.seconds = event.seconds;
+}
+
+void RunFold::settle_problems() {
+  std::map<std::pair<std::optional<BinaryIndex>, std::string>, std::size_t> positions;
+  for (const ProblemSeen& problem : problems_) {
+    if (problem.blocked_test && std::ranges::count(results_.tests[*problem.blocked_test].verdict().cleared,
+                                                   problem.process.value_or(0), &Clearing::process) > 0)
+      continue;
+    const auto [position, is_new] =
+        positions.emplace(std::pair(problem.binary, problem.title), results_.problems.size());
+    if (is_new) results_.problems.push_back({.problem = problem});
+    ProblemResult& known = results_.problems[position->second];
+    ++known.times;
+    if (problem.kind == ProblemSeen::Kind::failure) known.problem.kind = problem.kind;
+  }
 }
 
 void RunFold::settle_suppressions() {
@@ -139,7 +157,11 @@ void RunFold::settle_suppressions() {
 }
 
 Results RunFold::finish() && {
-  for (TestResult& test : results_.tests) test.settle();
+  for (TestResult& test : results_.tests) {
+    test.settle();
+    if (!results_.run.holds_whole_processes) test.infer_clearings();
+  }
+  settle_problems();
   for (FindingResult& found : results_.findings) found.sightings = std::move(sightings_[found.finding.id]);
   settle_suppressions();
   return std::move(results_);

@@ -40,11 +40,12 @@ class RunFold {
 
   void require_test(TestIndex test) const;
   void require_binary(BinaryIndex binary) const;
+  void settle_problems();
   void settle_suppressions();
 
   Results results_;
   std::map<std::string, std::vector<FindingSighted>> sightings_;
-  std::map<std::pair<std::optional<BinaryIndex>, std::string>, std::size_t> problem_positions_;
+  std::vector<ProblemSeen> problems_;
   std::map<std::string, SuppressionHit> hits_;
   std::set<std::string> warned_;
 };

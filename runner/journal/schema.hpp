@@ -26,9 +26,23 @@ inline constexpr std::array<std::string_view, std::variant_size_v<Event>> event_
     "run",          "binary",  "process", "process_end", "attempt", "verdict",  "finding",     "sighting",
     "death_report", "problem", "warning", "run_end",     "merge",   "baseline", "baseline_had"};
 
-inline constexpr EnumNames<ProblemSeen::Kind, 2> problem_kinds{{"failure", "no_verdict"}};
-inline constexpr EnumNames<VariableChange::Operation, 5> variable_operations{
-    {"set", "unset", "reset", "append", "prepend"}};
+template <typename Enum>
+inline constexpr auto names = nullptr;
+template <>
+inline constexpr auto names<Framework> = framework_names;
+template <>
+inline constexpr auto names<ProblemSeen::Kind> = EnumNames<ProblemSeen::Kind, 2>{{"failure", "no_verdict"}};
+template <>
+inline constexpr auto names<VariableChange::Operation> =
+    EnumNames<VariableChange::Operation, 5>{{"set", "unset", "reset", "append", "prepend"}};
+template <>
+inline constexpr auto names<Reach> = EnumNames<Reach, 3>{{"cut_off", "unclear", "whole"}};
+template <>
+inline constexpr auto names<ProcessEnded::Ending> =
+    EnumNames<ProcessEnded::Ending, 3>{{"expected", "troubled", "stopped"}};
+template <>
+inline constexpr auto names<Clearing::Cause> =
+    EnumNames<Clearing::Cause, 5>{{"earlier_test", "finding", "sick_gpu", "shared_gpu", "retry"}};
 
 template <typename Owner, typename Member>
 struct Field {
@@ -86,17 +100,31 @@ inline constexpr auto fields<SuppressionHit> =
                Field{"bytes", &SuppressionHit::bytes}};
 
 template <>
-inline constexpr auto fields<Attempt> =
-    std::tuple{Field{"process", &Attempt::process},   Field{"status", &Attempt::status},
-               Field{"seconds", &Attempt::seconds},   Field{"followed", &Attempt::followed},
-               Field{"findings", &Attempt::findings}, Field{"message", &Attempt::message},
-               Field{"report", &Attempt::report},     Field{"output", &Attempt::output}};
+inline constexpr auto fields<Attempt> = std::tuple{Field{"process", &Attempt::process},
+                                                   Field{"status", &Attempt::status},
+                                                   Field{"seconds", &Attempt::seconds},
+                                                   Field{"followed", &Attempt::followed},
+                                                   Field{"findings", &Attempt::findings},
+                                                   Field{"message", &Attempt::message},
+                                                   Field{"may_be_skip", &Attempt::may_be_skip},
+                                                   Field{"report", &Attempt::report},
+                                                   Field{"output", &Attempt::output}};
 
 template <>
-inline constexpr auto fields<Verdict> =
-    std::tuple{Field{"status", &Verdict::status},     Field{"confirmed", &Verdict::confirmed},
-               Field{"flaky", &Verdict::flaky},       Field{"passes_alone", &Verdict::passes_alone},
-               Field{"findings", &Verdict::findings}, Field{"reason", &Verdict::reason}};
+inline constexpr auto fields<Clearing> = std::tuple{
+    Field{"process", &Clearing::process}, Field{"cause", &Clearing::cause}, Field{"test", &Clearing::test}};
+
+template <>
+inline constexpr auto fields<Verdict> = std::tuple{Field{"status", &Verdict::status},
+                                                   Field{"confirmed", &Verdict::confirmed},
+                                                   Field{"flaky", &Verdict::flaky},
+                                                   Field{"passes_alone", &Verdict::passes_alone},
+                                                   Field{"findings", &Verdict::findings},
+                                                   Field{"reason", &Verdict::reason},
+                                                   Field{"only_beside_others", &Verdict::only_beside_others},
+                                                   Field{"untried_alone", &Verdict::untried_alone},
+                                                   Field{"drops_memory_of", &Verdict::drops_memory_of},
+                                                   Field{"cleared", &Verdict::cleared}};
 
 template <>
 inline constexpr auto fields<KnownFailure> =
@@ -181,6 +209,9 @@ inline constexpr auto fields<RunStarted> =
                Field{"skip_reason", &RunStarted::skip_reason},
                Field{"gates", &RunStarted::gates},
                Field{"settings", &RunStarted::settings},
+               Field{"own_command", &RunStarted::own_command},
+               Field{"retries", &RunStarted::retries},
+               Field{"whole_processes", &RunStarted::holds_whole_processes},
                Field{"known", &RunStarted::known}};
 
 template <>
@@ -207,7 +238,14 @@ inline constexpr auto fields<ProcessEnded> =
                Field{"how", &ProcessEnded::how},
                Field{"suppression_hits", &ProcessEnded::suppression_hits},
                Field{"handed_over", &ProcessEnded::tests_handed_over},
-               Field{"reached_the_end", &ProcessEnded::has_reached_the_end}};
+               Field{"ending", &ProcessEnded::ending},
+               Field{"reach", &ProcessEnded::reach},
+               Field{"tests_started", &ProcessEnded::tests_started},
+               Field{"other_order", &ProcessEnded::other_order},
+               Field{"loose_findings", &ProcessEnded::loose_findings},
+               Field{"sick_gpu", &ProcessEnded::had_sick_gpu},
+               Field{"hung_in_company", &ProcessEnded::hung_in_company},
+               Field{"set_aside", &ProcessEnded::set_aside}};
 
 template <>
 inline constexpr auto fields<AttemptSeen> =
@@ -238,11 +276,16 @@ inline constexpr auto fields<DeathReportSeen> =
     std::tuple{Field{"test", &DeathReportSeen::test}, Field{"finding", &DeathReportSeen::finding}};
 
 template <>
-inline constexpr auto fields<ProblemSeen> = std::tuple{
-    Field{"kind", &ProblemSeen::kind},       Field{"binary", &ProblemSeen::binary},
-    Field{"process", &ProblemSeen::process}, Field{"suite", &ProblemSeen::suite},
-    Field{"title", &ProblemSeen::title},     Field{"detail", &ProblemSeen::detail},
-    Field{"remedy", &ProblemSeen::remedy},   Field{"unselected_test", &ProblemSeen::unselected_test}};
+inline constexpr auto fields<ProblemSeen> =
+    std::tuple{Field{"kind", &ProblemSeen::kind},
+               Field{"binary", &ProblemSeen::binary},
+               Field{"process", &ProblemSeen::process},
+               Field{"suite", &ProblemSeen::suite},
+               Field{"title", &ProblemSeen::title},
+               Field{"detail", &ProblemSeen::detail},
+               Field{"remedy", &ProblemSeen::remedy},
+               Field{"unselected_test", &ProblemSeen::unselected_test},
+               Field{"blocked_test", &ProblemSeen::blocked_test}};
 
 template <>
 inline constexpr auto fields<WarningRaised> = std::tuple{Field{"text", &WarningRaised::text}};

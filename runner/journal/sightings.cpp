@@ -36,6 +36,16 @@ std::map<Place, FindingPlace> largest_by_place(const std::vector<FindingSighted>
   return places;
 }
 
+// One stack can leak in a known test, and for a new reason in the memory of another.
+bool is_doing_of_blamed_test(const Results& results, const FindingResult& finding, TestIndex seen_in) {
+  const TestResult& test = results.tests[seen_in];
+  return !results.run_of(test).holds_whole_processes ||
+         std::ranges::any_of(test.verdict().cleared, [&](const Clearing& clearing) {
+           return clearing.cause == Clearing::Cause::shared_gpu ||
+                  (clearing.test && std::ranges::binary_search(finding.tests, *clearing.test));
+         });
+}
+
 }  // namespace
 
 void apply_sightings(FindingResult& finding) {
@@ -73,7 +83,8 @@ std::vector<FindingPlace> places_of(const Results& results, const FindingResult&
   }
   std::set<std::size_t> placed = blaming;
   for (auto& [key, place] : by_place) {
-    place.is_incidental = place.seen.test && blaming.contains(split_of(place.seen.binary));
+    place.is_incidental = place.seen.test && blaming.contains(split_of(place.seen.binary)) &&
+                          is_doing_of_blamed_test(results, finding, *place.seen.test);
     placed.insert(split_of(place.seen.binary));
     places.push_back(std::move(place));
   }

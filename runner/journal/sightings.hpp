@@ -15,7 +15,7 @@ void apply_sightings(FindingResult& finding);
 struct FindingPlace {
   FindingSighted seen;         // with the most bytes and objects that any process saw there
   std::uint64_t sites = 0;     // the most reports, which for a leak are stacks
-  bool is_incidental = false;  // a test that is not blamed, where another one is
+  bool is_incidental = false;  // a test that is not blamed, since another one is
 };
 
 std::vector<FindingPlace> places_of(const Results& results, const FindingResult& finding);

@@ -7,14 +7,13 @@
 #include "text/strings.hpp"
 
 namespace sanrun {
-namespace {
 
-bool has_failed_assertion(const Attempt& attempt) {
+bool fails_by_itself(const Attempt& attempt) {
+  if (!is_red(attempt.status)) return false;
+  if (attempt.status == Status::timeout || attempt.findings.empty()) return true;
   return attempt.status == Status::failed ? !attempt.message.empty()
                                           : contains(attempt.message, after_failed_assertions);
 }
-
-}  // namespace
 
 bool is_plain_pass(const Attempt& attempt) {
   return attempt.process != 0 &&
@@ -69,19 +68,36 @@ void TestResult::add_attempts_of(const TestResult& other, ProcessNumber process_
   for (const Finding& report : other.death_reports()) add_death_report(report);
 }
 
-bool TestResult::fails_apart_from_findings() const {
-  if (status() == Status::timeout) return true;
-  bool is_in_doubt = false;
-  bool is_cleared = false;
-  for (const Attempt& attempt : attempts()) {
-    if (has_failed_assertion(attempt)) {
-      if (!attempt.followed) return true;
-      is_in_doubt = true;
-    } else if (attempt.status != Status::not_run) {
-      is_cleared = true;
-    }
+void TestResult::withdraw_green_verdict() {
+  if (!is_green(status())) return;
+  history().verdict = {};
+  decided_ = false;
+}
+
+void TestResult::infer_clearings() {
+  const auto lacks_failure = [](const Attempt& attempt) {
+    return attempt.status != Status::not_run && !fails_by_itself(attempt);
+  };
+  if (!is_red(status()) || std::ranges::none_of(history_->attempts, lacks_failure)) return;
+  for (const Attempt& attempt : history_->attempts) {
+    if (fails_by_itself(attempt) && attempt.followed)
+      history_->verdict.cleared.push_back({.process = attempt.process, .test = attempt.followed});
   }
-  return is_in_doubt && !is_cleared;
+}
+
+bool TestResult::fails_apart_from_findings() const {
+  return std::ranges::any_of(attempts(), [&](const Attempt& attempt) {
+    return fails_by_itself(attempt) && std::ranges::none_of(verdict().cleared, [&](const Clearing& clearing) {
+             return clearing.process == attempt.process && clearing.cause != Clearing::Cause::finding;
+           });
+  });
+}
+
+bool TestResult::was_cleared() const {
+  return history_ && is_green(status()) && !verdict().flaky &&
+         std::ranges::any_of(history_->attempts, [](const Attempt& attempt) {
+           return is_red(attempt.status) && !attempt.may_be_skip;
+         });
 }
 
 const Verdict& TestResult::verdict() const {

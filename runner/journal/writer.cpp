@@ -19,10 +19,7 @@ struct Encode {
 
   Json operator()(Status status) const { return name_of(status); }
   Json operator()(Tool tool) const { return name_of(tool); }
-  Json operator()(ProblemSeen::Kind kind) const { return schema::problem_kinds.name_of(kind); }
   Json operator()(const std::string& text) const { return text; }
-  Json operator()(Framework framework) const { return framework_names.name_of(framework); }
-  Json operator()(VariableChange::Operation how) const { return schema::variable_operations.name_of(how); }
   Json operator()(const std::filesystem::path& path) const { return path.native(); }
   Json operator()(const std::set<std::string>& names) const { return names; }
 
@@ -58,6 +55,8 @@ struct Encode {
   Json operator()(const Value& value) const {
     if constexpr (std::is_arithmetic_v<Value>) {
       return value;
+    } else if constexpr (std::is_enum_v<Value>) {
+      return schema::names<Value>.name_of(value);
     } else {
       Json object;
       schema::for_each_field<Value>(

@@ -4,13 +4,15 @@
 
 namespace sanrun {
 
-Verdict verdict_after(const Verdict& earlier, const Verdict& later, bool has_same_program) {
+namespace {
+
+Verdict deciding_verdict(const Verdict& earlier, const Verdict& later, bool has_same_program) {
   if (is_red(later.status)) {
     Verdict verdict = later;
     for (const std::string& id : earlier.findings) {
       if (std::ranges::count(verdict.findings, id) == 0) verdict.findings.push_back(id);
     }
-    verdict.confirmed = later.confirmed || earlier.confirmed;
+    verdict.confirmed = !later.passes_alone && (later.confirmed || earlier.confirmed);
     return verdict;
   }
   if (earlier.status == Status::not_run) return later;
@@ -25,6 +27,15 @@ Verdict verdict_after(const Verdict& earlier, const Verdict& later, bool has_sam
   } else if (!earlier.passes_alone) {
     verdict = {.status = Status::passed, .flaky = true, .reason = "it was red, and passed in a later run"};
   }
+  return verdict;
+}
+
+}  // namespace
+
+Verdict verdict_after(const Verdict& earlier, const Verdict& later, bool has_same_program) {
+  Verdict verdict = deciding_verdict(earlier, later, has_same_program);
+  verdict.cleared = earlier.cleared;
+  verdict.cleared.insert(verdict.cleared.end(), later.cleared.begin(), later.cleared.end());
   return verdict;
 }
 

@@ -20,17 +20,17 @@ bool is_rerun(const RunResult& run) { return run.is_repeat && !run.start.rerun_o
 // Moves the runs of one split into the merged result.
 class SplitMerger {
  public:
-  SplitMerger(Results& merged, std::vector<Results>& runs, const std::vector<ProcessNumber>& process_offsets)
-      : merged_(&merged), runs_(&runs), process_offsets_(&process_offsets), first_test_(next_test()) {}
+  SplitMerger(Results& merged, std::vector<Results>& runs)
+      : merged_(&merged), runs_(&runs), first_test_(next_test()) {}
 
   void add(const Split& split, bool is_whole) {
     for (const std::size_t run : split.shards) add_run(run);
+    const std::size_t tests = next_test() - first_test_;
     if (!split.repeats.empty()) index_tests();
     for (const std::size_t run : split.repeats) add_run(run);
     bool has_ended = true;
     for (auto& [number, shard] : shards_) has_ended = settle(shard) && has_ended;
     const RunStarted& start = merged_->runs[split.shards.front()].start;
-    const std::size_t tests = next_test() - first_test_;
     if (is_whole && has_ended && tests != start.tests_in_all_shards) {
       add_problem(
           {.problem = {.kind = ProblemSeen::Kind::no_verdict,
@@ -71,12 +71,13 @@ class SplitMerger {
     Results run = std::move((*runs_)[position]);
     const RunResult& entry = merged_->runs[position];
     const bool is_partial = is_rerun(entry);
-    Numbering numbering{.process_offset = (*process_offsets_)[position]};
+    Numbering numbering{.process_offset = entry.processes_before};
     for (const BinaryResult& binary : run.binaries) place_tests(run, binary, position, numbering);
     add_outcomes(run, position, is_partial, numbering);
     for (auto& [number, process] : run.processes) add_process(std::move(process), numbering);
     for (auto& [number, end] : run.process_ends) {
       end.process += numbering.process_offset;
+      for (TestIndex& test : end.other_order) test = numbering.tests[test];
       merged_->process_ends.emplace(number + numbering.process_offset, std::move(end));
     }
     for (FindingResult& found : run.findings) add_finding(std::move(found), numbering);
@@ -91,6 +92,7 @@ class SplitMerger {
       ProblemSeen& problem = result.problem;
       if (problem.binary) problem.binary = numbering.shared_binaries[*problem.binary];
       if (problem.process) *problem.process += numbering.process_offset;
+      if (problem.blocked_test) problem.blocked_test = numbering.tests[*problem.blocked_test];
       result.run = position;
       owner.problems.push_back(std::move(result));
     }
@@ -133,6 +135,15 @@ class SplitMerger {
     numbering.shared_binaries.push_back(shared->second);
   }
 
+  static Verdict renumbered(Verdict verdict, const Numbering& numbering) {
+    if (verdict.drops_memory_of) verdict.drops_memory_of = numbering.tests[*verdict.drops_memory_of];
+    for (Clearing& clearing : verdict.cleared) {
+      clearing.process += numbering.process_offset;
+      if (clearing.test) clearing.test = numbering.tests[*clearing.test];
+    }
+    return verdict;
+  }
+
   void add_outcomes(const Results& run, std::size_t position, bool is_partial, const Numbering& numbering) {
     for (TestIndex index = 0; index < run.tests.size(); ++index) {
       const TestResult& later = run.tests[index];
@@ -146,7 +157,8 @@ class SplitMerger {
       const BinaryResult& first = merged_->binaries[test.binary()];
       const bool has_same_program =
           tried.fingerprint == first.fingerprint && tried.arguments == first.arguments;
-      const Verdict verdict = verdict_after(test.verdict(), later.verdict(), has_same_program);
+      const Verdict verdict =
+          verdict_after(test.verdict(), renumbered(later.verdict(), numbering), has_same_program);
       test.add_attempts_of(later, numbering.process_offset, numbering.tests);
       test.decide(verdict);
     }
@@ -195,6 +207,20 @@ class SplitMerger {
            });
   }
 
+  // Such as a run that was stopped during the listing.
+  bool has_been_listed_since(const ProblemResult& result) const {
+    if (result.problem.kind != ProblemSeen::Kind::no_verdict || !result.problem.binary) return false;
+    const auto has_tests = [&](bool in_later_run) {
+      return std::ranges::any_of(shard_of_binary_, [&](const auto& placed) {
+        const BinaryResult& binary = merged_->binaries[placed.first];
+        return binary.name == merged_->binaries[*result.problem.binary].name &&
+               binary.first_test < binary.end_test &&
+               (binary.run != result.run && is_rerun(merged_->runs[binary.run])) == in_later_run;
+      });
+    };
+    return has_tests(true) && !has_tests(false);
+  }
+
   bool has_tests_left(const ShardState& shard) const {
     return std::ranges::any_of(shard.binaries, [&](BinaryIndex index) {
       const BinaryResult& binary = merged_->binaries[index];
@@ -209,7 +235,7 @@ class SplitMerger {
     for (ProblemResult& result : shard.problems) {
       const bool is_mended = shard.had_tests_left && is_finished && result.run != shard.last_run &&
                              only_kept_tests_from_running(result.problem);
-      if (!is_mended) add_problem(std::move(result));
+      if (!is_mended && !has_been_listed_since(result)) add_problem(std::move(result));
     }
     const bool blames_rerun = came_to_its_end(merged_->runs[shard.last_full_run]) || is_finished;
     const RunResult& run = merged_->runs[blames_rerun ? shard.last_run : shard.last_full_run];
@@ -240,7 +266,6 @@ class SplitMerger {
 
   Results* merged_;
   std::vector<Results>* runs_;
-  const std::vector<ProcessNumber>* process_offsets_;
   TestIndex first_test_;
   std::map<std::uint32_t, ShardState> shards_;
   std::map<BinaryIndex, std::uint32_t> shard_of_binary_;
@@ -254,11 +279,11 @@ class SplitMerger {
 Results merge_runs(const MergeStarted& merge, std::vector<Results> runs) {
   const std::vector<Split> splits = splits_of(runs);
   Results merged = outline_of_merge(merge, runs, splits);
-  std::vector<ProcessNumber> process_offsets;
   ProcessNumber highest = 0;
   std::size_t tests = 0;
-  for (const Results& run : runs) {
-    process_offsets.push_back(highest);
+  for (std::size_t position = 0; position < runs.size(); ++position) {
+    const Results& run = runs[position];
+    merged.runs[position].processes_before = highest;
     if (!run.processes.empty()) highest += run.processes.rbegin()->first;
     tests += run.tests.size();
   }
@@ -270,7 +295,7 @@ Results merge_runs(const MergeStarted& merge, std::vector<Results> runs) {
     is_whole.push_back(!fault);
   }
   for (std::size_t split = 0; split < splits.size(); ++split) {
-    SplitMerger(merged, runs, process_offsets).add(splits[split], is_whole[split]);
+    SplitMerger(merged, runs).add(splits[split], is_whole[split]);
   }
   make_ids_unique(merged);
   return merged;

@@ -13,36 +13,46 @@ namespace sanrun {
 
 enum class Purpose : std::uint8_t {
   list,
-  batch,    // the tests' first run
-  again,    // their first run gave no verdict, say because no leak check covered it
-  recheck,  // suspects, apart from what may have caused their failure
-  retry,
-  replay,    // suspects after the green tests that they first followed
-  search,    // for the test that drops what another one allocated
-  fixtures,  // finished tests, for the set-ups and tear-downs that no process saw to their end
+  batch,    // tests that have no result yet
+  recheck,  // red tests, to see what makes them red
+  witness,  // finished tests of a process that was cut off, to see their tear-downs and exit
 };
 
 inline std::string_view name_of(Purpose purpose) {
-  constexpr EnumNames<Purpose, 8> names{
-      {"list", "batch", "again", "recheck", "retry", "replay", "search", "fixtures"}};
-  return names.name_of(purpose);
+  return EnumNames<Purpose, 4>{{"list", "batch", "recheck", "witness"}}.name_of(purpose);
 }
 
-constexpr bool is_first_verdict(Purpose purpose) {
-  return purpose == Purpose::batch || purpose == Purpose::again;
-}
+enum class LeakChecks : std::uint8_t {
+  now_and_then,
+  between_tests,
+  around_tests,  // also before each test's tear-downs, to see who drops a pointer
+};
+
+// What may run at the same time.
+enum class Company : std::uint8_t { any, other_entries, none };
 
 struct Batch {
   BinaryIndex binary = 0;
   Purpose purpose = Purpose::batch;
-  std::vector<TestIndex> tests;      // ascending
-  bool check_every_test = false;     // for leaks
-  bool check_test_ends = false;      // also before each test's tear-downs, to see who drops a pointer
-  bool retire_after_report = false;  // end the process after a report that its tool prints only once
-  bool runs_alone = false;           // with no other process of the run beside it
+  std::vector<TestIndex> tests;  // ascending
+  LeakChecks leak_checks = LeakChecks::now_and_then;
+  Company company = Company::any;
   bool reports_to_stderr = false;    // without the probe: lets a death test see its child's report
   bool is_given = false;             // it repeats an earlier process, and is not spread over workers
-  bool is_early = false;             // a recheck on an idle worker, for which no round waits
+  bool retire_after_report = false;  // end the process after a report that its tool prints only once
+  auto operator<=>(const Batch&) const = default;
+};
+
+// A launch that would answer an open question.
+struct Experiment {
+  enum class Price : std::uint8_t {
+    free,
+    budget,  // it can change a test's status
+    spare,   // from the budget too, but it only explains a test that stays red
+  };
+  Batch batch;
+  Price price = Price::free;
+  std::size_t repetition = 0;  // the same batch is launched again only under a new number
 };
 
 // How far a process has got with its batch.

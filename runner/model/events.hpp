@@ -46,7 +46,8 @@ struct RunStarted {
   std::vector<SuppressionRule> suppressions;
   // The words that run a test again with this run's settings, before the binary: "sanrun", "run", flags.
   std::vector<std::string> rerun_words;
-  std::string arch;  // of the GPU; empty if none is known
+  std::string own_command;  // sanrun, as the user's shell finds it
+  std::string arch;         // of the GPU; empty if none is known
   // Then the words also say where the tests come from, and a binary is named with --entry.
   bool reruns_by_entry = false;
   std::vector<std::string> rerun_arguments;  // for such a rerun, after "--"
@@ -62,6 +63,9 @@ struct RunStarted {
   std::string run_id;    // unique; see new_run_id()
   std::string rerun_of;  // for a run of some of another run's tests: that run's id
   RunSettings settings;
+  std::uint64_t retries = 0;
+  // False in the first release's journals, which hold too little for the gate to check their verdicts.
+  bool holds_whole_processes = false;
   Environment inherited;  // only the variables that matter to sanitizers and GPUs
   bool operator==(const RunStarted&) const = default;
 };
@@ -93,14 +97,30 @@ inline std::string log_of(ProcessNumber process) {
   return "logs/process-" + std::to_string(process) + ".log";
 }
 
+// What a process can vouch for.
+enum class Reach : std::uint8_t {
+  cut_off,  // it skipped tear-downs, exit handlers or its last leak check
+  unclear,  // it went to its end, but showed something that any of its tests may have caused
+  whole,    // it is a witness for the tests that passed in it
+};
+
+// It comes after all that was seen in the process.
 struct ProcessEnded {
+  enum class Ending : std::uint8_t { expected, troubled, stopped };  // the last by sanrun
   ProcessNumber process = 0;
   double at_seconds = 0;
   double startup_seconds = 0;
   std::string how;  // such as "exited with code 1"
   std::vector<SuppressionHit> suppression_hits;
   std::uint64_t tests_handed_over = 0;  // from the end of its batch, to other processes
-  bool has_reached_the_end = false;     // the global tear-down
+  Ending ending = Ending::expected;
+  Reach reach = Reach::cut_off;
+  std::uint64_t tests_started = 0;  // from the start of its batch, unless they are listed next
+  std::vector<TestIndex> other_order;
+  std::vector<std::string> loose_findings;  // ids, of reports that came at no known time
+  bool had_sick_gpu = false;
+  bool hung_in_company = false;        // on a GPU that another process may have brought down
+  std::vector<std::string> set_aside;  // what a sick GPU or a listing showed, and no result holds
   bool operator==(const ProcessEnded&) const = default;
 };
 
@@ -111,8 +131,8 @@ struct AttemptSeen {
   bool operator==(const AttemptSeen&) const = default;
 };
 
-// A later verdict replaces an earlier one. A test with none is not-run, unless it has a red attempt:
-// then it is red and unconfirmed.
+// A later verdict replaces an earlier one, and a later red attempt withdraws a green one. A test with none is
+// not-run, unless it has a red attempt: then it is red and unconfirmed.
 struct VerdictReached {
   TestIndex test = 0;
   Verdict verdict;
@@ -162,6 +182,8 @@ struct ProblemSeen {
   std::string detail;  // messages and output, bounded
   std::string remedy;
   std::string unselected_test;  // as in FindingSighted
+  // For a set-up: the first test that it kept from running. A verdict that clears that test clears this.
+  std::optional<TestIndex> blocked_test;
   bool operator==(const ProblemSeen&) const = default;
 };
 

@@ -53,12 +53,13 @@ struct TestRun {
   std::optional<TestIndex> dropped_by;  // the later test during which its memory was seen to leak
   double seconds = 0;
   std::string message;
-  std::string failed_at;  // the file and line of its first message
-  std::string output;     // only where it is red
+  std::string output;  // only where it is red
   std::vector<Finding> findings;
+  std::vector<Finding> dropped;  // leaks of earlier tests' memory, which came about during it
   std::vector<DeathReport> death_reports;
+  bool is_blocked = false;  // a set-up kept it from running
 
-  bool is_red() const { return sanrun::is_red(status) || !findings.empty(); }
+  bool is_red() const { return sanrun::is_red(status) || !findings.empty() || !dropped.empty(); }
 };
 
 struct OutsideFinding {
@@ -86,15 +87,12 @@ enum class Stop : std::uint8_t {
   after_last_test
 };
 
-// Set-ups and tear-downs come only with tests, and a process that ends early skips the tear-downs.
-struct FixturesSeen {
-  bool has_reached_the_end = false;    // the global tear-down
-  std::set<std::string> ended_suites;  // with no leak left unproven
-  // Where it has not reached the end, tests that would bring back what it missed.
-  std::string open_suite;
-  std::optional<TestIndex> test_of_open_suite;
-  std::optional<TestIndex> test_of_program;
-  std::vector<TestIndex> tests_beside_unproven_leaks;
+// What ran at the same time as a process.
+struct Surroundings {
+  bool had_company = false;
+  bool had_own_entry = false;
+  bool shared_a_device = false;
+  bool had_sick_gpu = false;
 };
 
 struct ProcessOutcome {
@@ -118,13 +116,10 @@ struct ProcessOutcome {
   std::vector<std::string> warnings;
   std::vector<SuppressionHit> suppression_hits;
 
-  FixturesSeen fixtures;
-
   // A set-up that failed, and the tests that it kept from running.
   struct Blockage {
     ProblemSeen problem;
     std::vector<TestIndex> tests;
-    bool follows_red_test = false;
   };
   std::vector<Blockage> blockages;
 
@@ -140,6 +135,13 @@ struct ProcessOutcome {
   bool cannot_check_leaks = false;
   bool leak_limit_reached = false;
   bool selection_failed = false;  // the probe could not install a long filter
+
+  Surroundings surroundings;
+  // complete_outcome() works these out.
+  Reach reach = Reach::cut_off;
+  bool is_ambiguous = false;  // only smaller batches can tell which of its tests are clean
+  bool hung_in_company = false;
+  std::vector<std::string> set_aside;
 };
 
 }  // namespace sanrun

@@ -20,6 +20,8 @@ std::optional<Status> status_named(std::string_view name);
 
 constexpr bool is_red(Status status) { return status >= Status::failed; }
 
+constexpr bool is_green(Status status) { return status <= Status::skipped; }
+
 struct TestCase {
   std::string name;  // as its framework spells it in full: "Gemm.Split"
   std::string file;  // where it is defined, if the framework says
@@ -39,6 +41,7 @@ struct Attempt {
   double seconds = 0;
   std::optional<TestIndex> followed;  // for a red one: the first red test before it in that process
   std::vector<std::string> findings;  // ids
+  bool may_be_skip = false;           // failed, or skipped itself: nothing told which
   // These three are bounded in size, hold any bytes, and are empty for a passed attempt.
   std::string message;  // the failed assertions, how the process died, or why the test skipped itself
   std::string report;   // the tools' text; where empty, each finding's own text stands for it
@@ -46,13 +49,32 @@ struct Attempt {
   bool operator==(const Attempt&) const = default;
 };
 
+// Why a test's trouble in one process does not count against it. The gate checks each.
+struct Clearing {
+  enum class Cause : std::uint8_t {
+    earlier_test,  // which is red, and without which the trouble is gone
+    finding,       // its memory leaked, but through what came after it
+    sick_gpu,
+    shared_gpu,
+    retry,
+  };
+  ProcessNumber process = 0;
+  Cause cause = Cause::earlier_test;
+  std::optional<TestIndex> test;  // the earlier one, or the one that dropped the pointer
+  bool operator==(const Clearing&) const = default;
+};
+
 struct Verdict {
   Status status = Status::not_run;
-  bool confirmed = false;             // red again in a recheck, or red as the first test of a process
-  bool flaky = false;                 // passed on a retry
-  bool passes_alone = false;          // red only after other tests
+  bool confirmed = false;           // red by itself
+  bool flaky = false;               // passed on a retry
+  bool passes_alone = false;        // red only after other tests, or beside them
+  bool only_beside_others = false;  // and each time, another process of its entry was running
+  bool untried_alone = false;       // red only after green tests, which it may need
+  std::optional<TestIndex> drops_memory_of;
   std::vector<std::string> findings;  // ids
-  std::string reason;                 // one sentence, where the attempts do not explain the status
+  std::vector<Clearing> cleared;
+  std::string reason;  // one sentence, where nothing above explains the status
   bool operator==(const Verdict&) const = default;
 };
 

@@ -106,10 +106,11 @@ class Conclusion {
       return;
     }
     if (!suite.set_up_remarks.empty() && suite.passed == false) {
-      outcome_.blockages.push_back({.problem = failure("the set-up of suite " + suite.name + " failed",
-                                                       suite.set_up_remarks, suite.name),
-                                    .tests = skipped_among(suite.first_run, suite.end_run),
-                                    .follows_red_test = has_red_run_before(suite.first_run)});
+      outcome_.blockages.push_back({
+          .problem =
+              failure("the set-up of suite " + suite.name + " failed", suite.set_up_remarks, suite.name),
+          .tests = skipped_among(suite.first_run, suite.end_run),
+      });
     }
     if (!suite.tear_down_remarks.empty()) {
       outcome_.problems.push_back(
@@ -165,9 +166,10 @@ class Conclusion {
         judge_failed_start();
         break;
       case Stop::in_suite_set_up:
-        outcome_.blockages.push_back({.problem = death_outside_tests(),
-                                      .tests = circumstances_.tests_in_suite(timeline_.suite_at(phase_)),
-                                      .follows_red_test = has_red_run_before(outcome_.runs.size())});
+        outcome_.blockages.push_back({
+            .problem = death_outside_tests(),
+            .tests = circumstances_.tests_in_suite(timeline_.suite_at(phase_)),
+        });
         break;
       case Stop::in_test:
         if (phase_.kind == Phase::Kind::test) judge_open_test(outcome_.runs[phase_.index]);

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "observe/conclusion.hpp"
-#include "observe/fixtures_seen.hpp"
 #include "observe/framework_file.hpp"
 #include "observe/plain_program.hpp"
 #include "text/strings.hpp"
@@ -307,7 +306,6 @@ void Follower::finish_tests(int process_id) {
     return tests;
   };
   conclude(timeline_, reports_, {plan_.has_sanitizer, probe_.has_retired, tests_in_suite, probe_.works});
-  outcome.fixtures = fixtures_seen_in(timeline_, plan_.tests.size(), reports_.leaking_fixtures());
 }
 
 ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {

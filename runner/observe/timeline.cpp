@@ -105,7 +105,6 @@ void Timeline::add_remark(const Remark& remark) {
   switch (current.kind) {
     case PhaseKind::test:
       if (TestRun& run = outcome_.runs[current.index]; !remark.text.empty()) {
-        if (run.message.empty()) run.failed_at = remark.location;
         append_remark(run.message, remark);
       }
       break;

@@ -13,6 +13,8 @@ constexpr double assumed_test_seconds = 0.01;
 constexpr double startups_worth_a_wave = 20;
 constexpr double seconds_worth_a_wave = 10;
 constexpr double least_seconds_saved = 0.5;
+constexpr double longest_process_startups = 300;
+constexpr double shortest_limit_for_a_process = 60;
 constexpr double longest_unchecked_seconds = 60;
 constexpr double longest_unchecked_startups = 10;
 constexpr std::size_t largest_unmeasured_unchecked_batch = 1000;
@@ -70,7 +72,7 @@ void Schedule::append(Batch batch) {
 
 void Schedule::enqueue(const Batch& pattern, std::vector<TestIndex> tests) {
   Binary& binary = binaries_[pattern.binary];
-  const bool is_free = is_first_verdict(pattern.purpose) && !pattern.is_given;
+  const bool is_free = pattern.purpose == Purpose::batch && !pattern.is_given;
   const std::size_t limit = is_free ? binary.batch_limit() : binary.largest_batch;
   for (auto first = tests.begin(); first != tests.end();) {
     const auto last = first + static_cast<std::ptrdiff_t>(std::min<std::size_t>(limit, tests.end() - first));
@@ -85,7 +87,7 @@ std::vector<TestIndex> Schedule::withdraw(BinaryIndex binary) {
   std::vector<TestIndex> tests = std::exchange(binaries_[binary].tests, {});
   const auto is_withdrawn = [&](const Batch& batch) { return batch.binary == binary; };
   for (const Batch& batch : ready_) {
-    if (is_withdrawn(batch) && is_first_verdict(batch.purpose)) {
+    if (is_withdrawn(batch) && batch.purpose == Purpose::batch) {
       tests.insert(tests.end(), batch.tests.begin(), batch.tests.end());
     }
   }
@@ -138,7 +140,7 @@ void Schedule::share_out(std::size_t idle_workers) {
   Binary& binary = binaries_[last.binary];
   const bool others_wait =
       std::ranges::any_of(binaries_, [](const Binary& other) { return !other.tests.empty(); });
-  if (others_wait || !is_first_verdict(last.purpose) || last.is_given || binary.keeps_together ||
+  if (others_wait || last.purpose != Purpose::batch || last.is_given || binary.keeps_together ||
       binary.seconds_for(last.tests.size()) < std::max(2 * binary.startup_seconds, 1.0)) {
     return;
   }
@@ -148,13 +150,23 @@ void Schedule::share_out(std::size_t idle_workers) {
   for (auto& hand : deal(std::exchange(pattern.tests, {}), idle_workers)) enqueue(pattern, std::move(hand));
 }
 
+bool Schedule::may_hand_over(const Batch& batch, const Pace& pace) const {
+  const Binary& binary = binaries_[batch.binary];
+  return binary.can_hand_over && !binary.keeps_together && batch.purpose == Purpose::batch &&
+         !batch.is_given && pace.tests_started > 0 && pace.tests_started < batch.tests.size() &&
+         pace.test_seconds > 0;
+}
+
+bool Schedule::has_run_long_enough(const Batch& batch, const Pace& pace) const {
+  return jobs_ > 1 && may_hand_over(batch, pace) &&
+         pace.test_seconds >
+             std::max(longest_process_startups * pace.startup_seconds, shortest_limit_for_a_process);
+}
+
 Schedule::Handover Schedule::handover_from(const Batch& batch, const Pace& pace,
                                            std::size_t idle_workers) const {
+  if (!may_hand_over(batch, pace)) return {};
   const Binary& binary = binaries_[batch.binary];
-  if (!binary.can_hand_over || binary.keeps_together || batch.purpose != Purpose::batch || batch.is_given ||
-      pace.tests_started == 0 || pace.tests_started >= batch.tests.size() || pace.test_seconds <= 0) {
-    return {};
-  }
   const std::size_t unstarted = batch.tests.size() - pace.tests_started;
   // One slow test says little of the next ones, so it is averaged with all that are known.
   const double seconds_a_test =
@@ -195,8 +207,15 @@ void Schedule::finished(BinaryIndex binary, std::size_t tests_run, double startu
   --measured.open_batches;
   if (tests_run == 0) return;
   measured.startup_seconds = startup_seconds;
+  measured.shortest_startup_seconds = std::min(measured.shortest_startup_seconds, startup_seconds);
+  measured.all_seconds += startup_seconds + test_seconds;
   measured.tests_measured += tests_run;
   measured.seconds_measured += test_seconds;
+}
+
+Costs Schedule::costs_of(BinaryIndex binary) const {
+  const Binary& measured = binaries_[binary];
+  return {measured.shortest_startup_seconds, measured.seconds_for(1), measured.all_seconds};
 }
 
 bool Schedule::is_quiet(BinaryIndex binary) const {

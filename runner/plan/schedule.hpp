@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/batch.hpp"
+#include "plan/budget.hpp"
 
 namespace sanrun {
 
@@ -53,9 +54,11 @@ class Schedule {
   };
   // What a running batch should give to idle workers; no tests if that is not worth their start-ups.
   Handover handover_from(const Batch& batch, const Pace& pace, std::size_t idle_workers) const;
+  // Then it should hand over all the rest and end, so that a crash or a kill leaves few passes to witness.
+  bool has_run_long_enough(const Batch& batch, const Pace& pace) const;
   void add_handed_over(const Batch& from, const std::vector<TestIndex>& tests, std::size_t workers);
 
-  std::size_t jobs() const { return jobs_; }
+  Costs costs_of(BinaryIndex binary) const;
   // Nothing of the binary is running or waiting.
   bool is_quiet(BinaryIndex binary) const;
 
@@ -64,11 +67,14 @@ class Schedule {
     std::size_t open_batches = 0;
     std::size_t tests_measured = 0;
     double seconds_measured = 0;
+    double shortest_startup_seconds = std::numeric_limits<double>::infinity();
+    double all_seconds = 0;
 
     double seconds_for(std::size_t test_count) const;
     std::size_t batch_limit() const;
   };
 
+  bool may_hand_over(const Batch& batch, const Pace& pace) const;
   void plan_wave();
   void cut_wave(BinaryIndex index, std::size_t pieces);
   void share_out(std::size_t idle_workers);

@@ -77,7 +77,7 @@ class ConsoleSummary {
                    results_->excuse_of(index) ? Style::yellow : Style::red,
                    test_label(*results_, index) + (note.empty() ? "" : " (" + note + ")") +
                        excuse_note(results_->excuse_of(index)));
-    text_.block(test.verdict().reason, "  ");
+    text_.block(reason_of(*results_, test.verdict()), "  ");
     const std::vector<Attempt> attempts = test.attempts();
     if (const Attempt* attempt = telling_attempt(attempts, test.status())) {
       add_message(attempt->status == Status::failed ? attempt->message
@@ -106,7 +106,7 @@ class ConsoleSummary {
   void name_tests(std::string_view label, Wanted wanted) {
     std::vector<TestIndex> tests;
     for (TestIndex index = 0; index < results_->tests.size(); ++index) {
-      if (wanted(results_->tests[index].verdict())) tests.push_back(index);
+      if (wanted(results_->tests[index])) tests.push_back(index);
     }
     if (!tests.empty()) text_.labelled(label, Style::yellow, describe_tests(*results_, tests, most_named));
   }
@@ -121,8 +121,9 @@ class ConsoleSummary {
 
   void add_notes() {
     if (!text_.str().empty()) text_.blank_line();
-    name_tests("flaky:", [](const Verdict& verdict) { return verdict.flaky; });
-    name_tests("not run:", [](const Verdict& verdict) { return verdict.status == Status::not_run; });
+    name_tests("flaky:", [](const TestResult& test) { return test.verdict().flaky; });
+    name_tests("cleared:", [](const TestResult& test) { return test.was_cleared(); });
+    name_tests("not run:", [](const TestResult& test) { return test.status() == Status::not_run; });
     const auto explained = std::ranges::find_if(results_->tests, [](const TestResult& test) {
       return test.status() == Status::not_run && !test.verdict().reason.empty();
     });

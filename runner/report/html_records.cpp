@@ -149,7 +149,7 @@ PageJson page_test_detail(const Results& results, const Reruns& reruns, TestInde
     record["attempts"].push_back(page_attempt(attempt, attempts.size() == 1));
   }
   if (verdict.status != Status::passed) record["headline"] = headline(results, result);
-  if (!verdict.reason.empty()) record["reason"] = verdict.reason;
+  if (const std::string reason = reason_of(results, verdict); !reason.empty()) record["reason"] = reason;
   if (!verdict.findings.empty()) record["findings"] = verdict.findings;
   if (const std::string words = qualifier(verdict); !words.empty()) record["qualifier"] = words;
   for (const Finding& report : result.death_reports()) record["deathReports"].push_back(report.text);

@@ -68,7 +68,7 @@ void describe_red_test(const Results& results, const Reruns& reruns, TestIndex i
   const Attempt* const telling = telling_attempt(attempts, verdict.status);
   std::vector<std::string> unshown = verdict.findings;
   std::string text;
-  add_paragraph(text, verdict.reason);
+  add_paragraph(text, reason_of(results, verdict));
   if (telling != nullptr) {
     add_paragraph(text, attempt_text(results, *telling));
     for (const std::string& id : telling->findings) std::erase(unshown, id);
@@ -104,7 +104,7 @@ void describe_earlier_failures(const Results& results, const TestResult& test, J
       add_paragraph(result.out, attempt.message);
     }
   }
-  if (test.status() == Status::passed) add_paragraph(result.out, test.verdict().reason);
+  if (test.status() == Status::passed) add_paragraph(result.out, reason_of(results, test.verdict()));
 }
 
 JunitCase case_of_finding(const Results& results, const Reruns& reruns, const FindingResult& found) {
@@ -128,7 +128,7 @@ JunitCase case_of_problem(const Results& results, const Reruns& reruns, const Pr
   if (const auto rerun = reruns.of_problem(problem)) add_paragraph(text, "Run it again:\n" + *rerun);
   return {.classname = problem.binary ? binary_label(results, *problem.binary) + ".sanrun" : "sanrun",
           .name = problem.title,
-          .outcomes = {{"error", std::string(schema::problem_kinds.name_of(problem.kind)),
+          .outcomes = {{"error", std::string(schema::names<ProblemSeen::Kind>.name_of(problem.kind)),
                         describe_problem(results, result), text}}};
 }
 

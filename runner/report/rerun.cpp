@@ -4,6 +4,7 @@
 
 #include "journal/result_folder.hpp"
 #include "os/atomic_file.hpp"
+#include "report/wording.hpp"
 #include "text/name_filter.hpp"
 #include "text/printable.hpp"
 #include "text/shell.hpp"
@@ -69,10 +70,9 @@ void Reruns::find_ambiguous_names() {
 
 const ProcessStarted* Reruns::replay_for(const TestResult& test) const {
   if (!test.may_need_earlier_tests()) return nullptr;
-  for (const Attempt& attempt : test.attempts()) {
-    if (is_red(attempt.status)) return results_->process(attempt.process);
-  }
-  return nullptr;
+  const std::vector<Attempt> attempts = test.attempts();
+  const Attempt* const telling = telling_attempt(attempts, test.status());
+  return telling != nullptr ? results_->process(telling->process) : nullptr;
 }
 
 const ProcessStarted* Reruns::replay_for(const FindingResult& finding) const {
@@ -96,8 +96,11 @@ const ProcessStarted* Reruns::with_tests(ProcessNumber number) const {
 
 std::string Reruns::of_test(TestIndex test) const {
   const TestResult& result = results_->tests.at(test);
-  if (is_rerun(result.binary())) {
-    return from_folder(result.binary(), {"--test", "*::" + showable_pattern(result.name())});
+  if (const bool needs_company = result.verdict().only_beside_others;
+      needs_company || is_rerun(result.binary())) {
+    std::vector<std::string> words{"--test", "*::" + showable_pattern(result.name())};
+    if (needs_company) words.insert(words.end(), {"-j", std::to_string(results_->run_of(result).jobs)});
+    return from_folder(result.binary(), words);
   }
   if (const ProcessStarted* process = replay_for(result)) return replay(result.binary(), process->process);
   if (ambiguous_.contains(test))
@@ -148,9 +151,11 @@ void Reruns::write_replay_lists() const {
 
 bool Reruns::is_rerun(BinaryIndex binary) const { return !results_->run_of(binary).rerun_of.empty(); }
 
-// Only its folder knows a rerun's settings.
+// Only the folder knows a rerun's settings, and what ran side by side.
 std::string Reruns::from_folder(BinaryIndex binary, const std::vector<std::string>& selection) const {
-  std::vector<std::string> words = results_->run_of(binary).rerun_words;
+  const RunStarted& run = results_->run_of(binary);
+  std::vector<std::string> words =
+      is_rerun(binary) ? run.rerun_words : std::vector<std::string>{run.own_command, "rerun"};
   words.push_back(folder_);
   words.insert(words.end(), selection.begin(), selection.end());
   return shell_command(words);

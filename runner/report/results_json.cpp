@@ -130,6 +130,7 @@ class ResultsJson {
               {"tests_in_all_shards", run.tests_in_all_shards}}},
             {"seconds", results_->seconds},
             {"processes", results_->processes.size()},
+            {"cleared", counts.cleared},
             {"counts",
              {{"passed", counts.passed},
               {"skipped", counts.skipped},
@@ -193,12 +194,14 @@ class ResultsJson {
                 {"passes_alone", verdict.passes_alone},
                 {"seconds", test.seconds()},
                 {"findings", verdict.findings},
-                {"reason", verdict.reason},
+                {"reason", reason_of(*results_, verdict)},
                 {"attempts", Json::array()}};
     for (const Attempt& attempt : test.attempts()) record["attempts"].push_back(attempt_record(attempt));
     for (const Finding& report : test.death_reports())
       record["death_reports"].push_back(finding_json(report));
+    if (test.was_cleared()) record["cleared"] = true;
     if (!is_red(verdict.status)) return record;
+    record["only_beside_others"] = verdict.only_beside_others;
     if (results_->baseline) record["baseline"] = results_->baseline_state(index);
     record["gates"] = !results_->excuse_of(index);
     add_excuse(record, results_->excuse_of(index));
@@ -236,7 +239,7 @@ class ResultsJson {
 
   Json problem_record(const ProblemResult& result) const {
     const ProblemSeen& problem = result.problem;
-    Json record{{"kind", schema::problem_kinds.name_of(problem.kind)},
+    Json record{{"kind", schema::names<ProblemSeen::Kind>.name_of(problem.kind)},
                 {"title", problem.title},
                 {"binary", problem.binary ? Json(results_->binaries.at(*problem.binary).name) : Json()},
                 {"suite", problem.suite},

@@ -63,6 +63,24 @@ std::string non_gating_archs(const Results& results) {
   return join({archs.begin(), archs.end()}, " or ");
 }
 
+std::string describe_clearing(const Results& results, const Clearing& clearing) {
+  switch (clearing.cause) {
+    case Clearing::Cause::earlier_test:
+      return fmt::format(
+          "it failed after the red test {}, and passed when its process ran again without red tests",
+          test_label(results, clearing.test.value_or(0)));
+    case Clearing::Cause::finding:
+      return "memory that it allocated leaked, but not when it ran apart from the tests around it";
+    case Clearing::Cause::sick_gpu:
+      return "it failed on a GPU that was sick, and passed on another";
+    case Clearing::Cause::shared_gpu:
+      return "it hung while other processes used the GPUs, and passed alone";
+    case Clearing::Cause::retry:
+      break;
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string format_duration(double seconds) {
@@ -100,7 +118,10 @@ std::string describe_shard(const Results& results) {
 std::string describe_counts(const Results& results) {
   const TestCounts& counts = results.counts;
   std::string text = fmt::format("{} passed", counts.passed);
-  if (counts.flaky > 0) text += fmt::format(" ({} flaky)", counts.flaky);
+  std::vector<std::string> among;
+  if (counts.flaky > 0) among.push_back(fmt::format("{} flaky", counts.flaky));
+  if (counts.cleared > 0) among.push_back(fmt::format("{} cleared", counts.cleared));
+  if (!among.empty()) text += fmt::format(" ({})", join(among, ", "));
   const auto add = [&](std::size_t count, std::string_view words) {
     if (count > 0) text += fmt::format(", {} {}", count, words);
   };
@@ -140,8 +161,9 @@ std::vector<std::string> describe_places(const Results& results, const FindingRe
   };
   std::vector<std::string> phrases;
   const auto label_of_test = [&](TestIndex test) {
-    return test_label(results, test) +
-           (results.tests.at(test).verdict().passes_alone ? " (passes alone)" : "");
+    return test_label(results, test) + (results.tests.at(test).verdict().passes_alone
+                                            ? " (" + qualifier(results.tests[test].verdict()) + ")"
+                                            : "");
   };
   if (!finding.tests.empty()) phrases.push_back("in " + first_few(finding.tests, most_named, label_of_test));
   if (!finding.allocated_during.empty()) {
@@ -239,6 +261,21 @@ const Attempt* telling_attempt(const std::vector<Attempt>& attempts, Status stat
   return last_red;
 }
 
+std::string reason_of(const Results& results, const Verdict& verdict) {
+  if (!verdict.reason.empty()) return verdict.reason;
+  if (verdict.drops_memory_of)
+    return "it drops the last pointer to memory allocated during " +
+           results.id_of(results.tests.at(*verdict.drops_memory_of));
+  if (verdict.only_beside_others)
+    return "it passes alone, and was red only while other processes of its binary ran; -j1 runs one at a "
+           "time";
+  if (verdict.passes_alone) return "it passes alone, and is red after the tests that ran before it";
+  if (verdict.flaky) return "it failed, and then passed on a retry";
+  return is_green(verdict.status) && !verdict.cleared.empty()
+             ? describe_clearing(results, verdict.cleared.front())
+             : "";
+}
+
 std::string headline(const Results& results, const TestResult& test) {
   const Verdict& verdict = test.verdict();
   for (const std::string& id : verdict.findings) {
@@ -251,16 +288,17 @@ std::string headline(const Results& results, const TestResult& test) {
   }
   const std::vector<Attempt> attempts = test.attempts();
   const Attempt* attempt = telling_attempt(attempts, verdict.status);
-  if (!is_red(verdict.status))
-    attempt = attempts.empty() || !verdict.reason.empty() ? nullptr : &attempts.back();
+  const std::string reason = reason_of(results, verdict);
+  if (!is_red(verdict.status)) attempt = attempts.empty() || !reason.empty() ? nullptr : &attempts.back();
   if (attempt != nullptr && !attempt->message.empty()) return opening_of(attempt->message);
-  if (!verdict.reason.empty()) return verdict.reason;
+  if (!reason.empty()) return reason;
   if (verdict.status != Status::not_run) return std::string(name_of(verdict.status));
   return attempts.empty() ? "the run ended before this test's verdict"
                           : "the test ran, but the run ended before its verdict";
 }
 
 std::string qualifier(const Verdict& verdict) {
+  if (verdict.only_beside_others) return "only beside other processes; try -j1";
   if (verdict.passes_alone) return "passes alone";
   return is_red(verdict.status) && !verdict.confirmed ? "not confirmed" : "";
 }

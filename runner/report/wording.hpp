@@ -47,6 +47,8 @@ std::vector<std::string> describe_known_passes(const Results& results);
 
 // Of a red test's attempts, the one that shows best why it is red; null where none is red.
 const Attempt* telling_attempt(const std::vector<Attempt>& attempts, Status status);
+// One sentence, where the attempts do not explain the status.
+std::string reason_of(const Results& results, const Verdict& verdict);
 // Why a test is not green, on one short line.
 std::string headline(const Results& results, const TestResult& test);
 // What the verdict adds to the status: "passes alone", "not confirmed".

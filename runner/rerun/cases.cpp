@@ -7,10 +7,10 @@
 #include <set>
 #include <utility>
 
+#include "gate/unwitnessed.hpp"
 #include "model/batch.hpp"
 #include "model/error.hpp"
 #include "report/finding_text.hpp"
-#include "rerun/unseen_ends.hpp"
 #include "text/name_filter.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
@@ -42,11 +42,7 @@ class CaseChooser {
                         .alone = std::move(tests)});
     }
     const bool was_cut_off = !earlier_->is_merged && (!earlier_->end || earlier_->end->signal != 0);
-    const auto gives_no_verdict = [](const ProblemResult& result) {
-      return result.problem.kind == ProblemSeen::Kind::no_verdict;
-    };
-    if (was_cut_off || !not_run.empty() || std::ranges::any_of(earlier_->problems, gives_no_verdict))
-      add_unseen_ends();
+    add_unfinished_processes();
     if (cases_.empty() && was_cut_off) add_endings();
   }
 
@@ -125,10 +121,23 @@ class CaseChooser {
   const BinaryResult& binary(BinaryIndex index) const { return earlier_->binaries.at(index); }
   bool has_tests(BinaryIndex index) const { return binary(index).first_test < binary(index).end_test; }
 
-  void add_unseen_ends() {
-    for (auto& [index, tests] : tests_with_unseen_ends(*earlier_))
-      cases_.push_back(
-          {.title = "the tear-downs that were cut off", .binary = index, .alone = std::move(tests)});
+  // A process that sanrun stopped runs on as it would have. Of any other, the passes need their witness.
+  void add_unfinished_processes() {
+    Unwitnessed unwitnessed = unwitnessed_passes(*earlier_);
+    const auto is_left = [&](TestIndex test) { return earlier_->tests[test].status() == Status::not_run; };
+    for (const auto& [number, process] : earlier_->processes) {
+      const auto end = earlier_->process_ends.find(number);
+      const bool was_stopped =
+          end == earlier_->process_ends.end() || end->second.ending == ProcessEnded::Ending::stopped;
+      Case one{.title = fmt::format("the end of process {}", number), .binary = process.binary};
+      if (was_stopped && (unwitnessed.contains(number) || std::ranges::any_of(process.tests, is_left))) {
+        one.together = process.tests;
+        std::ranges::sort(one.together);
+      } else {
+        one.together = std::move(unwitnessed[number]);
+      }
+      if (!one.together.empty()) cases_.push_back(std::move(one));
+    }
   }
 
   // Every test has passed, but only a run that ends has a verdict.
@@ -147,15 +156,37 @@ class CaseChooser {
   }
 
   // The last process in which it was red has the fewest other tests.
-  std::span<const TestIndex> company_of(TestIndex index) const {
-    const TestResult& test = earlier_->tests[index];
+  const ProcessStarted* process_that_shows(const TestResult& test) const {
     const ProcessStarted* last = nullptr;
     for (const Attempt& attempt : test.attempts()) {
-      if (is_red(attempt.status)) last = earlier_->process(attempt.process);
+      if (is_red(attempt.status) &&
+          std::ranges::count(test.verdict().cleared, attempt.process, &Clearing::process) == 0)
+        last = earlier_->process(attempt.process);
     }
-    if (last == nullptr || !is_red(test.status())) return {};
-    if (!test.may_need_earlier_tests() && last->purpose != name_of(Purpose::search)) return {};
-    return {last->tests.begin(), std::ranges::upper_bound(last->tests, index)};
+    return last;
+  }
+
+  std::span<const TestIndex> company_of(TestIndex index) const {
+    const TestResult& test = earlier_->tests[index];
+    const ProcessStarted* const process = test.may_need_earlier_tests() ? process_that_shows(test) : nullptr;
+    if (process == nullptr) return {};
+    return {process->tests.begin(), std::ranges::upper_bound(process->tests, index)};
+  }
+
+  void add_processes_beside(const ProcessStarted& own) {
+    const auto end_of = [&](ProcessNumber number) {
+      const auto end = earlier_->process_ends.find(number);
+      return end == earlier_->process_ends.end() ? earlier_->seconds : end->second.at_seconds;
+    };
+    for (const auto& [number, other] : earlier_->processes) {
+      const bool was_beside = other.binary == own.binary &&
+                              earlier_->run_with(number) == earlier_->run_with(own.process) &&
+                              other.at_seconds < end_of(own.process) && own.at_seconds < end_of(number);
+      if (was_beside && number != own.process && !other.tests.empty() &&
+          processes_added_.insert(number).second)
+        cases_.push_back(
+            {.title = fmt::format("process {}", number), .binary = own.binary, .company = other.tests});
+    }
   }
 
   void add_test(TestIndex index, const Finding* finding = nullptr) {
@@ -172,6 +203,9 @@ class CaseChooser {
                       .finding = finding,
                       .alone = {index},
                       .company = company_of(index)});
+    if (const ProcessStarted* process =
+            test.verdict().only_beside_others ? process_that_shows(test) : nullptr)
+      add_processes_beside(*process);
   }
 
   // Any test of the process may have a part in it, unless it came before them all.
@@ -216,7 +250,12 @@ class CaseChooser {
   const Results* earlier_;
   std::vector<Case> cases_;
   std::set<TestIndex> added_;
+  std::set<ProcessNumber> processes_added_;
 };
+
+bool is_start_of(const std::vector<TestIndex>& whole, const std::vector<TestIndex>& start) {
+  return std::ranges::mismatch(whole, start).in2 == start.end();
+}
 
 void require_one_setting(const Results& earlier, const std::vector<Case>& cases) {
   std::set<std::string> scopes;
@@ -271,6 +310,16 @@ std::vector<std::vector<TestIndex>> batches_for(const std::vector<Case>& cases) 
     batches.emplace_back(joined.begin(), joined.end());
   }
   std::erase_if(batches, [](const std::vector<TestIndex>& batch) { return batch.empty(); });
+  // A batch that holds a witness's tests goes on to their end, or gets a witness of its own.
+  for (const Case& one : cases) {
+    if (one.together.empty()) continue;
+    std::erase_if(batches, [&](const std::vector<TestIndex>& batch) {
+      return batch.size() < one.together.size() && is_start_of(one.together, batch);
+    });
+    if (std::ranges::none_of(
+            batches, [&](const std::vector<TestIndex>& batch) { return is_start_of(batch, one.together); }))
+      batches.push_back(one.together);
+  }
   return batches;
 }
 

@@ -28,6 +28,7 @@ struct Case {
   const ProblemSeen* problem = nullptr;
   std::vector<TestIndex> alone;        // they may run in any process
   std::span<const TestIndex> company;  // they must run in one, as they did
+  std::vector<TestIndex> together;     // they must run in one, and to its end; that shows no failure
 
   // None for a binary that never listed its tests.
   std::span<const TestIndex> tests() const { return company.empty() ? std::span(alone) : company; }
@@ -36,7 +37,7 @@ struct Case {
 // Throws UsageError for a test, a finding or a shard that the results do not hold.
 std::vector<Case> choose_cases(const Results& earlier, const Wish& wish);
 
-// The cases' companies, joined where they share a test, in the order of the cases.
+// The cases' companies, joined where they share a test, in the order of the cases. Then their witnesses.
 std::vector<std::vector<TestIndex>> batches_for(const std::vector<Case>& cases);
 
 }  // namespace sanrun

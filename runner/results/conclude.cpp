@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "baseline/excuses.hpp"
+#include "gate/gate.hpp"
+#include "gate/unwitnessed.hpp"
 #include "journal/sightings.hpp"
 #include "text/strings.hpp"
 
@@ -18,7 +20,7 @@ void add_warning(Results& results, std::string text) {
 void count_and_blame(Results& results) {
   for (TestIndex index = 0; index < results.tests.size(); ++index) {
     const Verdict& verdict = results.tests[index].verdict();
-    results.counts.add(verdict);
+    results.counts.add(results.tests[index]);
     if (!is_red(verdict.status)) continue;
     for (const std::string& id : verdict.findings) {
       const auto position = results.finding_positions.find(id);
@@ -92,6 +94,11 @@ void conclude(Results& results, const std::optional<Baseline>& baseline) {
   }
   apply_excuses(results, index ? &*index : nullptr);
   put_gating_findings_first(results);
+  // A run that is red anyway has not looked for witnesses.
+  if (gate_of(results).gate == RunVerdict::passed) {
+    if (auto gap = gap_in_witnesses(results))
+      results.problems.push_back({.problem = std::move(*gap), .times = 1});
+  }
   if (results.tests.empty()) return;
   warn_of_what_did_not_show(results);
   if (results.counts.skipped == results.tests.size()) {

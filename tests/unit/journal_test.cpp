@@ -60,15 +60,15 @@ TEST_F(Journal, KeepsEveryFieldOfEveryEvent) {
       ProcessStarted{1, 1, "batch", 2, 0.5, {0, 1, 3}, "logs/process-1.log"},
       AttemptSeen{3, {1, Status::passed, 0.004123}},
       VerdictReached{3, {Status::passed}},
-      AttemptSeen{1, {1, Status::crashed, 0.5, 0, {"id"}, "message", "report", std::string("o\0\n", 3)}},
-      VerdictReached{1, {Status::crashed, true, true, true, {"id"}, "reason"}},
+      AttemptSeen{1, {1, Status::crashed, 0.5, 0, {"id"}, true, "message", "report", std::string("o\0\n", 3)}},
+      VerdictReached{1, {Status::crashed, true, true, true, true, true, 0, {"id"}, {{1, Clearing::Cause::sick_gpu, 2}}, "reason"}},
       FindingFound{1, finding},
       FindingSighted{"id", 1, 1, 0, "suite", "place", 8, 9},
       DeathReportSeen{2, finding},
-      ProblemSeen{ProblemSeen::Kind::no_verdict, 0, 1, "suite", "title", "detail", "remedy"},
+      ProblemSeen{ProblemSeen::Kind::no_verdict, 0, 1, "suite", "title", "detail", "remedy", "B.c", 3},
       ProblemSeen{},
       WarningRaised{"warning"},
-      ProcessEnded{1, 1.5, 0.25, "exited", {{"leak:x", 2, 64}}, 1},
+      ProcessEnded{1, 1.5, 0.25, "exited", {{"leak:x", 2, 64}}, 1, ProcessEnded::Ending::stopped, Reach::unclear, 2, {3, 1}, {"id"}, true, true, {"kind"}},
       RunEnded{2.5, 15}};
   write(events);
   const std::vector<Event> again = read();

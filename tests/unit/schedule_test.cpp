@@ -80,25 +80,25 @@ TEST(Schedule, BoundsWhatACrashCanLoseWithoutTheProbe) {
   Schedule schedule(1, false);
   schedule.add_binary({.tests = index_range(2500), .is_checked_only_at_exit = true});
   EXPECT_EQ(batch_sizes(schedule, 1, 0.5), (BatchSizes{1000, 1000, 500}));
-  schedule.add({.purpose = Purpose::again, .tests = index_range(240)});
+  schedule.add({.purpose = Purpose::batch, .tests = index_range(240)});
   EXPECT_EQ(batch_sizes(schedule, 1, 0.5), (BatchSizes{120, 120}));
 }
 
 TEST(Schedule, ANewLimitCutsTheBatchesThatWait) {
   Schedule schedule(1, false);
   schedule.add_binary({});
-  schedule.add({.purpose = Purpose::recheck, .tests = index_range(5), .check_every_test = true});
+  schedule.add({.purpose = Purpose::recheck, .tests = index_range(5), .leak_checks = LeakChecks::between_tests});
   schedule.limit_batches(0, 2);
   const Batch first = next_batch(schedule);
   EXPECT_EQ(first.tests, (Indexes{0, 1}));
-  EXPECT_TRUE(first.purpose == Purpose::recheck && first.check_every_test);
+  EXPECT_TRUE(first.purpose == Purpose::recheck && first.leak_checks == LeakChecks::between_tests);
   schedule.finished(0, 2, 1, 1);
   EXPECT_EQ(batch_sizes(schedule), (BatchSizes{2, 1}));
   EXPECT_TRUE(schedule.is_quiet(0));
 }
 
 TEST(Schedule, SpreadsWhatACrashLeftButNeverAReplay) {
-  for (const auto& [purpose, size] : {std::pair(Purpose::batch, 250U), {Purpose::replay, 1000U}}) {
+  for (const auto& [purpose, size] : {std::pair(Purpose::batch, 250U), {Purpose::witness, 1000U}}) {
     Schedule schedule(4, false);
     schedule.add_binary({});
     schedule.add({.purpose = purpose, .tests = index_range(1000)});
@@ -131,7 +131,7 @@ TEST(Schedule, HandsOverWhatLetsAllEndTogether) {
   EXPECT_EQ(handed_over(batch, {101, 0.01, 0.3, 0.2}, 1), 0U);
   EXPECT_EQ(handed_over(batch, {101, 0.01, 2.1, 2}, 1), 97U);
   EXPECT_EQ(handed_over({.binary = 1, .tests = batch.tests}, pace, 1), 0U);
-  EXPECT_EQ(handed_over({.purpose = Purpose::replay, .tests = batch.tests}, pace, 1), 0U);
+  EXPECT_EQ(handed_over({.purpose = Purpose::witness, .tests = batch.tests}, pace, 1), 0U);
   EXPECT_EQ(handed_over({.tests = batch.tests, .is_given = true}, pace, 1), 0U);
 }
 

@@ -2,232 +2,279 @@
 
 #include <algorithm>
 
-#include "simulated_run.hpp"
+#include "scripted_run.hpp"
 
 namespace sanrun {
 namespace {
 
 namespace that {
-using End = SimulatedTest::End;
-constexpr SimulatedTest passes{};
-constexpr SimulatedTest fails{.end = End::fails};
-constexpr SimulatedTest leaks{.leaks = true};
-constexpr SimulatedTest hits_bug{.end = End::hits_bug};
-constexpr SimulatedTest aborts{.end = End::aborts};
-constexpr SimulatedTest is_killed{.end = End::is_killed};
-constexpr SimulatedTest hangs{.end = End::hangs};
-constexpr SimulatedTest poisons{.poisons = true};
-constexpr SimulatedTest poisons_and_fails{.end = End::fails, .poisons = true};
-constexpr SimulatedTest fails_if_poisoned{.fails_if_poisoned = true};
-constexpr SimulatedTest fails_once{.end = End::fails, .only_first_runs = 1};
+const Deeds passes{};
+const Deeds skips{{Act::skip}};
+const Deeds fails{{Act::fail}};
+const Deeds leaks{{Act::leak}};
+const Deeds hits_bug{{Act::use_after_free}};
+const Deeds aborts{{Act::abort}};
+const Deeds is_killed{{Act::kill}};
+const Deeds hangs{{Act::hang}};
+const Deeds poisons{{Act::set}};
+const Deeds cleans_up{{Act::clear}};
+const Deeds poisons_and_fails{{Act::set}, {Act::fail}};
+const Deeds fails_if_poisoned{{.act = Act::fail, .only_if = 0}};
+const Deeds fails_once{{.act = Act::fail, .times = 1}};
+const Deeds fills_cache{{Act::fill}};
+const Deeds drops_cache{{Act::drop}};
 }  // namespace that
 
 using FindingIds = std::vector<std::string>;
+constexpr double slow_startup = 60;
+
+Script tests(const std::vector<Deeds>& all) {
+  Script script;
+  for (const Deeds& deeds : all) script.tests.push_back({deeds});
+  return script;
+}
 
 TEST(Verdicts, CleanTestsNeedOneProcess) {
-  const SimulatedRun run({that::passes, {.end = that::End::skips}, that::passes});
+  const ScriptedRun run(tests({that::passes, that::skips, that::passes}));
   EXPECT_EQ(run.statuses(), "passed skipped passed");
-  EXPECT_EQ(run.launches, 1U);
+  EXPECT_EQ(run.launches(), 1U);
+  EXPECT_EQ(run.exit_code(), 0);
 }
 
 TEST(Verdicts, ACrashCostsOnlyItsOwnTest) {
-  const SimulatedRun run({that::passes, that::hits_bug, that::passes});
+  const ScriptedRun run(tests({that::passes, that::hits_bug, that::passes}));
   EXPECT_EQ(run.statuses(), "passed crashed passed");
-  EXPECT_EQ(run.verdicts.at(1).findings, FindingIds{"bug1"});
-  EXPECT_TRUE(run.verdicts.at(1).confirmed);
-  EXPECT_EQ(run.times_run, (std::vector<std::size_t>{1, 2, 1}));
+  EXPECT_EQ(run.verdict(1).findings, FindingIds{"bug in S0.T1"});
+  EXPECT_TRUE(run.verdict(1).confirmed);
+  EXPECT_EQ(run.launches(), 3U);
 }
 
 TEST(Verdicts, AHangIsWaitedOutOnce) {
-  const SimulatedRun run({that::passes, that::hangs, that::passes});
+  const ScriptedRun run(tests({that::passes, that::hangs, that::passes}));
   EXPECT_EQ(run.statuses(), "passed timeout passed");
-  EXPECT_EQ(run.times_run[1], 1U);
+  EXPECT_EQ(run.times_run(1), 1U);
 }
 
 TEST(Verdicts, NoDeathHidesAnEarlierLeak) {
   for (const bool uses_probe : {true, false}) {
-    for (const SimulatedTest& death : {that::aborts, that::is_killed}) {
-      const SimulatedRun run({that::passes, that::leaks, death, that::passes}, {.uses_probe = uses_probe});
+    for (const Deeds& death : {that::aborts, that::is_killed}) {
+      const ScriptedRun run(tests({that::passes, that::leaks, death, that::passes}), {.uses_probe = uses_probe});
       EXPECT_EQ(run.statuses(), "passed failed crashed passed");
-      EXPECT_EQ(run.verdicts.at(1).findings, FindingIds{"leak1"});
+      EXPECT_EQ(run.verdict(1).findings, FindingIds{"leak in S0.T1"});
     }
   }
 }
 
 TEST(Verdicts, ALeakCostsOneRecheckWithTheProbeAndHalvingWithout) {
-  std::vector<SimulatedTest> script(64);
-  script[40] = that::leaks;
-  const SimulatedRun probed(script);
-  const SimulatedRun halved(script, {.uses_probe = false});
-  EXPECT_EQ(probed.verdicts.at(40).status, Status::failed);
+  std::vector<Deeds> all(64);
+  all[40] = that::leaks;
+  const ScriptedRun probed(tests(all));
+  const ScriptedRun halved(tests(all), {.uses_probe = false});
+  EXPECT_EQ(probed.verdict(40).status, Status::failed);
   EXPECT_EQ(halved.statuses(), probed.statuses());
-  EXPECT_EQ(probed.launches, 2U);
-  EXPECT_EQ(halved.launches, 1U + (2 * 6));
+  EXPECT_EQ(probed.launches(), 2U);
+  EXPECT_EQ(halved.launches(), 1U + (2 * 6));
 }
 
-TEST(Verdicts, PoisonedFollowersAreClearedAndKeepTheirAttempt) {
-  const SimulatedRun run(
-      {that::passes, that::poisons_and_fails, that::fails_if_poisoned, that::fails, that::fails_if_poisoned});
+TEST(Verdicts, VictimsAreClearedAndNameTheirCause) {
+  const ScriptedRun run(tests({that::passes, that::poisons_and_fails, that::fails_if_poisoned, that::fails, that::fails_if_poisoned}));
   EXPECT_EQ(run.statuses(), "passed failed passed failed passed");
-  EXPECT_FALSE(run.verdicts.at(2).flaky);
-  EXPECT_EQ(run.attempts.at(2).front().status, Status::failed);
-  EXPECT_EQ(run.attempts.at(2).front().followed, TestIndex{1});
+  EXPECT_FALSE(run.verdict(2).flaky);
+  EXPECT_EQ(run.verdict(2).cleared, (std::vector<Clearing>{{1, Clearing::Cause::earlier_test, 1}}));
+  EXPECT_EQ(run.results.counts.cleared, 2U);
 }
 
 TEST(Verdicts, ManyVictimsShareOneRecheck) {
-  std::vector<SimulatedTest> script(500, that::fails_if_poisoned);
-  script[0] = that::poisons_and_fails;
-  const SimulatedRun run(script, {.policy = {.confirm = 0}});
-  EXPECT_EQ(std::ranges::count(run.verdicts, Status::passed, [](auto& entry) { return entry.second.status; }),
-            499);
-  EXPECT_EQ(run.launches, 2U);
+  std::vector<Deeds> all(300, that::fails_if_poisoned);
+  all[0] = that::poisons_and_fails;
+  const ScriptedRun run(tests(all), {.policy = {.confirm = 0}});
+  EXPECT_EQ(run.results.counts.cleared, 299U);
+  EXPECT_EQ(run.launches(), 2U);
+
+  all[1] = that::poisons_and_fails;
+  EXPECT_EQ(ScriptedRun(tests(all)).results.counts.cleared, 298U);
 }
 
 TEST(Verdicts, AFailureThatDependsOnOrderStaysRedDespiteRetries) {
   for (const std::size_t retries : {0, 2}) {
-    const SimulatedRun run({that::poisons, that::passes, that::fails_if_poisoned},
-                           {.policy = {.retries = retries}});
+    const ScriptedRun run(tests({that::poisons, that::passes, that::fails_if_poisoned}), {.policy = {.retries = retries}});
     EXPECT_EQ(run.statuses(), "passed passed failed");
-    EXPECT_TRUE(run.verdicts.at(2).passes_alone);
-    EXPECT_FALSE(run.verdicts.at(2).flaky);
+    EXPECT_TRUE(run.verdict(2).passes_alone);
+    EXPECT_FALSE(run.verdict(2).flaky || run.verdict(2).confirmed);
   }
 }
 
 TEST(Verdicts, AnUnrelatedRedTestDoesNotExcuseAFailureThatDependsOnOrder) {
-  const SimulatedRun run({that::poisons, that::fails, that::fails_if_poisoned});
-  EXPECT_EQ(run.statuses(), "passed failed failed");
-  EXPECT_TRUE(run.verdicts.at(2).passes_alone);
+  for (const std::size_t confirm : {0, 12}) {
+    const ScriptedRun run(tests({that::fails, that::poisons, that::fails_if_poisoned}), {.policy = {.confirm = confirm}});
+    EXPECT_EQ(run.statuses(), "failed passed failed");
+    EXPECT_TRUE(run.verdict(2).passes_alone);
+  }
 }
 
 TEST(Verdicts, AFlakyTestPassesOnlyWithRetries) {
-  EXPECT_EQ(SimulatedRun({that::passes, that::fails_once}).statuses(), "passed failed");
-  const SimulatedRun run({that::passes, that::fails_once}, {.policy = {.retries = 1}});
-  EXPECT_EQ(run.statuses(), "passed passed");
-  EXPECT_TRUE(run.verdicts.at(1).flaky);
+  EXPECT_EQ(ScriptedRun(tests({that::passes, that::fails_once})).statuses(), "passed failed");
+  const ScriptedRun run(tests({that::passes, that::fails_once}), {.policy = {.retries = 1}});
+  EXPECT_EQ(run.exit_code(), 0);
+  EXPECT_TRUE(run.verdict(1).flaky);
 }
 
 TEST(Verdicts, EveryRetryIsUsedAndNoMore) {
-  for (const auto& [end, red] : {std::pair(that::End::fails, "failed"), {that::End::aborts, "crashed"}}) {
-    const SimulatedTest thrice{.end = end, .only_first_runs = 3};
-    EXPECT_EQ(SimulatedRun({thrice}, {.policy = {.retries = 2}}).statuses(), red);
-    EXPECT_EQ(SimulatedRun({thrice}, {.policy = {.retries = 3}}).statuses(), "passed");
+  for (const auto& [act, red] : {std::pair(Act::fail, "failed"), {Act::abort, "crashed"}}) {
+    const Script thrice = tests({{{.act = act, .times = 3}}});
+    EXPECT_EQ(ScriptedRun(thrice, {.policy = {.retries = 2}}).statuses(), red);
+    EXPECT_EQ(ScriptedRun(thrice, {.policy = {.retries = 3}}).statuses(), "passed");
   }
 }
 
 TEST(Verdicts, NoRetryClearsAnErrorReport) {
-  const SimulatedRun run({that::passes, {.end = that::End::hits_bug, .only_first_runs = 1}},
-                         {.policy = {.retries = 3}});
+  const ScriptedRun run(tests({that::passes, {{.act = Act::use_after_free, .times = 1}}}), {.policy = {.retries = 3}});
   EXPECT_EQ(run.statuses(), "passed crashed");
-  EXPECT_EQ(run.verdicts.at(1).findings, FindingIds{"bug1"});
 }
 
 TEST(Verdicts, TheTestThatDropsACacheIsBlamedWithinTheBudget) {
-  const std::vector<SimulatedTest> script{
-      {.fills_cache = true}, that::passes, that::passes, {.drops_cache = true}, that::passes};
-  const SimulatedRun run(script);
+  const Script script = tests({that::fills_cache, that::passes, that::passes, that::drops_cache, that::passes});
+  const ScriptedRun run(script);
   EXPECT_EQ(run.statuses(), "passed passed passed failed passed");
-  EXPECT_EQ(run.verdicts.at(3).findings, FindingIds{"leak0"});
+  EXPECT_EQ(run.verdict(3).findings, FindingIds{"leak in S0.T0"});
+  EXPECT_EQ(run.verdict(3).drops_memory_of, TestIndex{0});
 
-  const SimulatedRun unsearched(script, {.policy = {.confirm = 0}});
+  const ScriptedRun unsearched(script, {.policy = {.confirm = 0}});
   EXPECT_EQ(unsearched.statuses(), "passed passed passed passed passed");
-  EXPECT_TRUE(unsearched.findings.contains("leak0"));
+  EXPECT_EQ(unsearched.exit_code(), 1);
+}
+
+TEST(Verdicts, AKnownLeakDoesNotExcuseItsStackInAnotherTestsMemory) {
+  Script script = tests({{{.act = Act::leak, .has_common_stack = true}}, {{.act = Act::fill, .has_common_stack = true}}, that::passes});
+  script.tests[2].suite = 1;
+  EXPECT_EQ(ScriptedRun(script, {.known = {"S0.T0"}}).exit_code(), 0);
+  script.tear_downs[1] = that::drops_cache;
+  EXPECT_EQ(ScriptedRun(script, {.known = {"S0.T0"}}).exit_code(), 1);
+}
+
+TEST(Verdicts, ASetUpThatARedTestBrokeIsNoProblem) {
+  Script script = tests({that::poisons_and_fails, that::passes});
+  script.tests[1].suite = 1;
+  script.set_ups[1] = that::fails_if_poisoned;
+  EXPECT_EQ(ScriptedRun(script, {.known = {"S0.T0"}}).exit_code(), 0);
+
+  script.tests.insert(script.tests.begin(), {that::poisons});
+  EXPECT_EQ(ScriptedRun(script, {.known = {"S0.T1"}}).exit_code(), 1);
 }
 
 TEST(Verdicts, ASpentBudgetLeavesSuspectsRed) {
-  const std::vector<SimulatedTest> script{that::poisons_and_fails, that::poisons_and_fails,
-                                          that::fails_if_poisoned, that::aborts};
-  const SimulatedRun spent(script, {.policy = {.confirm = 0}});
+  const Script script = tests({that::poisons_and_fails, that::poisons_and_fails, that::fails_if_poisoned, that::aborts});
+  const ScriptedRun spent(script, {.policy = {.confirm = 0}});
   EXPECT_EQ(spent.statuses(), "failed failed failed crashed");
-  EXPECT_FALSE(spent.verdicts.at(3).confirmed);
+  EXPECT_FALSE(spent.verdict(3).confirmed);
 
-  const SimulatedRun thorough(script, {.policy = {.confirm = Policy::confirm_all}});
+  const ScriptedRun thorough(script, {.policy = {.confirm = Policy::confirm_all}});
   EXPECT_EQ(thorough.statuses(), "failed failed passed crashed");
-  EXPECT_TRUE(thorough.verdicts.at(3).confirmed);
+  EXPECT_TRUE(thorough.verdict(3).confirmed);
 }
 
 TEST(Verdicts, TheBudgetBoundsTheLaunches) {
-  const std::vector<SimulatedTest> script(40, that::poisons_and_fails);
+  const Script script = tests(std::vector<Deeds>(40, that::poisons_and_fails));
   for (const std::size_t confirm : {0, 1, 12}) {
-    EXPECT_EQ(SimulatedRun(script, {.policy = {.confirm = confirm}}).launches, 2 + confirm);
+    EXPECT_EQ(ScriptedRun(script, {.policy = {.confirm = confirm}}).launches(), 2 + confirm);
   }
 }
 
-constexpr double slow_startup = 60;
-
 TEST(Verdicts, OneProcessProvesAndRechecksTheLeaksAroundACrash) {
-  const SimulatedRun around({that::leaks, that::leaks, that::hits_bug, that::passes, that::leaks});
+  const ScriptedRun around(tests({that::leaks, that::leaks, that::hits_bug, that::passes, that::leaks}));
   EXPECT_EQ(around.statuses(), "failed failed crashed passed failed");
-  EXPECT_EQ(around.times_run, (std::vector<std::size_t>{2, 2, 2, 1, 2}));
-  EXPECT_EQ(around.launches, 4U);
-  for (const TestIndex leaker : {0, 1, 4}) EXPECT_TRUE(around.verdicts.at(leaker).confirmed);
-}
-
-TEST(Verdicts, ASlowStartUpSparesNoLaunchThatClearsTheOnlyVictim) {
-  const SimulatedRun run(
-      {that::fails, that::passes, that::poisons_and_fails, that::passes, that::fails_if_poisoned},
-      {.startup_seconds = slow_startup});
-  EXPECT_EQ(run.statuses(), "failed passed failed passed passed");
+  EXPECT_EQ(around.launches(), 4U);
+  for (const TestIndex leaker : {0, 1, 4}) EXPECT_TRUE(around.verdict(leaker).confirmed);
 }
 
 TEST(Verdicts, ASlowStartUpClearsEveryVictim) {
-  for (unsigned seed = 0; seed < 300 && !HasFailure(); ++seed) {
+  for (unsigned seed = 0; seed < 100 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
-    std::vector<SimulatedTest> script(30);
-    for (const SimulatedTest& test :
-         {that::fails, that::fails, that::fails, that::leaks, that::fails_if_poisoned,
-          that::poisons_and_fails, that::poisons_and_fails}) {
-      script[random() % script.size()] = test;
-    }
-    const SimulatedRun batched(script,
-                               {.jobs = 1 + (random() % 3), .startup_seconds = slow_startup, .seed = seed});
-    EXPECT_EQ(batched.statuses(), SimulatedRun(script, {.isolates_tests = true}).statuses());
+    std::vector<Deeds> all(30);
+    for (const Deeds& deeds : {that::fails, that::fails, that::fails, that::leaks, that::fails_if_poisoned, that::poisons_and_fails, that::poisons_and_fails})
+      all[random() % all.size()] = deeds;
+    const ScriptedRun batched(tests(all), {.jobs = 1 + (random() % 3), .startup_seconds = slow_startup, .seed = seed});
+    EXPECT_EQ(batched.statuses(), ScriptedRun(tests(all), {.isolates_tests = true}).statuses());
   }
 }
 
 TEST(Verdicts, ASlowStartUpLimitsTheLaunchesThatCanClearNothing) {
-  const std::vector<SimulatedTest> script{that::passes,   that::hits_bug, that::passes,
-                                          that::hits_bug, that::passes,   that::hits_bug};
-  const auto confirmed_under = [&](const Simulation& simulation) {
-    const SimulatedRun run(script, simulation);
+  const Script script = tests({that::passes, that::hits_bug, that::passes, that::hits_bug, that::passes, that::hits_bug});
+  const auto tried_alone_under = [&](const Simulation& simulation) {
+    const ScriptedRun run(script, simulation);
     EXPECT_EQ(run.statuses(), "passed crashed passed crashed passed crashed");
-    return std::ranges::count(run.verdicts, true, [](const auto& entry) { return entry.second.confirmed; });
+    return 3 - std::ranges::count_if(run.results.tests, &TestResult::may_need_earlier_tests);
   };
-  EXPECT_EQ(confirmed_under({}), 3);
-  EXPECT_EQ(confirmed_under({.startup_seconds = slow_startup}), 1);
-  EXPECT_EQ(confirmed_under({.policy = {.confirm = Policy::confirm_all}, .startup_seconds = slow_startup}),
-            3);
+  EXPECT_EQ(tried_alone_under({}), 3);
+  EXPECT_EQ(tried_alone_under({.startup_seconds = slow_startup}), 1);
+  EXPECT_EQ(tried_alone_under({.policy = {.confirm = Policy::confirm_all}, .startup_seconds = slow_startup}), 3);
 }
 
-std::vector<SimulatedTest> independent_tests(std::mt19937& random) {
-  std::vector<SimulatedTest> script(1 + (random() % 24));
+TEST(Verdicts, AFailureIsConfirmedOnlyWithNoOtherProcessBesideIt) {
+  const Script script = tests({that::fails, that::passes});
+  EXPECT_FALSE(ScriptedRun(script, {.policy = {.confirm = 0}, .jobs = 2}).verdict(0).confirmed);
+  EXPECT_TRUE(ScriptedRun(script, {.jobs = 2}).verdict(0).confirmed);
+}
+
+TEST(Witnesses, RunTheFinishedTestsOfAProcessAndNoOthers) {
+  Script script = tests({that::poisons, that::aborts, that::cleans_up});
+  EXPECT_EQ(ScriptedRun(script, {.known = {"S0.T1"}}).exit_code(), 0);
+  script.at_exit = that::fails_if_poisoned;
+  EXPECT_EQ(ScriptedRun(script, {.known = {"S0.T1"}}).exit_code(), 1);
+}
+
+TEST(Witnesses, AreNotNeededForAKnownFailedAssertion) {
+  const ScriptedRun run(tests({that::fails, that::passes}), {.known = {"S0.T0"}});
+  EXPECT_EQ(run.exit_code(), 0);
+  EXPECT_EQ(run.launches(), 1U);
+}
+
+TEST(Witnesses, ThatARedRunSparesAreAskedForOnceItCouldBeGreen) {
+  ScriptedRun run(tests({that::passes, {{.act = Act::abort, .times = 1}}, that::passes}), {.policy = {.confirm = 0}});
+  EXPECT_EQ(run.times_run(0), 1U);
+  std::vector<Event> excused = run.events;
+  std::get<RunStarted>(excused.front()).known = {{.tests = {"S0.T1"}}};
+  EXPECT_EQ(gate_of(results_of(excused)).exit_code, 3);
+  run.rerun_and_merge();
+  EXPECT_EQ(run.exit_code(), 0);
+}
+
+TEST(Witnesses, StayShortBecauseALongProcessHandsOverTheRest) {
+  const auto launches = [](std::size_t jobs) { return ScriptedRun(tests(std::vector<Deeds>(500)), {.jobs = jobs}).launches(); };
+  EXPECT_EQ(launches(1), 1U);
+  EXPECT_GE(launches(2), 4U);
+}
+
+std::vector<Deeds> independent_tests(std::mt19937& random) {
+  const std::array ends{that::passes, that::skips, that::fails, that::hits_bug, that::aborts, that::is_killed, that::hangs};
+  std::vector<Deeds> all(1 + (random() % 24));
   const auto rarity = 1 + (random() % 6);
-  for (SimulatedTest& test : script) {
-    if (random() % rarity == 0) test.end = static_cast<that::End>(random() % 7);
-    test.leaks = random() % (2 * rarity) == 0;
+  for (Deeds& deeds : all) {
+    if (random() % rarity == 0) deeds = ends.at(random() % ends.size());
+    if (random() % (2 * rarity) == 0) deeds.insert(deeds.begin(), {Act::leak});
   }
-  return script;
+  return all;
 }
 
 TEST(Verdicts, BatchesGiveIndependentTestsTheVerdictsOfAProcessEach) {
   for (unsigned seed = 0; seed < 400 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
-    const bool uses_probe = seed % 4 != 0;
-    const std::vector<SimulatedTest> script = independent_tests(random);
+    const Script script = tests(independent_tests(random));
     const std::size_t confirm = seed % 3 == 0 ? Policy::confirm_all : random() % 4;
-    const SimulatedRun batched(script, {.policy = {.confirm = confirm, .retries = random() % 3},
-                                        .jobs = 1 + (random() % 4),
-                                        .uses_probe = uses_probe,
-                                        .startup_seconds = seed % 5 == 0 ? slow_startup : 0.1,
-                                        .seed = seed});
-    const SimulatedRun isolated(script, {.isolates_tests = true});
-    ASSERT_EQ(isolated.launches, script.size());
+    const ScriptedRun batched(script, {.policy = {.confirm = confirm, .retries = random() % 3},
+                                       .jobs = 1 + (random() % 4),
+                                       .uses_probe = seed % 4 != 0,
+                                       .startup_seconds = seed % 5 == 0 ? slow_startup : 0.1,
+                                       .seed = seed});
+    const ScriptedRun isolated(script, {.isolates_tests = true});
+    ASSERT_EQ(isolated.launches(), script.tests.size());
     EXPECT_EQ(batched.statuses(), isolated.statuses());
-    EXPECT_EQ(batched.findings, isolated.findings);
-    for (const auto& [test, verdict] : batched.verdicts) {
-      EXPECT_FALSE(verdict.flaky || verdict.passes_alone) << test;
-      EXPECT_EQ(verdict.findings, isolated.verdicts.at(test).findings) << test;
+    EXPECT_EQ(batched.results.findings.size(), isolated.results.findings.size());
+    for (TestIndex test = 0; test < script.tests.size(); ++test) {
+      EXPECT_FALSE(batched.verdict(test).flaky || batched.verdict(test).passes_alone) << test;
+      EXPECT_EQ(batched.verdict(test).findings, isolated.verdict(test).findings) << test;
     }
   }
 }

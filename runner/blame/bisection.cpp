@@ -1,13 +1,12 @@
-#include "rerun/bisection.hpp"
+#include "blame/bisection.hpp"
 
 #include <numeric>
 
 namespace sanrun {
 
-// The shortest beginning of the suspects that still breaks the victim ends in a cause. The others lie before
+// The shortest beginning of the suspects that still shows the trouble ends in a cause. The others lie before
 // it.
-std::optional<std::vector<TestIndex>> find_causes(
-    std::vector<TestIndex> suspects, const std::function<bool(const std::vector<TestIndex>&)>& fails_after) {
+std::optional<std::vector<TestIndex>> find_causes(std::vector<TestIndex> suspects, const Trial& fails_after) {
   std::vector<TestIndex> causes;
   const auto fails_with_first = [&](std::size_t count) {
     std::vector<TestIndex> tests(suspects.begin(), suspects.begin() + static_cast<std::ptrdiff_t>(count));

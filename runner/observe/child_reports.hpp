@@ -3,7 +3,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -15,12 +14,10 @@ namespace sanrun {
 
 class ChildReports {
  public:
-  // The batch that tells, for a process with one test and a child's report.
-  std::optional<Batch> needs_second_look(const Batch& batch, const ProcessOutcome& outcome);
-  // After that batch, gives each report to the test as a finding or as a death report.
+  // After such a run, gives each report to the test as a finding or as a death report.
   void sort_out(const Batch& batch, ProcessOutcome& outcome);
   // Reports that no single test gave again. They are findings all the same.
-  std::vector<Finding> take_unexplained();
+  std::vector<Finding> unexplained_reports();
 
  private:
   std::map<TestIndex, std::vector<Finding>> waiting_;

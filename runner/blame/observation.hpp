@@ -1,0 +1,78 @@
+// One process as blame reads it: which tests ran in what order, and what came of each. It is small, since a
+// binary's are all kept until its verdicts are final.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/batch.hpp"
+#include "model/outcome.hpp"
+
+namespace sanrun {
+
+// One test's turn in a process.
+struct Step {
+  TestIndex test = 0;
+  Status status = Status::not_run;  // by the framework and the process's fate
+  LeakCheck leak_check = LeakCheck::pending;
+  bool has_error = false;  // a report other than a leak of its own memory
+  bool leaks = false;
+  bool was_clean_at_its_end = false;
+  bool may_be_skip = false;
+  bool is_blocked = false;
+  bool is_first_blocked = false;  // it stands for the set-up that failed
+  bool is_repeatable =
+      false;  // the process lived through it, and through its suite's tear-down if that began
+
+  bool fails() const { return is_red(status) || has_error; }
+  bool looks_red() const { return fails() || leaks || leak_check == LeakCheck::suspected; }
+  bool ends_process() const { return status == Status::crashed || status == Status::timeout; }
+};
+
+struct Observation {
+  ProcessNumber process = 0;
+  std::vector<TestIndex> asked_for;
+  LeakChecks leak_checks = LeakChecks::now_and_then;
+  std::vector<Step> steps;
+  std::size_t first_green = 0;  // the position of the first step that does not look red
+
+  std::map<TestIndex, std::vector<std::string>> errors;  // finding ids, by test
+  std::map<TestIndex, std::vector<std::string>> leaks;
+  std::map<TestIndex, TestIndex> droppers;  // by the test that allocated
+  std::map<TestIndex, std::string> reasons_not_run;
+
+  std::vector<SuiteRun> suites;
+  std::set<std::string> outside_findings;
+  std::set<std::string> unproven_leaks;
+
+  Reach reach = Reach::cut_off;
+  Surroundings surroundings;
+  bool was_stopped = false;
+  bool is_ambiguous = false;
+  bool hung_in_company = false;
+};
+
+using History = std::span<const Observation>;
+
+// One test's step, with its process.
+struct Run {
+  const Observation* process = nullptr;
+  std::uint32_t position = 0;
+
+  const Step& step() const { return process->steps[position]; }
+  bool is_last() const { return position + 1 == process->steps.size(); }
+  bool hung_in_company() const { return process->hung_in_company && is_last(); }
+  bool is_on_sick_gpu() const { return process->surroundings.had_sick_gpu; }
+  // It tells the test's status, and all of its findings.
+  bool gives_result() const;
+};
+
+// `outcome` is as complete_outcome() leaves it.
+Observation observation_of(const Batch& batch, const ProcessOutcome& outcome);
+
+}  // namespace sanrun

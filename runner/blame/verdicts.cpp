@@ -1,0 +1,284 @@
+#include "blame/verdicts.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+namespace sanrun {
+namespace {
+
+using Cause = Clearing::Cause;
+
+bool shows(const Step& step, Trouble trouble) {
+  if (trouble == Trouble::failure) return step.fails();
+  return trouble == Trouble::leak ? step.leaks : step.is_first_blocked;
+}
+
+bool lacks(const Run& run, Trouble trouble) {
+  const Step& step = run.step();
+  if (step.status == Status::not_run || shows(step, trouble)) return false;
+  return trouble != Trouble::leak || (run.gives_result() && !step.ends_process());
+}
+
+// A pass says more than a skip.
+std::optional<Status> green_status_of(std::span<const Run> runs) {
+  std::optional<Status> status;
+  for (const Run& run : runs) {
+    if (run.gives_result() && !run.step().fails() && !run.step().leaks && status != Status::passed)
+      status = run.step().status;
+  }
+  return status;
+}
+
+std::optional<TestIndex> dropper_of(const Suspect& suspect) {
+  for (const Run& run : suspect.runs) {
+    const auto found = run.process->droppers.find(run.step().test);
+    if (found != run.process->droppers.end()) return found->second;
+  }
+  return std::nullopt;
+}
+
+// Judges tests in ascending order, the one in which they run, so that all before a test have their verdicts.
+class Judge {
+ public:
+  explicit Judge(std::size_t retries) : retries_(retries) {}
+
+  void judge(TestIndex test, std::span<const Run> runs) {
+    const std::optional<Status> green = green_status_of(runs);
+    const auto is_troubled = [](const Run& run) {
+      return run.step().looks_red() || run.step().is_first_blocked;
+    };
+    if (green && std::ranges::none_of(runs, is_troubled)) {
+      verdicts_.untroubled.emplace_back(test, *green);
+      return;
+    }
+    Suspect suspect{.runs = {runs.begin(), runs.end()},
+                    .has_result = std::ranges::any_of(runs, &Run::gives_result)};
+    weigh_retries(suspect);
+    suspect.failure = question_of(suspect, Trouble::failure, green);
+    suspect.leak = question_of(suspect, Trouble::leak, green);
+    suspect.blockage = question_of(suspect, Trouble::blockage, green);
+    decide(suspect, green);
+    if (is_red(suspect.verdict.status)) note_red_runs(suspect);
+    verdicts_.suspects.emplace(test, std::move(suspect));
+  }
+
+  Verdicts finish() && { return std::move(verdicts_); }
+
+ private:
+  // How far two processes have been compared.
+  struct Comparison {
+    std::size_t here = 0;
+    std::size_t there = 0;
+    std::optional<TestIndex> left_out;  // the first red test that only this process ran
+    bool differs = false;
+  };
+
+  // Null unless the tests before `other` are those before `run`, but for red ones that are left out.
+  const Comparison* compare(const Run& run, const Run& other) {
+    Comparison& so_far = comparisons_[{run.process, other.process}];
+    const std::vector<Step>& others = other.process->steps;
+    for (; !so_far.differs && so_far.here < run.position; ++so_far.here) {
+      const Step& step = run.process->steps[so_far.here];
+      if (so_far.there < others.size() && others[so_far.there].test == step.test) {
+        ++so_far.there;
+      } else if (step.looks_red() && verdicts_.is_red(step.test)) {
+        so_far.left_out = so_far.left_out.value_or(step.test);
+      } else {
+        so_far.differs = true;
+      }
+    }
+    return !so_far.differs && so_far.here == run.position && so_far.there == other.position ? &so_far
+                                                                                            : nullptr;
+  }
+
+  bool is_unprovoked_failure(const Run& run) const {
+    return run.step().fails() && !run.step().may_be_skip && !run.is_on_sick_gpu() && !run.hung_in_company() &&
+           !verdicts_.follows_red_test(run);
+  }
+
+  void weigh_retries(Suspect& suspect) const {
+    const auto failures = static_cast<std::size_t>(
+        std::ranges::count_if(suspect.runs, [&](const Run& run) { return is_unprovoked_failure(run); }));
+    const auto has_finding = [](const Run& run) { return run.step().has_error || run.step().leaks; };
+    suspect.has_failed_unprovoked = failures > 0;
+    suspect.may_be_flaky =
+        retries_ > 0 && failures <= retries_ && std::ranges::none_of(suspect.runs, has_finding);
+  }
+
+  // What `other`, which lacks the trouble, proves about `run`.
+  std::optional<Clearing> clearing_by(const Suspect& suspect, Trouble trouble, const Run& run,
+                                      const Run& other) {
+    const Comparison* const comparison = compare(run, other);
+    if (comparison == nullptr) return std::nullopt;
+    const ProcessNumber process = run.process->process;
+    if (trouble == Trouble::leak) return Clearing{process, Cause::finding, dropper_of(suspect)};
+    if (run.hung_in_company() && !other.process->surroundings.had_company)
+      return Clearing{process, Cause::shared_gpu};
+    if (run.step().has_error) return std::nullopt;
+    if (run.is_on_sick_gpu()) return Clearing{process, Cause::sick_gpu};
+    if (comparison->left_out) return Clearing{process, Cause::earlier_test, comparison->left_out};
+    if (trouble == Trouble::failure && suspect.may_be_flaky && other.step().status == Status::passed)
+      return Clearing{process, Cause::retry};
+    return std::nullopt;
+  }
+
+  std::optional<Clearing> clearing_of(const Suspect& suspect, Trouble trouble, const Run& run) {
+    std::optional<Clearing> best;
+    for (const Run& other : suspect.runs) {
+      if ((best && best->cause != Cause::retry) || !lacks(other, trouble)) continue;
+      if (const auto clearing = clearing_by(suspect, trouble, run, other)) best = clearing;
+    }
+    return best;
+  }
+
+  // No later test can have dropped the pointer, and no failure came before it.
+  bool is_own_leak(const Run& run) const {
+    const auto failure = first_failures_.find(run.process);
+    const bool was_seen_at_once =
+        run.process->leak_checks != LeakChecks::now_and_then && !run.step().was_clean_at_its_end;
+    return (run.is_last() || was_seen_at_once) &&
+           (failure == first_failures_.end() || failure->second >= run.position);
+  }
+
+  bool settles(const Suspect& suspect, Trouble trouble, const Run& run) const {
+    if (trouble == Trouble::leak) return is_own_leak(run);
+    if (trouble == Trouble::blockage) return !verdicts_.follows_red_test(run);
+    if (run.step().has_error) return !run.hung_in_company();
+    return is_unprovoked_failure(run) && !suspect.may_be_flaky;
+  }
+
+  Question question_of(Suspect& suspect, Trouble trouble, std::optional<Status> green) {
+    Question question;
+    for (const Run& run : suspect.runs) {
+      const Step& step = run.step();
+      question.has_gone = question.has_gone || lacks(run, trouble);
+      const bool was_a_skip = step.may_be_skip && !step.has_error && !step.leaks && green == Status::skipped;
+      if (!shows(step, trouble) || was_a_skip) continue;
+      if (const auto clearing = clearing_of(suspect, trouble, run)) {
+        suspect.verdict.cleared.push_back(*clearing);
+      } else {
+        question.open.push_back(run);
+        question.is_settled = question.is_settled || settles(suspect, trouble, run);
+      }
+    }
+    return question;
+  }
+
+  void decide(Suspect& suspect, std::optional<Status> green) const {
+    Verdict& verdict = suspect.verdict;
+    std::vector<Run> red = suspect.leak.open;
+    // A sick GPU fails any test, so that alone is no verdict.
+    std::ranges::copy_if(suspect.failure.open, std::back_inserter(red),
+                         [](const Run& run) { return !run.is_on_sick_gpu() || run.step().has_error; });
+    if (!red.empty()) {
+      describe_red(suspect, red);
+    } else if (green && suspect.failure.open.empty()) {
+      verdict.status = *green;
+      verdict.flaky = std::ranges::count(verdict.cleared, Cause::retry, &Clearing::cause) > 0;
+    } else {
+      const Run& last = suspect.runs.back();
+      const auto reason = last.process->reasons_not_run.find(last.step().test);
+      if (reason != last.process->reasons_not_run.end()) verdict.reason = reason->second;
+    }
+  }
+
+  bool is_gone_apart(const Suspect& suspect, Trouble trouble) const {
+    return suspect.question(trouble).open.empty() || std::ranges::any_of(suspect.runs, [&](const Run& run) {
+             return lacks(run, trouble) && !verdicts_.follows_red_test(run);
+           });
+  }
+
+  void describe_red(Suspect& suspect, const std::vector<Run>& red) const {
+    Verdict& verdict = suspect.verdict;
+    const auto is_beside_others = [](const Run& run) { return run.process->surroundings.had_own_entry; };
+    const auto any = [&](auto holds) { return std::ranges::any_of(red, holds); };
+    const Run& telling = *std::ranges::max_element(
+        red, {}, [&](const Run& run) { return std::pair(is_unprovoked_failure(run), run.step().status); });
+    verdict.status = std::max(telling.step().status, Status::failed);
+    verdict.passes_alone =
+        is_gone_apart(suspect, Trouble::failure) && is_gone_apart(suspect, Trouble::leak) &&
+        !any([&](const Run& run) {
+          return run.position == 0 && !is_beside_others(run) && (run.step().fails() || run.is_last());
+        });
+    verdict.untried_alone = !any([](const Run& run) { return run.position <= run.process->first_green; });
+    verdict.confirmed =
+        !verdict.passes_alone && (suspect.leak.is_settled || any([&](const Run& run) {
+                                    return (run.step().has_error && !run.hung_in_company()) ||
+                                           (is_unprovoked_failure(run) && !is_beside_others(run));
+                                  }));
+    add_findings(suspect);
+    verdict.only_beside_others = verdict.passes_alone && suspect.leak.open.empty() &&
+                                 !verdict.drops_memory_of && std::ranges::all_of(red, is_beside_others);
+  }
+
+  static void add_findings(Suspect& suspect) {
+    Verdict& verdict = suspect.verdict;
+    const TestIndex test = suspect.runs.front().step().test;
+    std::set<std::string> added;
+    const auto add = [&](const std::vector<std::string>& ids) {
+      std::ranges::copy_if(ids, std::back_inserter(verdict.findings),
+                           [&](const std::string& id) { return added.insert(id).second; });
+    };
+    for (const Run& run : suspect.failure.open) {
+      if (!run.step().has_error) continue;
+      add(run.process->errors.at(test));
+      for (const auto& [allocator, dropper] : run.process->droppers) {
+        if (dropper == test) verdict.drops_memory_of = allocator;
+      }
+    }
+    for (const Run& run : suspect.leak.open) add(run.process->leaks.at(test));
+  }
+
+  void note_red_runs(const Suspect& suspect) {
+    const auto note = [](auto& firsts, const Run& run) {
+      std::size_t& first = firsts.try_emplace(run.process, run.position).first->second;
+      first = std::min<std::size_t>(first, run.position);
+    };
+    for (const Run& run : suspect.runs) {
+      if (run.step().looks_red()) note(verdicts_.first_reds, run);
+      if (run.step().fails()) note(first_failures_, run);
+    }
+  }
+
+  std::size_t retries_;
+  Verdicts verdicts_;
+  std::map<const Observation*, std::size_t> first_failures_;
+  std::map<std::pair<const Observation*, const Observation*>, Comparison> comparisons_;
+};
+
+}  // namespace
+
+const Question& Suspect::question(Trouble trouble) const {
+  if (trouble == Trouble::failure) return failure;
+  return trouble == Trouble::leak ? leak : blockage;
+}
+
+bool Verdicts::is_red(TestIndex test) const {
+  const auto found = suspects.find(test);
+  return found != suspects.end() && sanrun::is_red(found->second.verdict.status);
+}
+
+bool Verdicts::follows_red_test(const Run& run) const {
+  const auto first = first_reds.find(run.process);
+  return first != first_reds.end() && first->second < run.position;
+}
+
+Verdicts verdicts_of(History history, std::size_t retries) {
+  std::vector<Run> runs;
+  for (const Observation& process : history) {
+    for (std::uint32_t position = 0; position < process.steps.size(); ++position)
+      runs.push_back({&process, position});
+  }
+  std::ranges::sort(runs, {}, [](const Run& run) { return std::pair(run.step().test, run.process); });
+  Judge judge(retries);
+  for (auto first = runs.begin(); first != runs.end();) {
+    const TestIndex test = first->step().test;
+    const auto end = std::find_if(first, runs.end(), [&](const Run& run) { return run.step().test != test; });
+    judge.judge(test, {first, end});
+    first = end;
+  }
+  return std::move(judge).finish();
+}
+
+}  // namespace sanrun

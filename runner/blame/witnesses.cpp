@@ -1,0 +1,160 @@
+#include "blame/witnesses.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+namespace sanrun {
+namespace {
+
+using Tests = std::vector<TestIndex>;
+
+// A flaky crash can cut off the witness too.
+constexpr std::size_t most_tries_for_a_witness = 3;
+
+template <typename Wanted>
+Tests tests_among(std::span<const Step> steps, Wanted wanted) {
+  Tests tests;
+  for (const Step& step : steps) {
+    if (wanted(step)) tests.push_back(step.test);
+  }
+  std::ranges::sort(tests);
+  return tests;
+}
+
+Experiment witness_of(Tests tests, std::size_t repetition = 0) {
+  return {.batch = {.purpose = Purpose::witness, .tests = std::move(tests)}, .repetition = repetition};
+}
+
+bool has_seen_all(const Observation& process) {
+  return process.reach != Reach::cut_off && std::ranges::all_of(process.steps, [](const Step& step) {
+           return step.is_repeatable || step.is_blocked;
+         });
+}
+
+class Witnesses {
+ public:
+  Witnesses(History history, const Verdicts& verdicts) : history_(history), verdicts_(&verdicts) {
+    for (const Observation& process : history) {
+      proven_leaks_.insert(process.outside_findings.begin(), process.outside_findings.end());
+      ++tries_[process.asked_for];
+      if (process.reach != Reach::cut_off)
+        ended_.insert(tests_among(process.steps, [](const Step&) { return true; }));
+    }
+  }
+
+  // With the tests that failed, which leave things behind too. If those are in the way, without them.
+  std::optional<Experiment> of(const Observation& process) const {
+    Tests tests = tests_among(process.steps, [](const Step& step) { return step.is_repeatable; });
+    if (!ended_.contains(tests) && tries_of(tests) > 0)
+      std::erase_if(tests, [&](TestIndex test) { return verdicts_->is_red(test); });
+    const std::size_t tries = tries_of(tests);
+    if (tests.empty() || ended_.contains(tests) || tries >= most_tries_for_a_witness) return std::nullopt;
+    return witness_of(std::move(tests), tries);
+  }
+
+  bool has_unsettled_leak(const Observation& process) const {
+    const auto is_unsettled = [&](const Step& step) {
+      return step.leak_check == LeakCheck::suspected && !step.has_error &&
+             std::ranges::none_of(verdicts_->suspects.at(step.test).runs,
+                                  [](const Run& run) { return run.step().leaks; });
+    };
+    return !std::ranges::includes(proven_leaks_, process.unproven_leaks) ||
+           std::ranges::any_of(process.steps, is_unsettled);
+  }
+
+  // Green tests that were red or in doubt wherever a process went to its end.
+  Tests stragglers() const {
+    std::set<TestIndex> tests;
+    const auto for_each_green = [&](bool is_whole, auto act) {
+      for (const Observation& process : history_) {
+        if ((process.reach == Reach::whole) != is_whole) continue;
+        for (const Step& step : process.steps) {
+          if (is_green(step.status) && !step.has_error && !step.leaks && !verdicts_->is_red(step.test))
+            act(step.test);
+        }
+      }
+    };
+    for_each_green(false, [&](TestIndex test) { tests.insert(test); });
+    for_each_green(true, [&](TestIndex test) { tests.erase(test); });
+    return {tests.begin(), tests.end()};
+  }
+
+  // One test for each suite whose tear-down no process has seen, or else for the global one.
+  std::set<TestIndex> samples() const {
+    std::set<std::string_view> seen;
+    for (const Observation& process : history_) {
+      for (const SuiteRun& suite : process.suites) {
+        if (suite.has_ended && !suite.holds_device_objects) seen.insert(suite.name);
+      }
+    }
+    std::set<TestIndex> tests;
+    std::optional<TestIndex> of_program;
+    for (const Observation& process : history_) {
+      if (process.was_stopped) continue;
+      if (!of_program) of_program = sample_of(process.steps);
+      for (const SuiteRun& suite : process.suites) {
+        const auto test =
+            seen.contains(suite.name)
+                ? std::nullopt
+                : sample_of(std::span(process.steps).first(suite.end_run).subspan(suite.first_run));
+        if (test && seen.insert(suite.name).second) tests.insert(*test);
+      }
+    }
+    const auto has_ended = [](const Observation& process) {
+      return process.reach != Reach::cut_off && has_seen_all(process);
+    };
+    if (tests.empty() && of_program && std::ranges::none_of(history_, has_ended)) tests.insert(*of_program);
+    return tests;
+  }
+
+ private:
+  std::size_t tries_of(const Tests& tests) const {
+    const auto found = tries_.find(tests);
+    return found == tries_.end() ? 0 : found->second;
+  }
+
+  // The first is least likely to need another test. A framework may skip a test without its fixtures.
+  static std::optional<TestIndex> sample_of(std::span<const Step> steps) {
+    const auto best = std::ranges::min_element(steps, {}, [](const Step& step) {
+      return std::tuple(!step.is_repeatable, step.looks_red(), step.status == Status::skipped);
+    });
+    return best != steps.end() && best->is_repeatable ? std::optional(best->test) : std::nullopt;
+  }
+
+  History history_;
+  const Verdicts* verdicts_;
+  std::set<std::string> proven_leaks_;
+  std::map<Tests, std::size_t> tries_;
+  std::set<Tests> ended_;
+};
+
+}  // namespace
+
+std::vector<Experiment> witnesses_for(History history, const Verdicts& verdicts, bool is_red_anyway) {
+  const auto is_whole = [](const Observation& process) {
+    return process.reach == Reach::whole && has_seen_all(process);
+  };
+  if (std::ranges::all_of(history, is_whole)) return {};
+  const Witnesses witnesses(history, verdicts);
+  std::vector<Experiment> experiments;
+  for (const Observation& process : history) {
+    const bool is_needed =
+        !is_red_anyway || process.surroundings.had_sick_gpu || witnesses.has_unsettled_leak(process);
+    if (!is_needed || has_seen_all(process)) continue;
+    if (auto witness = witnesses.of(process)) experiments.push_back(std::move(*witness));
+  }
+  if (!experiments.empty()) return experiments;
+  if (!is_red_anyway) {
+    if (Tests tests = witnesses.stragglers(); !tests.empty())
+      experiments.push_back(witness_of(std::move(tests)));
+    return experiments;
+  }
+  // A red test may poison its process, so the green ones get their own.
+  std::map<bool, Tests> by_redness;
+  for (const TestIndex test : witnesses.samples()) by_redness[verdicts.is_red(test)].push_back(test);
+  for (auto& [are_red, tests] : by_redness) experiments.push_back(witness_of(std::move(tests)));
+  return experiments;
+}
+
+}  // namespace sanrun

@@ -1,0 +1,14 @@
+// A process that is cut off skips tear-downs, exit handlers and its last leak check, where its tests may have
+// left a bug. These experiments run its finished tests again, to the end.
+#pragma once
+
+#include <vector>
+
+#include "blame/verdicts.hpp"
+
+namespace sanrun {
+
+// A run that `is_red_anyway` only settles each suspected leak, and sees each tear-down once.
+std::vector<Experiment> witnesses_for(History history, const Verdicts& verdicts, bool is_red_anyway);
+
+}  // namespace sanrun

@@ -1,0 +1,187 @@
+#include "engine/binary_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "blame/rechecks.hpp"
+#include "blame/witnesses.hpp"
+
+namespace sanrun {
+namespace {
+
+std::vector<TestIndex> unstarted_tests(const Batch& batch, const Observation& process) {
+  std::vector<TestIndex> started;
+  started.reserve(process.steps.size());
+  for (const Step& step : process.steps) started.push_back(step.test);
+  std::ranges::sort(started);
+  std::vector<TestIndex> unstarted;
+  std::ranges::set_difference(batch.tests, started, std::back_inserter(unstarted));
+  return unstarted;
+}
+
+bool is_settled(const Suspect& suspect) { return suspect.stays_red() || is_green(suspect.verdict.status); }
+
+}  // namespace
+
+BinaryRun::BinaryRun(ObservedBinary binary, SharedByBinaries& shared)
+    : shared_(&shared),
+      recorder_(*shared.sink, std::move(binary), shared.sightings),
+      has_step_(recorder_.binary().tests->all().size()),
+      has_plain_pass_(has_step_.size()) {}
+
+void BinaryRun::process_progressed(const ProcessOutcome& so_far, std::size_t finished) {
+  for (const TestIndex test : recorder_.record_so_far(so_far, finished)) {
+    if (!has_step_[place_of(test)]) announce(test, {.status = Status::passed});
+  }
+}
+
+void BinaryRun::process_ended(const Batch& batch, ProcessOutcome outcome, ProcessEnded end) {
+  child_reports_.sort_out(batch, outcome);
+  complete_outcome(outcome, batch, recorder_.binary(), shared_->policy);
+  recorder_.record_process(batch, outcome, std::move(end));
+  history_.push_back(observation_of(batch, outcome));
+  announce_first_verdicts();
+
+  const auto has_steps = [](const Observation& process) { return !process.steps.empty(); };
+  if (outcome.cannot_check_leaks) {
+    abandon("the leak check cannot run");
+  } else if (outcome.has_several_processes) {
+    abandon("several processes ran the tests at once");
+  } else if (outcome.stop == Stop::in_start_up && !history_.back().was_stopped &&
+             !outcome.surroundings.had_sick_gpu && std::ranges::none_of(history_, has_steps)) {
+    abandon("the binary did not get through its start-up");
+  }
+  if (batch.purpose == Purpose::batch) reschedule_unstarted(batch, outcome);
+}
+
+// So that a long run tells its results as it goes.
+void BinaryRun::announce_first_verdicts() {
+  const Verdicts verdicts = verdicts_of(std::span(history_).last(1), shared_->policy.retries);
+  for (const auto& [test, status] : verdicts.untroubled) {
+    if (!has_step_[place_of(test)]) announce(test, {.status = status});
+  }
+  for (const auto& [test, suspect] : verdicts.suspects) {
+    // A red attempt has withdrawn any green verdict.
+    has_plain_pass_[place_of(test)] = false;
+    if (const auto earlier = announced_.find(test);
+        earlier != announced_.end() && !is_red(earlier->second.status))
+      announced_.erase(earlier);
+    if (!has_step_[place_of(test)] && suspect.stays_red() && suspect.leak.open.empty())
+      announce(test, suspect.verdict);
+  }
+  for (const Step& step : history_.back().steps) has_step_[place_of(step.test)] = true;
+}
+
+void BinaryRun::reschedule_unstarted(const Batch& batch, const ProcessOutcome& outcome) {
+  Batch rest{
+      .binary = index(), .tests = unstarted_tests(batch, history_.back()), .leak_checks = batch.leak_checks};
+  if (rest.tests.empty()) return;
+  const bool is_not_their_doing =
+      history_.back().was_stopped || outcome.selection_failed || outcome.surroundings.had_sick_gpu;
+  if (rest.tests.size() < batch.tests.size() || is_not_their_doing) {
+    shared_->schedule->add(std::move(rest));
+  } else if (outcome.stop == Stop::in_test && rest.tests.size() > 1) {
+    // A test that was not asked for ended the process: some name's pattern also selects it.
+    const auto middle = rest.tests.begin() + static_cast<std::ptrdiff_t>(rest.tests.size() / 2);
+    shared_->schedule->add({.binary = index(), .tests = {middle, rest.tests.end()}});
+    shared_->schedule->add({.binary = index(), .tests = {rest.tests.begin(), middle}});
+  } else if (passed_over_.insert(rest.tests.front()).second) {
+    shared_->schedule->add(std::move(rest));
+  } else {
+    leave_out(rest.tests, "the binary lists it, but did not run it when asked to");
+  }
+}
+
+void BinaryRun::plan_round() {
+  if (abandoned_for_ || is_finished_) return finish();
+  const Verdicts verdicts = verdicts_of(history_, shared_->policy.retries);
+  announce_settled(verdicts);
+  const auto choose = [&](std::vector<Experiment> experiments) {
+    return shared_->budget.choose(index(), std::move(experiments), shared_->schedule->costs_of(index()));
+  };
+  std::vector<Batch> round = choose(rechecks_for(history_, verdicts, shared_->policy));
+  if (round.empty()) {
+    // Last, since a recheck may see as much.
+    const auto has = [&](auto holds) {
+      return std::ranges::any_of(verdicts.suspects,
+                                 [&](const auto& one) { return holds(one.second.verdict.status); });
+    };
+    shared_->is_red = shared_->is_red || has(is_red) || recorder_.has_finding() || recorder_.has_problem();
+    const bool lacks_tests = has_tests_left_ || has([](Status status) { return status == Status::not_run; });
+    round = choose(witnesses_for(history_, verdicts,
+                                 lacks_tests || (shared_->is_red && !shared_->policy.red_may_be_excused)));
+  }
+  if (round.empty()) return finish();
+  for (; !round.empty(); round.pop_back()) shared_->schedule->add(std::move(round.back()));
+}
+
+void BinaryRun::announce_settled(const Verdicts& verdicts) {
+  for (const auto& [test, status] : verdicts.untroubled) announce(test, {.status = status});
+  for (const auto& [test, suspect] : verdicts.suspects) {
+    if (is_settled(suspect)) announce(test, suspect.verdict);
+  }
+}
+
+void BinaryRun::finish() {
+  if (std::exchange(is_finished_, true)) return;
+  for (const Finding& finding : child_reports_.unexplained_reports()) recorder_.record_finding(finding);
+  Verdicts verdicts = verdicts_of(history_, shared_->policy.retries);
+  announce_settled(verdicts);
+  for (auto& [test, suspect] : verdicts.suspects) {
+    Verdict& verdict = suspect.verdict;
+    if (verdict.status == Status::not_run && verdict.reason.empty()) {
+      const auto left_out = left_out_.find(test);
+      verdict.reason =
+          left_out != left_out_.end()
+              ? left_out->second
+              : abandoned_for_.value_or("no leak check covered it: each of its processes ended before one");
+    }
+    announce(test, verdict);
+    if (std::ranges::count(verdict.cleared, Clearing::Cause::shared_gpu, &Clearing::cause) == 0) continue;
+    shared_->sink->record(
+        WarningRaised{recorder_.binary().id_of(test) +
+                      " ran again alone, because it hung while other processes used the GPUs"});
+  }
+  history_ = {};
+}
+
+void BinaryRun::announce(TestIndex test, const Verdict& verdict) {
+  static const Verdict plain_pass{.status = Status::passed};
+  const bool is_plain_pass = verdict == plain_pass;
+  const auto earlier = announced_.find(test);
+  if (is_plain_pass ? has_plain_pass_[place_of(test)]
+                    : earlier != announced_.end() && earlier->second == verdict)
+    return;
+  has_plain_pass_[place_of(test)] = is_plain_pass;
+  if (earlier != announced_.end()) announced_.erase(earlier);
+  if (!is_plain_pass) announced_[test] = verdict;
+  has_red_test_ = has_red_test_ || is_red(verdict.status);
+  has_tests_left_ = has_tests_left_ || verdict.status == Status::not_run;
+  shared_->sink->record(VerdictReached{test, verdict});
+}
+
+void BinaryRun::leave_out(const std::vector<TestIndex>& tests, const std::string& reason) {
+  for (const TestIndex test : tests) {
+    if (has_step_[place_of(test)]) {
+      left_out_[test] = reason;
+    } else {
+      announce(test, {.status = Status::not_run, .reason = reason});
+    }
+  }
+}
+
+void BinaryRun::abandon(const std::string& reason) {
+  abandoned_for_ = reason;
+  leave_out(shared_->schedule->withdraw(index()), reason);
+}
+
+void BinaryRun::rule_out(const ProblemSeen& problem, const std::vector<Finding>& findings) {
+  for (const Finding& finding : findings)
+    recorder_.record_sighting(problem.process.value_or(0), {finding, "", "while it listed its tests"});
+  recorder_.record_problem(problem);
+  abandon(problem.title);
+}
+
+}  // namespace sanrun

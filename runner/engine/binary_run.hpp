@@ -1,0 +1,83 @@
+// One binary's way from its first batch to its last verdict. Each process is journalled whole and added to
+// the history; blame turns the history into verdicts and experiments; the budget picks those that are
+// launched.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "blame/verdicts.hpp"
+#include "observe/child_reports.hpp"
+#include "observe/recorder.hpp"
+#include "plan/budget.hpp"
+#include "plan/schedule.hpp"
+
+namespace sanrun {
+
+// What all binaries of a run share.
+struct SharedByBinaries {
+  EventSink* sink = nullptr;
+  Schedule* schedule = nullptr;
+  Policy policy;
+  Budget budget{policy};
+  SightingCounts sightings;
+  bool is_red = false;  // for good
+};
+
+class BinaryRun {
+ public:
+  BinaryRun(ObservedBinary binary, SharedByBinaries& shared);
+
+  void process_progressed(const ProcessOutcome& so_far, std::size_t finished);
+  void process_ended(const Batch& batch, ProcessOutcome outcome, ProcessEnded end);
+  // Call when nothing of the binary runs or waits. Once it adds nothing to the schedule, the verdicts are
+  // final.
+  void plan_round();
+  // No more will run. What is open stays red, or not run.
+  void finish();
+
+  // Its tests cannot be run.
+  void rule_out(const ProblemSeen& problem, const std::vector<Finding>& findings);
+  // What has not run will not.
+  void abandon(const std::string& reason);
+  // No further test gets its first run, but red ones are still rechecked.
+  void cut_short(const std::string& reason) { cut_short_for_ = reason; }
+  // Why the batch is not to be run.
+  std::optional<std::string> refusal_of(const Batch& batch) const {
+    return abandoned_for_ || batch.purpose != Purpose::batch ? abandoned_for_ : cut_short_for_;
+  }
+  void leave_out(const std::vector<TestIndex>& tests, const std::string& reason);
+
+  const std::optional<std::string>& abandoned_for() const { return abandoned_for_; }
+  // A test is red or did not run, or something went wrong outside the tests.
+  bool has_failure() const { return has_red_test_ || has_tests_left_ || recorder_.has_problem(); }
+
+ private:
+  void reschedule_unstarted(const Batch& batch, const ProcessOutcome& outcome);
+  void announce_first_verdicts();
+  void announce_settled(const Verdicts& verdicts);
+  void announce(TestIndex test, const Verdict& verdict);
+  BinaryIndex index() const { return recorder_.binary().index; }
+  std::size_t place_of(TestIndex test) const { return test - recorder_.binary().tests->first(); }
+
+  SharedByBinaries* shared_;
+  Recorder recorder_;
+  ChildReports child_reports_;
+  std::vector<Observation> history_;
+  std::vector<bool> has_step_;                 // by place
+  std::vector<bool> has_plain_pass_;           // in the journal, by place
+  std::map<TestIndex, Verdict> announced_;     // the other verdicts there
+  std::map<TestIndex, std::string> left_out_;  // with the reason
+  std::set<TestIndex> passed_over_;            // each began a batch of which a process ran nothing
+  bool has_red_test_ = false;
+  bool has_tests_left_ = false;
+  bool is_finished_ = false;
+  std::optional<std::string> abandoned_for_;
+  std::optional<std::string> cut_short_for_;
+};
+
+}  // namespace sanrun

@@ -1,0 +1,61 @@
+// The one owner of the run's real processes, on one thread.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "engine/launcher.hpp"
+#include "engine/live_view.hpp"
+#include "engine/program_watch.hpp"
+#include "os/descendants.hpp"
+#include "os/event_loop.hpp"
+
+namespace sanrun {
+
+class SystemLauncher : public Launcher {
+ public:
+  SystemLauncher(TimeLimits limits, std::filesystem::path scratch, LiveView view = {false, false});
+
+  void start(LaunchRequest request) override;
+  std::vector<EndedProcess> wait() override;
+  std::vector<RunningProcess> running() const override;
+  std::vector<TestIndex> hand_over(ProcessNumber process, std::size_t count) override {
+    return processes_.at(process).launch->hand_over(count, buffer_);
+  }
+  void interrupt(ProcessNumber process) override { processes_.at(process).launch->interrupt(false); }
+  std::vector<Orphan> end_all() override;
+
+  Progress progress() override;
+  std::optional<ProblemSeen> change_of(const Target& target) const override {
+    return programs_.change_of(target);
+  }
+  double seconds() const override { return clock_.seconds(); }
+  int stop_signal() const override { return loop_.first_signal(); }
+  bool is_out_of_time() const override { return is_out_of_time_; }
+
+ private:
+  struct Process {
+    std::unique_ptr<Launch> launch;
+    ProcessOutcome outcome;
+    std::unique_ptr<DeviceCheckup> checkup;  // of its GPUs, once it has ended
+  };
+
+  // True once it and its checkup are over.
+  bool attend(Process& process, bool& is_flooded);
+  EndedProcess conclude(Process process);
+
+  TimeLimits limits_;
+  std::filesystem::path scratch_;
+  LiveView view_;
+  Stopwatch clock_;
+  EventLoop loop_;
+  Orphanage orphanage_;
+  ProgramWatch programs_;
+  std::map<ProcessNumber, Process> processes_;
+  std::vector<char> buffer_;
+  bool is_out_of_time_ = false;
+};
+
+}  // namespace sanrun

@@ -1,0 +1,152 @@
+#include "observe/completion.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "sanitizer/gpu_reports.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+void apply_death_report_policy(TestRun& run, const Policy& policy) {
+  // A death test that failed has the report in its message, and may only have inherited a leak.
+  if (is_red(run.status)) run.death_reports.clear();
+  if (!policy.death_reports_fail) return;
+  for (DeathReport& report : std::exchange(run.death_reports, {}))
+    run.findings.push_back(std::move(report.finding));
+}
+
+// The framework calls such tests skipped, or never gets to them.
+void add_blocked_runs(ProcessOutcome& outcome) {
+  for (ProcessOutcome::Blockage& blockage : std::exchange(outcome.blockages, {})) {
+    std::set<TestIndex> unstarted(blockage.tests.begin(), blockage.tests.end());
+    const auto block = [&](TestRun& run) {
+      run.status = Status::not_run;
+      run.is_blocked = true;
+      run.message = blockage.problem.title;
+      if (!blockage.problem.blocked_test) blockage.problem.blocked_test = run.test;
+    };
+    for (TestRun& run : outcome.runs) {
+      if (unstarted.erase(run.test) != 0 && run.status == Status::skipped && !run.is_red()) block(run);
+    }
+    for (const TestIndex test : unstarted) block(outcome.runs.emplace_back(TestRun{.test = test}));
+    outcome.problems.push_back(std::move(blockage.problem));
+  }
+}
+
+void add_runs_that_were_all_skipped(ProcessOutcome& outcome, const Batch& batch, const Policy& policy) {
+  const std::string reason = "the global set-up skipped every test";
+  for (const TestIndex test : batch.tests) {
+    outcome.runs.push_back({.test = test,
+                            .status = policy.allow_skipped ? Status::skipped : Status::not_run,
+                            .leak_check = LeakCheck::done,
+                            .message = reason});
+  }
+  if (policy.allow_skipped) return;
+  outcome.problems.push_back({.kind = ProblemSeen::Kind::no_verdict,
+                              .process = outcome.process,
+                              .title = "no test started: " + reason,
+                              .detail = *outcome.skipped_everything,
+                              .remedy = "Give the tests what they need, or pass --allow-skipped."});
+}
+
+// A sick GPU fails set-ups, faults, and keeps things from being released. Errors on the host are still bugs.
+void set_aside_doings_of_sick_gpu(ProcessOutcome& outcome) {
+  const auto is_set_aside = [&](const Finding& finding) {
+    if (finding.tool != Tool::gpu && !is_leak(finding)) return false;
+    outcome.set_aside.push_back(finding.kind);
+    return true;
+  };
+  for (TestRun& run : outcome.runs) {
+    if (std::erase_if(run.findings, is_set_aside) > 0) run.status = std::max(run.status, Status::failed);
+    run.dropped_by.reset();
+  }
+  std::erase_if(outcome.outside_findings,
+                [&](const OutsideFinding& outside) { return is_set_aside(outside.finding); });
+  std::erase_if(outcome.loose_findings, is_set_aside);
+  for (const ProblemSeen& problem : std::exchange(outcome.problems, {}))
+    outcome.set_aside.push_back(problem.title);
+  for (const auto& blockage : std::exchange(outcome.blockages, {})) {
+    outcome.set_aside.push_back(blockage.problem.title);
+    for (TestRun& run : outcome.runs) {
+      if (std::ranges::binary_search(blockage.tests, run.test)) run.leak_check = LeakCheck::pending;
+    }
+  }
+  outcome.advisories.clear();
+  outcome.skipped_everything.reset();
+}
+
+void give_dropped_leaks_to_droppers(ProcessOutcome& outcome) {
+  for (TestRun& run : outcome.runs) {
+    if (std::ranges::none_of(run.findings, is_leak)) run.dropped_by.reset();
+    if (!run.dropped_by) continue;
+    const auto dropper = std::ranges::find(outcome.runs, *run.dropped_by, &TestRun::test);
+    std::ranges::copy_if(run.findings, std::back_inserter(dropper->dropped), is_leak);
+  }
+}
+
+// A hang resets the GPU, and at times its neighbours, under every process that uses them.
+bool has_hung_in_company(const ProcessOutcome& outcome) {
+  if (outcome.runs.empty()) return false;
+  const TestRun& last = outcome.runs.back();
+  const auto is_hang = [](const Finding& finding) { return finding.kind == gpu_hang_kind; };
+  if (!std::ranges::all_of(last.findings, is_hang)) return false;
+  return last.findings.empty() ? outcome.surroundings.shared_a_device && last.status == Status::timeout
+                               : outcome.surroundings.had_company;
+}
+
+void weigh_ambiguity(ProcessOutcome& outcome, const Batch& batch, const ObservedBinary& binary) {
+  const bool can_be_split = batch.tests.size() > 1 && outcome.runs.size() > 1;
+  const bool may_hide_leaks = outcome.leak_limit_reached && can_be_split && !binary.start_up_fills_leak_table;
+  if (outcome.leak_limit_reached && !may_hide_leaks) {
+    outcome.warnings.push_back(fmt::format(
+        "{} reached LeakSanitizer's limit of 5000 leaking stacks, suppressed ones included: more leaks may "
+        "be hidden",
+        binary.start_up_fills_leak_table || outcome.runs.empty() ? binary.name
+                                                                 : binary.id_of(outcome.runs.front().test)));
+  }
+  const bool has_child_reports = !outcome.loose_child_findings.empty();
+  outcome.is_ambiguous = may_hide_leaks || has_child_reports ||
+                         (can_be_split && (!outcome.loose_findings.empty() || outcome.has_loose_skip));
+  for (TestRun& run : outcome.runs) {
+    // Without the probe, a death test fails merely because its child's report went to a file.
+    if (!has_child_reports || run.status != Status::failed || !contains(run.message, "Death test: "))
+      continue;
+    run.status = Status::not_run;
+    run.may_be_skip = false;
+  }
+}
+
+Reach reach_of(const ProcessOutcome& outcome) {
+  const bool is_past_a_last_test =
+      outcome.stop == Stop::after_last_test || outcome.stop == Stop::between_tests;
+  if (!is_past_a_last_test || std::holds_alternative<Interrupted>(outcome.ending) ||
+      outcome.surroundings.had_sick_gpu || outcome.exit_code_is_in_doubt)
+    return Reach::cut_off;
+  const auto is_unchecked = [](const TestRun& run) {
+    return is_green(run.status) && run.leak_check != LeakCheck::done;
+  };
+  return outcome.is_ambiguous || std::ranges::any_of(outcome.runs, is_unchecked) ? Reach::unclear
+                                                                                 : Reach::whole;
+}
+
+}  // namespace
+
+void complete_outcome(ProcessOutcome& outcome, const Batch& batch, const ObservedBinary& binary,
+                      const Policy& policy) {
+  for (TestRun& run : outcome.runs) apply_death_report_policy(run, policy);
+  if (outcome.surroundings.had_sick_gpu) set_aside_doings_of_sick_gpu(outcome);
+  outcome.hung_in_company = has_hung_in_company(outcome);
+  weigh_ambiguity(outcome, batch, binary);
+  add_blocked_runs(outcome);
+  if (outcome.skipped_everything && outcome.runs.empty())
+    add_runs_that_were_all_skipped(outcome, batch, policy);
+  give_dropped_leaks_to_droppers(outcome);
+  outcome.reach = reach_of(outcome);
+}
+
+}  // namespace sanrun
