@@ -38,8 +38,8 @@ class Rechecks {
     std::vector<Experiment> all;
     for (const Observation* process : to_split_) add_halves(*process, all);
     std::set<TestIndex> replayed;
-    for (auto& [process, replay] : replays_) {
-      all.push_back(replay_of(*process, replay));
+    for (auto& [key, replay] : replays_) {
+      all.push_back(replay_of(*key.first, key.second, replay));
       if (replay.price == Price::free)
         replayed.insert(all.back().batch.tests.begin(), all.back().batch.tests.end());
     }
@@ -76,17 +76,25 @@ class Rechecks {
     alone_.push_back({{.purpose = Purpose::recheck, .tests = {test}, .company = company}, price, repetition});
   }
 
-  void replay(const Run& run, Price price, Company company) {
-    Replay& replay = replays_[run.process];
+  void replay(const Run& run, Trouble trouble, Price price, Company company) {
+    Replay& replay = replays_[{run.process, trouble}];
     if (price > replay.price) return;
     if (price < replay.price) replay = {.price = price};
     replay.for_tests.insert(run.step().test);
     replay.end = std::max<std::size_t>(replay.end, run.position + 1);
     replay.batch.company = std::max(replay.batch.company, company);
-    if (run.step().leaks) replay.batch.leak_checks = LeakChecks::between_tests;
   }
 
-  Experiment replay_of(const Observation& process, Replay& replay) const {
+  Experiment replay_of(const Observation& process, Trouble trouble, Replay& replay) const {
+    if (trouble == Trouble::leak) replay.batch.leak_checks = LeakChecks::between_tests;
+    // Where one test was a victim, the failures behind it likely are too.
+    for (std::size_t position = replay.end;
+         position < process.steps.size() && trouble == Trouble::failure && replay.price == Price::free;
+         ++position) {
+      const Step& step = process.steps[position];
+      if (step.fails() && !step.ends_process() && !verdicts_->suspects.at(step.test).stays_red())
+        replay.end = position + 1;
+    }
     for (const Step& step : std::span(process.steps).first(replay.end)) {
       const bool is_culprit = step.looks_red() && verdicts_->suspects.at(step.test).stays_red();
       // A replay that only explains must differ from the process in nothing but its company.
@@ -137,9 +145,9 @@ class Rechecks {
     bool is_replayed = true;
     for (const Run& run : question.open) {
       if (run.hung_in_company()) {
-        replay(run, Price::free, Company::none);
+        replay(run, trouble, Price::free, Company::none);
       } else if (question.has_gone || run.is_on_sick_gpu()) {
-        replay(run, Price::free, Company::any);
+        replay(run, trouble, Price::free, Company::any);
       } else {
         is_replayed = false;
       }
@@ -174,7 +182,8 @@ class Rechecks {
   void explain(TestIndex test, const Suspect& suspect) {
     const Verdict& verdict = suspect.verdict;
     if (verdict.only_beside_others) {
-      for (const Run& run : suspect.failure.open) replay(run, Price::spare, Company::other_entries);
+      for (const Run& run : suspect.failure.open)
+        replay(run, Trouble::failure, Price::spare, Company::other_entries);
     }
     if (verdict.passes_alone || (verdict.confirmed && !verdict.untried_alone)) return;
     // Waiting out the limit again is seldom worth it.
@@ -193,7 +202,7 @@ class Rechecks {
   const Verdicts* verdicts_;
   const Policy* policy_;
   std::set<const Observation*> to_split_;
-  std::map<const Observation*, Replay> replays_;
+  std::map<std::pair<const Observation*, Trouble>, Replay> replays_;
   Experiment unchecked_;
   Experiment leakers_{{.purpose = Purpose::recheck, .leak_checks = LeakChecks::between_tests}};
   Experiment followers_{{.purpose = Purpose::recheck}};  // that failed after a red test

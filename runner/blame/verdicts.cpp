@@ -17,7 +17,8 @@ bool shows(const Step& step, Trouble trouble) {
 bool lacks(const Run& run, Trouble trouble) {
   const Step& step = run.step();
   if (step.status == Status::not_run || shows(step, trouble)) return false;
-  return trouble != Trouble::leak || (run.gives_result() && !step.ends_process());
+  // A tear-down or an exit handler can still drop a pointer.
+  return trouble != Trouble::leak || (run.gives_result() && run.process->reach != Reach::cut_off);
 }
 
 // A pass says more than a skip.
@@ -201,7 +202,9 @@ class Judge {
         !any([&](const Run& run) {
           return run.position == 0 && !is_beside_others(run) && (run.step().fails() || run.is_last());
         });
-    verdict.untried_alone = !any([](const Run& run) { return run.position <= run.process->first_green; });
+    verdict.untried_alone = !any([&](const Run& run) {
+      return run.position <= (suspect.runs.size() > 1 ? run.process->first_green : 0);
+    });
     verdict.confirmed =
         !verdict.passes_alone && (suspect.leak.is_settled || any([&](const Run& run) {
                                     return (run.step().has_error && !run.hung_in_company()) ||

@@ -32,11 +32,18 @@ bool has_seen_all(const Observation& process) {
          });
 }
 
+std::set<std::string> findings_outside_tests(History history) {
+  std::set<std::string> ids;
+  for (const Observation& process : history)
+    ids.insert(process.outside_findings.begin(), process.outside_findings.end());
+  return ids;
+}
+
 class Witnesses {
  public:
-  Witnesses(History history, const Verdicts& verdicts) : history_(history), verdicts_(&verdicts) {
+  Witnesses(History history, const Verdicts& verdicts)
+      : history_(history), verdicts_(&verdicts), proven_leaks_(findings_outside_tests(history)) {
     for (const Observation& process : history) {
-      proven_leaks_.insert(process.outside_findings.begin(), process.outside_findings.end());
       ++tries_[process.asked_for];
       if (process.reach != Reach::cut_off)
         ended_.insert(tests_among(process.steps, [](const Step&) { return true; }));
@@ -155,6 +162,22 @@ std::vector<Experiment> witnesses_for(History history, const Verdicts& verdicts,
   for (const TestIndex test : witnesses.samples()) by_redness[verdicts.is_red(test)].push_back(test);
   for (auto& [are_red, tests] : by_redness) experiments.push_back(witness_of(std::move(tests)));
   return experiments;
+}
+
+std::optional<ProcessNumber> process_with_unprovable_leak(History history) {
+  const std::set<std::string> proven = findings_outside_tests(history);
+  std::set<std::string_view> checked_suites;
+  for (const Observation& process : history) {
+    if (process.reach == Reach::cut_off || !has_seen_all(process)) continue;
+    for (const SuiteRun& suite : process.suites) checked_suites.insert(suite.name);
+  }
+  const auto is_checked = [&](const SuiteRun& suite) { return checked_suites.contains(suite.name); };
+  for (const Observation& process : history) {
+    if (!std::ranges::includes(proven, process.unproven_leaks) &&
+        !std::ranges::all_of(process.suites, is_checked))
+      return process.process;
+  }
+  return std::nullopt;
 }
 
 }  // namespace sanrun

@@ -2,6 +2,7 @@
 // left a bug. These experiments run its finished tests again, to the end.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "blame/verdicts.hpp"
@@ -10,5 +11,8 @@ namespace sanrun {
 
 // A run that `is_red_anyway` only settles each suspected leak, and sees each tear-down once.
 std::vector<Experiment> witnesses_for(History history, const Verdicts& verdicts, bool is_red_anyway);
+
+// After those: a process that suspected a leak outside tests, where no test lives to bring that place back.
+std::optional<ProcessNumber> process_with_unprovable_leak(History history);
 
 }  // namespace sanrun

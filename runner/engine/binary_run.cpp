@@ -110,11 +110,22 @@ void BinaryRun::plan_round() {
     };
     shared_->is_red = shared_->is_red || has(is_red) || recorder_.has_finding() || recorder_.has_problem();
     const bool lacks_tests = has_tests_left_ || has([](Status status) { return status == Status::not_run; });
-    round = choose(witnesses_for(history_, verdicts,
-                                 lacks_tests || (shared_->is_red && !shared_->policy.red_may_be_excused)));
+    const bool is_red_anyway = lacks_tests || (shared_->is_red && !shared_->policy.red_may_be_excused);
+    round = choose(witnesses_for(history_, verdicts, is_red_anyway));
+    if (round.empty() && !is_red_anyway) record_unprovable_leak();
   }
   if (round.empty()) return finish();
   for (; !round.empty(); round.pop_back()) shared_->schedule->add(std::move(round.back()));
+}
+
+void BinaryRun::record_unprovable_leak() {
+  const std::optional<ProcessNumber> process = process_with_unprovable_leak(history_);
+  if (!process) return;
+  recorder_.record_problem({.kind = ProblemSeen::Kind::no_verdict,
+                            .process = process,
+                            .title = "memory from outside the tests seemed leaked as the process died, and "
+                                     "no process gets far enough to tell",
+                            .remedy = "Mend the crash, or leave out the tests that cause it."});
 }
 
 void BinaryRun::announce_settled(const Verdicts& verdicts) {

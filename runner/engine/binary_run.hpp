@@ -58,6 +58,7 @@ class BinaryRun {
 
  private:
   void reschedule_unstarted(const Batch& batch, const ProcessOutcome& outcome);
+  void record_unprovable_leak();
   void announce_first_verdicts();
   void announce_settled(const Verdicts& verdicts);
   void announce(TestIndex test, const Verdict& verdict);

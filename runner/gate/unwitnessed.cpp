@@ -52,7 +52,7 @@ Unwitnessed unwitnessed_passes(const Results& results) {
   std::map<TestIndex, ProcessNumber> without_witness;
   for (TestIndex index = 0; index < results.tests.size(); ++index) {
     const TestResult& test = results.tests[index];
-    if (!is_green(test.status()) || !results.run_of(test).gates) continue;
+    if (is_red(test.status()) || !results.run_of(test).gates) continue;
     if (test.passed_at_once() && reach_of(results, test.process()) == Reach::whole) continue;
     bool has_witness = false;
     for (const Attempt& attempt : attempts_that_count(results, test)) {

@@ -10,7 +10,7 @@
 
 namespace sanrun {
 
-// The green tests that lack such a witness, ascending, by the process in which they passed.
+// The tests that lack such a witness and are not red, ascending, by the process in which they passed.
 using Unwitnessed = std::map<ProcessNumber, std::vector<TestIndex>>;
 
 Unwitnessed unwitnessed_passes(const Results& results);

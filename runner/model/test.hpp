@@ -70,7 +70,7 @@ struct Verdict {
   bool flaky = false;               // passed on a retry
   bool passes_alone = false;        // red only after other tests, or beside them
   bool only_beside_others = false;  // and each time, another process of its entry was running
-  bool untried_alone = false;       // red only after green tests, which it may need
+  bool untried_alone = false;       // not yet red without the tests that it first followed
   std::optional<TestIndex> drops_memory_of;
   std::vector<std::string> findings;  // ids
   std::vector<Clearing> cleared;

@@ -12,12 +12,14 @@ using Cause = Clearing::Cause;
 
 // The known T0 fails. T2 fails because of the green T1, and passes without it in process 2.
 ScriptedRun run_with_an_order_bug(Act bug = Act::fail) {
-  return ScriptedRun({.tests = {{{{Act::fail}}}, {{{Act::set}}}, {{{.act = bug, .only_if = 0}}}}}, {.known = {"S0.T0"}});
+  return ScriptedRun({.tests = {{{{Act::fail}}}, {{{Act::set}}}, {{{.act = bug, .only_if = 0}}}}},
+                     {.known = {"S0.T0"}});
 }
 
 // The known T1 makes T2 fail.
 ScriptedRun run_with_a_victim() {
-  return ScriptedRun({.tests = {{}, {{{Act::set}, {Act::fail}}}, {{{.act = Act::fail, .only_if = 0}}}}}, {.known = {"S0.T1"}});
+  return ScriptedRun({.tests = {{}, {{{Act::set}, {Act::fail}}}, {{{.act = Act::fail, .only_if = 0}}}}},
+                     {.known = {"S0.T1"}});
 }
 
 int exit_code_with(std::vector<Event> events, TestIndex test, const Verdict& verdict) {
@@ -26,7 +28,9 @@ int exit_code_with(std::vector<Event> events, TestIndex test, const Verdict& ver
 }
 
 Verdict cleared_by(Cause cause, std::optional<TestIndex> test = {}) {
-  return {.status = Status::passed, .flaky = cause == Cause::retry, .cleared = {{1, cause, test}, {3, cause, test}}};
+  return {.status = Status::passed,
+          .flaky = cause == Cause::retry,
+          .cleared = {{1, cause, test}, {3, cause, test}}};
 }
 
 TEST(Gate, TakesNoGreenVerdictWithoutACauseThatARunShows) {
@@ -34,8 +38,11 @@ TEST(Gate, TakesNoGreenVerdictWithoutACauseThatARunShows) {
     const ScriptedRun run = run_with_an_order_bug(bug);
     ASSERT_EQ(run.exit_code(), 1);
     const int expected = bug == Act::use_after_free ? 1 : 3;  // the finding gates by itself
-    for (const Verdict& wrong : {Verdict{.status = Status::passed}, Verdict{.status = Status::skipped}, cleared_by(Cause::earlier_test, 0), cleared_by(Cause::earlier_test, 1),
-          cleared_by(Cause::earlier_test), cleared_by(Cause::finding), cleared_by(Cause::sick_gpu), cleared_by(Cause::shared_gpu), cleared_by(Cause::retry)}) {
+    for (const Verdict& wrong :
+         {Verdict{.status = Status::passed}, Verdict{.status = Status::skipped},
+          cleared_by(Cause::earlier_test, 0), cleared_by(Cause::earlier_test, 1),
+          cleared_by(Cause::earlier_test), cleared_by(Cause::finding), cleared_by(Cause::sick_gpu),
+          cleared_by(Cause::shared_gpu), cleared_by(Cause::retry)}) {
       EXPECT_EQ(exit_code_with(run.events, 2, wrong), expected);
     }
   }
@@ -48,7 +55,8 @@ TEST(Gate, ChecksTheCauseOfARealVictim) {
   };
   EXPECT_EQ(code_with(Cause::earlier_test, 1), 0);
   for (const TestIndex wrong : {0, 2}) EXPECT_EQ(code_with(Cause::earlier_test, wrong), 3);
-  for (const Cause wrong : {Cause::finding, Cause::sick_gpu, Cause::shared_gpu, Cause::retry}) EXPECT_EQ(code_with(wrong, {}), 3);
+  for (const Cause wrong : {Cause::finding, Cause::sick_gpu, Cause::shared_gpu, Cause::retry})
+    EXPECT_EQ(code_with(wrong, {}), 3);
 }
 
 TEST(Gate, NamesTheMissingPiece) {
@@ -56,7 +64,8 @@ TEST(Gate, NamesTheMissingPiece) {
   events.insert(events.end() - 1, VerdictReached{2, {.status = Status::passed}});
   const Results results = results_of(events);
   ASSERT_EQ(results.problems.size(), 1U);
-  EXPECT_TRUE(results.problems[0].problem.title.starts_with("bin::S0.T2 was red in process 1, and nothing accounts for that"));
+  EXPECT_TRUE(results.problems[0].problem.title.starts_with(
+      "bin::S0.T2 was red in process 1, and nothing accounts for that"));
 }
 
 TEST(Gate, TakesNoVerdictThatNoAttemptShows) {
@@ -84,8 +93,9 @@ TEST(Gate, TakesNoPassWithoutAWitnessOfItsWholeProcess) {
   };
   for (const Reach reach : {Reach::cut_off, Reach::unclear}) {
     EXPECT_EQ(code_after([&](Event& event) {
-      if (auto* end = std::get_if<ProcessEnded>(&event)) end->reach = std::min(end->reach, reach);
-    }), 3);
+                if (auto* end = std::get_if<ProcessEnded>(&event)) end->reach = std::min(end->reach, reach);
+              }),
+              3);
   }
   // Each has a witness, but not the same one.
   std::vector<Event> apart = run.events;
@@ -93,7 +103,8 @@ TEST(Gate, TakesNoPassWithoutAWitnessOfItsWholeProcess) {
     auto* const seen = std::get_if<AttemptSeen>(&event);
     if (seen != nullptr && seen->test == 1 && seen->attempt.process == witness) seen->attempt.process = 9;
   }
-  apart.insert(apart.end() - 1, {ProcessStarted{.process = 9, .tests = {1}}, ProcessEnded{.process = 9, .reach = Reach::whole}});
+  apart.insert(apart.end() - 1, {ProcessStarted{.process = 9, .tests = {1}},
+                                 ProcessEnded{.process = 9, .reach = Reach::whole}});
   EXPECT_EQ(gate_of(results_of(apart)).exit_code, 3);
 }
 

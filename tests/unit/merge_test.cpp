@@ -36,7 +36,8 @@ Results compared(SampleRun now, const SampleRun& earlier) {
 
 TEST(Merge, RerunsFinishAShardThatWasCutOff) {
   const SampleRun cut = run_named("1", {"S.A", "S.B", "S.C"}).ends_as(0, Status::passed);
-  const SampleRun first = run_named("2", {"S.B"}, "1").ends_as(0, Status::passed).end();
+  const SampleRun first =
+      run_named("2", {"S.A", "S.B"}, "1").ends_as(0, Status::passed).ends_as(1, Status::passed).end();
   SampleRun second =
       run_named("0", {"S.C"}, "2").ends_as(0, Status::passed);  // on a machine whose clock is behind
   EXPECT_EQ(exit_code_of_merge({cut, first}), 3);
@@ -44,6 +45,8 @@ TEST(Merge, RerunsFinishAShardThatWasCutOff) {
   second.end();
   EXPECT_EQ(exit_code_of_merge({cut, second}), 3);
   EXPECT_EQ(exit_code_of_merge({second, cut, first}), 0);
+  const SampleRun without_the_pass = run_named("2", {"S.B"}, "1").ends_as(0, Status::passed).end();
+  EXPECT_EQ(exit_code_of_merge({second, cut, without_the_pass}), 3);
   start_event(second).arch = "gfx942";
   EXPECT_EQ(exit_code_of_merge({cut, first, second}), 3);
 }

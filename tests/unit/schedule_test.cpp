@@ -87,7 +87,8 @@ TEST(Schedule, BoundsWhatACrashCanLoseWithoutTheProbe) {
 TEST(Schedule, ANewLimitCutsTheBatchesThatWait) {
   Schedule schedule(1, false);
   schedule.add_binary({});
-  schedule.add({.purpose = Purpose::recheck, .tests = index_range(5), .leak_checks = LeakChecks::between_tests});
+  schedule.add(
+      {.purpose = Purpose::recheck, .tests = index_range(5), .leak_checks = LeakChecks::between_tests});
   schedule.limit_batches(0, 2);
   const Batch first = next_batch(schedule);
   EXPECT_EQ(first.tests, (Indexes{0, 1}));

@@ -41,14 +41,16 @@ class ScriptedLauncher : public Launcher {
   struct Killed {};
 
   // `tests` has the script's index of each of the run's tests.
-  ScriptedLauncher(const Script& script, std::vector<TestIndex> tests, const Simulation& how, Machine& machine)
+  ScriptedLauncher(const Script& script, std::vector<TestIndex> tests, const Simulation& how,
+                   Machine& machine)
       : script_(&script), tests_(std::move(tests)), how_(&how), machine_(&machine), random_(how.seed) {}
 
   void start(LaunchRequest request) override {
     if (request.process > 100 * script_->tests.size()) throw std::logic_error("the run does not end");
     Batch batch = request.batch;
     for (TestIndex& test : batch.tests) test = tests_[test];
-    ScriptedProcess& process = machine_->processes.emplace_back(*script_, std::move(batch), how_->uses_probe, &machine_->counts, request.process);
+    ScriptedProcess& process = machine_->processes.emplace_back(*script_, std::move(batch), how_->uses_probe,
+                                                                &machine_->counts, request.process);
     running_.push_back({std::move(request), &process, {.process = process.outcome().process}});
   }
 
@@ -72,7 +74,8 @@ class ScriptedLauncher : public Launcher {
     std::vector<RunningProcess> all;
     for (const Running& one : running_) {
       const std::vector<TestRun>& runs = one.so_far.runs;
-      all.push_back({&one.request, &one.so_far, runs.size(), static_cast<std::size_t>(std::ranges::count_if(runs, &TestRun::is_red)),
+      all.push_back({&one.request, &one.so_far, runs.size(),
+                     static_cast<std::size_t>(std::ranges::count_if(runs, &TestRun::is_red)),
                      Pace{runs.size(), how_->startup_seconds, one.so_far.test_seconds}});
     }
     return all;
@@ -85,7 +88,7 @@ class ScriptedLauncher : public Launcher {
     const std::size_t kept = std::clamp(one.process->tests_started() + 1, tests.size() - count, tests.size());
     std::vector<TestIndex> given(tests.begin() + static_cast<std::ptrdiff_t>(kept), tests.end());
     tests.resize(kept);
-    one.process->tests().resize(kept);
+    one.process->keep_first_tests(kept);
     one.handed_over += given.size();
     return given;
   }
@@ -111,7 +114,9 @@ class ScriptedLauncher : public Launcher {
   }
 
   void look_at(Running& one) const {
-    const auto renumber = [&](TestIndex& test) { test = static_cast<TestIndex>(std::ranges::lower_bound(tests_, test) - tests_.begin()); };
+    const auto renumber = [&](TestIndex& test) {
+      test = static_cast<TestIndex>(std::ranges::lower_bound(tests_, test) - tests_.begin());
+    };
     ProcessOutcome& outcome = one.so_far = one.process->outcome();
     for (TestRun& run : outcome.runs) {
       renumber(run.test);
@@ -140,7 +145,8 @@ inline Results results_of(const std::vector<Event>& events) {
 
 class ScriptedRun : private EventSink {
  public:
-  explicit ScriptedRun(Script to_run, Simulation simulation = {}) : script(std::move(to_run)), how_(std::move(simulation)) {
+  explicit ScriptedRun(Script to_run, Simulation simulation = {})
+      : script(std::move(to_run)), how_(std::move(simulation)) {
     std::vector<TestIndex> all(script.tests.size());
     std::iota(all.begin(), all.end(), 0);
     execute(all, {}, "");
@@ -156,7 +162,8 @@ class ScriptedRun : private EventSink {
     for (const auto& batch : batches) chosen.insert(batch.begin(), batch.end());
     if (chosen.empty()) return;
     for (auto& batch : batches) {
-      for (TestIndex& test : batch) test = static_cast<TestIndex>(std::distance(chosen.begin(), chosen.find(test)));
+      for (TestIndex& test : batch)
+        test = static_cast<TestIndex>(std::distance(chosen.begin(), chosen.find(test)));
     }
     how_.stop_at_step.reset();
     how_.policy.red_may_be_excused = true;
@@ -168,7 +175,8 @@ class ScriptedRun : private EventSink {
   // A word a test.
   std::string statuses() const {
     std::string words;
-    for (const TestResult& test : results.tests) words.append(words.empty() ? "" : " ").append(name_of(test.status()));
+    for (const TestResult& test : results.tests)
+      words.append(words.empty() ? "" : " ").append(name_of(test.status()));
     return words;
   }
   const Verdict& verdict(TestIndex test) const { return results.tests.at(test).verdict(); }
@@ -184,20 +192,34 @@ class ScriptedRun : private EventSink {
  private:
   void record(const Event& event) override { events.push_back(event); }
 
-  void execute(const std::vector<TestIndex>& tests, std::vector<std::vector<TestIndex>> batches, const std::string& rerun_of) {
+  void execute(const std::vector<TestIndex>& tests, std::vector<std::vector<TestIndex>> batches,
+               const std::string& rerun_of) {
     std::vector<TestCase> cases;
     cases.reserve(tests.size());
     for (const TestIndex test : tests) cases.push_back({.name = script.name_of(test)});
-    RunStarted start{.unix_time = rerun_of.empty() ? 1 : 2, .tests_in_all_shards = tests.size(), .run_id = rerun_of.empty() ? "first" : "second", .rerun_of = rerun_of, .retries = how_.policy.retries, .holds_whole_processes = true};
+    RunStarted start{.unix_time = rerun_of.empty() ? 1 : 2,
+                     .tests_in_all_shards = tests.size(),
+                     .run_id = rerun_of.empty() ? "first" : "second",
+                     .rerun_of = rerun_of,
+                     .retries = how_.policy.retries,
+                     .holds_whole_processes = true};
     if (!how_.known.empty()) start.known = {{.tests = how_.known, .reason = "known"}};
     record(start);
     record(BinarySelected{.name = "bin", .tests = cases});
-    if (how_.baseline && rerun_of.empty()) record_baseline(*how_.baseline, [&](const Event& event) { record(event); });
+    if (how_.baseline && rerun_of.empty())
+      record_baseline(*how_.baseline, [&](const Event& event) { record(event); });
 
     std::vector<Target> targets(1);
-    targets[0] = {.name = "bin", .entry = {.program = "bin"}, .adapter = adapter_for(Framework::gtest), .probe_narrows_selection = true, .tests = TestList(std::move(cases), 0)};
+    targets[0] = {.name = "bin",
+                  .entry = {.program = "bin"},
+                  .adapter = adapter_for(Framework::gtest),
+                  .probe_narrows_selection = true,
+                  .tests = TestList(std::move(cases), 0)};
     if (how_.uses_probe) targets[0].probed_environment.emplace();
-    ExecutionSettings settings{.jobs = how_.jobs, .isolates_tests = how_.isolates_tests, .policy = how_.policy, .given_batches = {{0, std::move(batches)}}};
+    ExecutionSettings settings{.jobs = how_.jobs,
+                               .isolates_tests = how_.isolates_tests,
+                               .policy = how_.policy,
+                               .given_batches = {{0, std::move(batches)}}};
     settings.policy.red_may_be_excused |= !how_.known.empty() || how_.baseline;
     ScriptedLauncher launcher(script, tests, how_, machine);
     Workers workers(launcher, how_.jobs, 1);

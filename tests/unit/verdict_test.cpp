@@ -58,7 +58,8 @@ TEST(Verdicts, AHangIsWaitedOutOnce) {
 TEST(Verdicts, NoDeathHidesAnEarlierLeak) {
   for (const bool uses_probe : {true, false}) {
     for (const Deeds& death : {that::aborts, that::is_killed}) {
-      const ScriptedRun run(tests({that::passes, that::leaks, death, that::passes}), {.uses_probe = uses_probe});
+      const ScriptedRun run(tests({that::passes, that::leaks, death, that::passes}),
+                            {.uses_probe = uses_probe});
       EXPECT_EQ(run.statuses(), "passed failed crashed passed");
       EXPECT_EQ(run.verdict(1).findings, FindingIds{"leak in S0.T1"});
     }
@@ -77,7 +78,8 @@ TEST(Verdicts, ALeakCostsOneRecheckWithTheProbeAndHalvingWithout) {
 }
 
 TEST(Verdicts, VictimsAreClearedAndNameTheirCause) {
-  const ScriptedRun run(tests({that::passes, that::poisons_and_fails, that::fails_if_poisoned, that::fails, that::fails_if_poisoned}));
+  const ScriptedRun run(tests({that::passes, that::poisons_and_fails, that::fails_if_poisoned, that::fails,
+                               that::fails_if_poisoned}));
   EXPECT_EQ(run.statuses(), "passed failed passed failed passed");
   EXPECT_FALSE(run.verdict(2).flaky);
   EXPECT_EQ(run.verdict(2).cleared, (std::vector<Clearing>{{1, Clearing::Cause::earlier_test, 1}}));
@@ -97,7 +99,8 @@ TEST(Verdicts, ManyVictimsShareOneRecheck) {
 
 TEST(Verdicts, AFailureThatDependsOnOrderStaysRedDespiteRetries) {
   for (const std::size_t retries : {0, 2}) {
-    const ScriptedRun run(tests({that::poisons, that::passes, that::fails_if_poisoned}), {.policy = {.retries = retries}});
+    const ScriptedRun run(tests({that::poisons, that::passes, that::fails_if_poisoned}),
+                          {.policy = {.retries = retries}});
     EXPECT_EQ(run.statuses(), "passed passed failed");
     EXPECT_TRUE(run.verdict(2).passes_alone);
     EXPECT_FALSE(run.verdict(2).flaky || run.verdict(2).confirmed);
@@ -106,7 +109,8 @@ TEST(Verdicts, AFailureThatDependsOnOrderStaysRedDespiteRetries) {
 
 TEST(Verdicts, AnUnrelatedRedTestDoesNotExcuseAFailureThatDependsOnOrder) {
   for (const std::size_t confirm : {0, 12}) {
-    const ScriptedRun run(tests({that::fails, that::poisons, that::fails_if_poisoned}), {.policy = {.confirm = confirm}});
+    const ScriptedRun run(tests({that::fails, that::poisons, that::fails_if_poisoned}),
+                          {.policy = {.confirm = confirm}});
     EXPECT_EQ(run.statuses(), "failed passed failed");
     EXPECT_TRUE(run.verdict(2).passes_alone);
   }
@@ -128,12 +132,14 @@ TEST(Verdicts, EveryRetryIsUsedAndNoMore) {
 }
 
 TEST(Verdicts, NoRetryClearsAnErrorReport) {
-  const ScriptedRun run(tests({that::passes, {{.act = Act::use_after_free, .times = 1}}}), {.policy = {.retries = 3}});
+  const ScriptedRun run(tests({that::passes, {{.act = Act::use_after_free, .times = 1}}}),
+                        {.policy = {.retries = 3}});
   EXPECT_EQ(run.statuses(), "passed crashed");
 }
 
 TEST(Verdicts, TheTestThatDropsACacheIsBlamedWithinTheBudget) {
-  const Script script = tests({that::fills_cache, that::passes, that::passes, that::drops_cache, that::passes});
+  const Script script =
+      tests({that::fills_cache, that::passes, that::passes, that::drops_cache, that::passes});
   const ScriptedRun run(script);
   EXPECT_EQ(run.statuses(), "passed passed passed failed passed");
   EXPECT_EQ(run.verdict(3).findings, FindingIds{"leak in S0.T0"});
@@ -145,7 +151,9 @@ TEST(Verdicts, TheTestThatDropsACacheIsBlamedWithinTheBudget) {
 }
 
 TEST(Verdicts, AKnownLeakDoesNotExcuseItsStackInAnotherTestsMemory) {
-  Script script = tests({{{.act = Act::leak, .has_common_stack = true}}, {{.act = Act::fill, .has_common_stack = true}}, that::passes});
+  Script script = tests({{{.act = Act::leak, .has_common_stack = true}},
+                         {{.act = Act::fill, .has_common_stack = true}},
+                         that::passes});
   script.tests[2].suite = 1;
   EXPECT_EQ(ScriptedRun(script, {.known = {"S0.T0"}}).exit_code(), 0);
   script.tear_downs[1] = that::drops_cache;
@@ -163,7 +171,8 @@ TEST(Verdicts, ASetUpThatARedTestBrokeIsNoProblem) {
 }
 
 TEST(Verdicts, ASpentBudgetLeavesSuspectsRed) {
-  const Script script = tests({that::poisons_and_fails, that::poisons_and_fails, that::fails_if_poisoned, that::aborts});
+  const Script script =
+      tests({that::poisons_and_fails, that::poisons_and_fails, that::fails_if_poisoned, that::aborts});
   const ScriptedRun spent(script, {.policy = {.confirm = 0}});
   EXPECT_EQ(spent.statuses(), "failed failed failed crashed");
   EXPECT_FALSE(spent.verdict(3).confirmed);
@@ -192,15 +201,18 @@ TEST(Verdicts, ASlowStartUpClearsEveryVictim) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
     std::vector<Deeds> all(30);
-    for (const Deeds& deeds : {that::fails, that::fails, that::fails, that::leaks, that::fails_if_poisoned, that::poisons_and_fails, that::poisons_and_fails})
+    for (const Deeds& deeds : {that::fails, that::fails, that::fails, that::leaks, that::fails_if_poisoned,
+                               that::poisons_and_fails, that::poisons_and_fails})
       all[random() % all.size()] = deeds;
-    const ScriptedRun batched(tests(all), {.jobs = 1 + (random() % 3), .startup_seconds = slow_startup, .seed = seed});
+    const ScriptedRun batched(tests(all),
+                              {.jobs = 1 + (random() % 3), .startup_seconds = slow_startup, .seed = seed});
     EXPECT_EQ(batched.statuses(), ScriptedRun(tests(all), {.isolates_tests = true}).statuses());
   }
 }
 
 TEST(Verdicts, ASlowStartUpLimitsTheLaunchesThatCanClearNothing) {
-  const Script script = tests({that::passes, that::hits_bug, that::passes, that::hits_bug, that::passes, that::hits_bug});
+  const Script script =
+      tests({that::passes, that::hits_bug, that::passes, that::hits_bug, that::passes, that::hits_bug});
   const auto tried_alone_under = [&](const Simulation& simulation) {
     const ScriptedRun run(script, simulation);
     EXPECT_EQ(run.statuses(), "passed crashed passed crashed passed crashed");
@@ -208,7 +220,8 @@ TEST(Verdicts, ASlowStartUpLimitsTheLaunchesThatCanClearNothing) {
   };
   EXPECT_EQ(tried_alone_under({}), 3);
   EXPECT_EQ(tried_alone_under({.startup_seconds = slow_startup}), 1);
-  EXPECT_EQ(tried_alone_under({.policy = {.confirm = Policy::confirm_all}, .startup_seconds = slow_startup}), 3);
+  EXPECT_EQ(tried_alone_under({.policy = {.confirm = Policy::confirm_all}, .startup_seconds = slow_startup}),
+            3);
 }
 
 TEST(Verdicts, AFailureIsConfirmedOnlyWithNoOtherProcessBesideIt) {
@@ -231,7 +244,8 @@ TEST(Witnesses, AreNotNeededForAKnownFailedAssertion) {
 }
 
 TEST(Witnesses, ThatARedRunSparesAreAskedForOnceItCouldBeGreen) {
-  ScriptedRun run(tests({that::passes, {{.act = Act::abort, .times = 1}}, that::passes}), {.policy = {.confirm = 0}});
+  ScriptedRun run(tests({that::passes, {{.act = Act::abort, .times = 1}}, that::passes}),
+                  {.policy = {.confirm = 0}});
   EXPECT_EQ(run.times_run(0), 1U);
   std::vector<Event> excused = run.events;
   std::get<RunStarted>(excused.front()).known = {{.tests = {"S0.T1"}}};
@@ -241,13 +255,16 @@ TEST(Witnesses, ThatARedRunSparesAreAskedForOnceItCouldBeGreen) {
 }
 
 TEST(Witnesses, StayShortBecauseALongProcessHandsOverTheRest) {
-  const auto launches = [](std::size_t jobs) { return ScriptedRun(tests(std::vector<Deeds>(500)), {.jobs = jobs}).launches(); };
+  const auto launches = [](std::size_t jobs) {
+    return ScriptedRun(tests(std::vector<Deeds>(500)), {.jobs = jobs}).launches();
+  };
   EXPECT_EQ(launches(1), 1U);
   EXPECT_GE(launches(2), 4U);
 }
 
 std::vector<Deeds> independent_tests(std::mt19937& random) {
-  const std::array ends{that::passes, that::skips, that::fails, that::hits_bug, that::aborts, that::is_killed, that::hangs};
+  const std::array ends{that::passes, that::skips,     that::fails, that::hits_bug,
+                        that::aborts, that::is_killed, that::hangs};
   std::vector<Deeds> all(1 + (random() % 24));
   const auto rarity = 1 + (random() % 6);
   for (Deeds& deeds : all) {
