@@ -165,13 +165,13 @@ class Rechecks {
   }
 
   void recheck_failure(TestIndex test, const Suspect& suspect) {
-    const std::size_t failures = suspect.failure.open.size();
-    const bool is_retry = suspect.may_be_flaky && failures <= policy_->retries;
+    const std::size_t tries = suspect.runs.size();
+    const bool is_retry = suspect.may_be_flaky && tries <= policy_->retries;
     if (suspect.failure.open.back().step().ends_process()) {
-      run_alone(test, is_retry ? Price::free : Price::budget, Company::any, is_retry ? failures : 0);
+      run_alone(test, is_retry ? Price::free : Price::budget, Company::any, is_retry ? tries : 0);
     } else if (is_retry && suspect.has_failed_unprovoked) {
       join(retries_, test, suspect);
-    } else if (failures == 1) {
+    } else if (tries == 1) {
       join(followers_, test, suspect);
     } else {
       run_alone(test, Price::budget);
