@@ -15,6 +15,8 @@ BaselineHad located(const Results& results, const FindingSighted& place) {
                   .binary = results.binaries[place.binary].name};
   if (place.test) {
     had.test = results.tests[*place.test].name();
+  } else if (!place.unselected_test.empty()) {
+    had.test = place.unselected_test;
   } else {
     had.suite = place.suite;
     had.place = place.place;
@@ -28,6 +30,24 @@ auto where_of(const BaselineHad& had) {
 
 FindingSighted place_of_test(const Results& results, TestIndex test) {
   return {.binary = results.tests[test].binary(), .test = test};
+}
+
+std::optional<FindingSighted> place_of_unselected_test(const ProblemSeen& problem) {
+  if (problem.unselected_test.empty() || !problem.binary) return std::nullopt;
+  return FindingSighted{.binary = *problem.binary, .unselected_test = problem.unselected_test};
+}
+
+// The title of its problem ends in it.
+Status status_of_unselected_test(const ProblemSeen& problem) {
+  return status_named(problem.title.substr(problem.title.rfind(' ') + 1)).value_or(Status::failed);
+}
+
+// GoogleTest names every test SUITE.TEST, and its suites may hold a slash. Boost.Test's names are paths.
+char suite_separator_in(const Results& results, const BinaryResult& binary) {
+  for (TestIndex test = binary.first_test; test < binary.end_test; ++test) {
+    if (!contains(results.tests[test].name(), ".")) return '/';
+  }
+  return '.';
 }
 
 // An id is a hash of this, and another release may hash in another way.
@@ -62,6 +82,27 @@ bool really_passed(const TestResult& test) {
   return test.status() == Status::passed && !test.verdict().flaky;
 }
 
+// A test's own verdict, where some shard had it, says more.
+void add_red_unselected_tests(const Results& earlier, std::vector<BaselineHad>& all) {
+  std::set<decltype(where_of({}))> red_tests;
+  for (const BaselineHad& had : all) red_tests.insert(where_of(had));
+  const auto add = [&](const FindingSighted& place, Status status, bool by_itself) {
+    BaselineHad had = located(earlier, place);
+    had.status = status;
+    had.fails_by_itself = by_itself;
+    if (red_tests.insert(where_of(had)).second) all.push_back(std::move(had));
+  };
+  for (const ProblemResult& result : earlier.problems) {
+    if (const auto place = place_of_unselected_test(result.problem))
+      add(*place, status_of_unselected_test(result.problem), true);
+  }
+  for (const FindingResult& found : earlier.findings) {
+    for (const FindingSighted& place : found.outside_tests) {
+      if (!place.unselected_test.empty() && !found.finding.is_advisory) add(place, Status::failed, false);
+    }
+  }
+}
+
 }  // namespace
 
 Baseline baseline_from(const Results& earlier, std::string folder) {
@@ -74,6 +115,7 @@ Baseline baseline_from(const Results& earlier, std::string folder) {
     had.status = test.status();
     had.fails_by_itself = fails_by_itself(earlier, test);
   }
+  add_red_unselected_tests(earlier, baseline.had);
   for (const FindingResult& found : earlier.findings) {
     Finding brief = found.finding;
     brief.stacks.clear();
@@ -130,6 +172,13 @@ bool BaselineIndex::had(const Finding& finding, const FindingPlace& place) const
          });
 }
 
+bool BaselineIndex::had(const ProblemSeen& problem) const {
+  const auto place = place_of_unselected_test(problem);
+  const Entries* const entries = place ? entries_at(*place) : nullptr;
+  return entries != nullptr && entries->red_test != nullptr && entries->red_test->fails_by_itself &&
+         entries->red_test->status == status_of_unselected_test(problem);
+}
+
 bool BaselineIndex::was_red_alike(TestIndex test) const {
   const Entries* const entries = entries_at(place_of_test(*results_, test));
   if (entries == nullptr || entries->red_test == nullptr) return false;
@@ -169,8 +218,9 @@ bool BaselineIndex::is_clean_outside_tests(const BaselineHad& had) const {
   for (BinaryIndex index = 0; index < results.binaries.size(); ++index) {
     const BinaryResult& binary = results.binaries[index];
     if (binary.name != had.binary || scope_of(results.run_of(index)) != had.scope) continue;
+    const std::string prefix = had.suite + suite_separator_in(results, binary);
     for (TestIndex test = binary.first_test; test < binary.end_test; ++test) {
-      const bool is_in_suite = had.suite.empty() || results.tests[test].name().starts_with(had.suite + ".");
+      const bool is_in_suite = had.suite.empty() || results.tests[test].name().starts_with(prefix);
       if (is_in_suite && really_passed(results.tests[test])) return true;
     }
   }

@@ -31,6 +31,8 @@ class BaselineIndex {
   BaselineIndex(const Baseline& baseline, const Results& results);
 
   bool had(const Finding& finding, const FindingPlace& place) const;
+  // For the failure of a test that ran although it was not selected.
+  bool had(const ProblemSeen& problem) const;
   Comparison compare() const;
   std::vector<std::string> warnings() const;
 

@@ -33,7 +33,16 @@ class KnownFailures {
   const KnownFailure* of_finding_at(const std::string& id, const FindingSighted& place) const {
     return first(place.binary, [&](const KnownFailure& known) {
       if (known.tests.empty()) return known.finding == id;
-      return (known.finding.empty() || known.finding == id) && place.test && names(known, *place.test);
+      if (!known.finding.empty() && known.finding != id) return false;
+      return place.test ? names(known, *place.test) : names(known, place.binary, place.unselected_test);
+    });
+  }
+
+  // Only the failure of a test that ran although it was not selected can be known.
+  const KnownFailure* of_problem(const ProblemSeen& problem) const {
+    if (!problem.binary) return nullptr;
+    return first(*problem.binary, [&](const KnownFailure& known) {
+      return known.finding.empty() && names(known, *problem.binary, problem.unselected_test);
     });
   }
 
@@ -48,11 +57,13 @@ class KnownFailures {
   }
 
   bool names(const KnownFailure& known, TestIndex index) const {
-    const TestResult& test = results_->tests[index];
-    return std::ranges::any_of(known.tests, [&](const std::string& glob) {
-      return glob_matches(glob, test.name()) ||
-             (glob.find("::") != std::string::npos &&
-              glob_matches(glob, test_id(results_->binaries[test.binary()].name, test.name())));
+    return names(known, binary_of(index), results_->tests[index].name());
+  }
+
+  bool names(const KnownFailure& known, BinaryIndex binary, std::string_view test) const {
+    return !test.empty() && std::ranges::any_of(known.tests, [&](const std::string& glob) {
+      return glob_matches(glob, test) || (glob.find("::") != std::string::npos &&
+                                          glob_matches(glob, test_id(results_->binaries[binary].name, test)));
     });
   }
 
@@ -104,7 +115,10 @@ void apply_excuses(Results& results, const BaselineIndex* baseline) {
     if (auto excuse = excuse_everywhere(results, found, baseline)) found.excuse = std::move(excuse);
   }
   for (ProblemResult& problem : results.problems) {
-    if (const RunStarted* run = results.run_of(problem)) problem.excuse = best_excuse(nullptr, false, *run);
+    if (const RunStarted* run = results.run_of(problem)) {
+      problem.excuse = best_excuse(known.of_problem(problem.problem),
+                                   baseline != nullptr && baseline->had(problem.problem), *run);
+    }
   }
 }
 

@@ -36,6 +36,41 @@ bool is_fault_of_machine(const std::system_error& error) {
   return number == EMFILE || number == ENFILE || number == EAGAIN || number == ENOMEM;
 }
 
+bool is_wrapped(const LaunchRequest& request) {
+  return !request.target->gpu.wrapper.empty() && request.batch.purpose != Purpose::list;
+}
+
+FollowPlan follow_plan_for(const LaunchRequest& request, const LaunchPlace& place, const LaunchPlan& plan) {
+  const Target& target = *request.target;
+  const Batch& batch = request.batch;
+  return {.process = request.process,
+          .binary_name = target.name,
+          .all_tests = &target.tests,
+          .tests = batch.tests,
+          .folder = place.folder,
+          .log = request.log.empty() ? place.folder / "log" : request.log,
+          .framework_results = plan.framework_results,
+          .token = place.token,
+          .adapter = target.adapter.get(),
+          .reader = plan.reader,
+          .ending = target.is_plain() ? &target.entry.ending : nullptr,
+          .skip_output = target.entry.skip_output,
+          .uses_probe = target.uses_probe(),
+          .has_sanitizer = target.environment.has_sanitizer,
+          .has_minimal_ubsan = target.environment.binary.has_minimal_ubsan,
+          .checks_leaks = target.environment.checks_leaks,
+          .reports_to_stderr = batch.reports_to_stderr,
+          .has_stand_in_filter = plan.has_stand_in_filter,
+          .warns_of_repeats = !batch.retire_after_report,
+          .is_wrapped = is_wrapped(request),
+          .tsan_exit_code = plan.tsan_exit_code,
+          .devices = {.vendor = target.environment.binary.gpu_vendor.value_or(GpuVendor::amd),
+                      .leaks = target.device_leaks(),
+                      .suppressions = &target.suppressions->rules,
+                      .name_frame = FrameNames(),
+                      .wrapper_log = plan.wrapper_log}};
+}
+
 }  // namespace
 
 Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::path& folder,
@@ -64,31 +99,9 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
     write_file(plan.framework_log, "");
     framework_log_ = Descriptor::open(plan.framework_log);
   }
-  follower_ = std::make_unique<Follower>(
-      FollowPlan{.process = request_.process,
-                 .binary_name = target.name,
-                 .all_tests = &target.tests,
-                 .tests = batch.tests,
-                 .folder = folder,
-                 .log = request_.log.empty() ? folder / "log" : request_.log,
-                 .framework_results = plan.framework_results,
-                 .token = place_.token,
-                 .adapter = target.adapter.get(),
-                 .reader = plan.reader,
-                 .ending = target.is_plain() ? &target.entry.ending : nullptr,
-                 .skip_output = target.entry.skip_output,
-                 .uses_probe = target.uses_probe(),
-                 .has_sanitizer = target.environment.has_sanitizer,
-                 .has_minimal_ubsan = target.environment.binary.has_minimal_ubsan,
-                 .checks_leaks = target.environment.checks_leaks,
-                 .reports_to_stderr = batch.reports_to_stderr,
-                 .has_stand_in_filter = plan.has_stand_in_filter,
-                 .warns_of_repeats = !batch.retire_after_report,
-                 .devices = {.vendor = target.environment.binary.gpu_vendor.value_or(GpuVendor::amd),
-                             .leaks = target.device_leaks(),
-                             .suppressions = &target.suppressions->rules,
-                             .name_frame = FrameNames(),
-                             .wrapper_log = plan.wrapper_log}});
+  follower_ = std::make_unique<Follower>(follow_plan_for(request_, place_, plan));
+  if (framework_log_ && is_wrapped(request_) && !log_opens_.emplace(plan.framework_log).works())
+    follower_->warn("inotify is not available, so sanrun cannot tell whether --wrap starts several ranks");
   spdlog::debug("process {} ({}, {}): {}", request_.process, name_of(batch.purpose),
                 count_of(batch.tests.size(), "test"), head_and_tail(shell_command(plan.words), 1000));
   clock_ = {};
@@ -128,12 +141,25 @@ std::size_t Launch::read_events() {
   return log_bytes_read_ - first;
 }
 
+// Without the probe, each rank opens the framework's log or connects for itself.
+std::size_t Launch::look_for_other_ranks() {
+  if (log_opens_ && log_opens_->so_far() > 1) follower_->note_several_processes();
+  if (!listener_ || !is_wrapped(request_)) return 0;
+  std::size_t bytes_read = 0;
+  for (const auto& [connection, bytes] : listener_->read_later_connections()) {
+    follower_->read_later_stream(connection, bytes);
+    bytes_read += bytes.size();
+  }
+  return bytes_read;
+}
+
 std::size_t Launch::read_output(std::span<char> buffer) {
   const std::string_view output = pipe_->read_available(buffer);
   if (!output.empty()) follower_->take_output(output, seconds());
   if (follower_->timeline().current_phase_number() == 0 && is_deadly_signal_loop(output))
     signal_group(id(), SIGKILL);
-  return output.size() + read_events();
+  const std::size_t event_bytes = read_events();
+  return output.size() + event_bytes + look_for_other_ranks();
 }
 
 // All that the pipe held at the call. A test, or what it left behind, may write for ever.
@@ -217,8 +243,9 @@ void Launch::enforce_limit(double limit, double counted_from) {
 }
 
 double Launch::current_limit() const {
-  const Phase::Kind kind = follower_->timeline().last_phase().kind;
-  if (kind != Phase::Kind::test && kind != Phase::Kind::other_test) return limits_.startup_seconds;
+  const Timeline& timeline = follower_->timeline();
+  if (!timeline.last_phase().is_any_test() && !timeline.outcome().has_several_processes)
+    return limits_.startup_seconds;
   return test_seconds_for(*request_.target, limits_);
 }
 

@@ -15,6 +15,7 @@
 #include "observe/follower.hpp"
 #include "os/descendants.hpp"
 #include "os/event_loop.hpp"
+#include "os/open_count.hpp"
 #include "os/output_pipe.hpp"
 
 namespace sanrun {
@@ -86,6 +87,7 @@ class Launch {
   std::size_t read_output(std::span<char> buffer);
   void read_all_output(std::span<char> buffer);
   std::size_t read_events();
+  std::size_t look_for_other_ranks();
   void enforce_limits();
   void enforce_limit(double limit, double counted_from);
   void begin_stopping(std::optional<Ending> cause);
@@ -97,6 +99,7 @@ class Launch {
   std::unique_ptr<OutputPipe> pipe_;
   std::unique_ptr<LoopbackListener> listener_;
   std::optional<Descriptor> framework_log_;
+  std::optional<OpenCount> log_opens_;
   std::size_t log_bytes_read_ = 0;
   std::unique_ptr<Follower> follower_;
   std::unique_ptr<Child> child_;  // none for a plain program that could not be started

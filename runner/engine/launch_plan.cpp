@@ -75,6 +75,7 @@ ProbeSettings settings_for(const Target& target, const Batch& batch, const Launc
   if (batch.purpose == Purpose::list && !target.needs_listing_file && target.framework == Framework::gtest)
     settings.add(key::printed_listing, framework_file_in(place.folder).native());
   settings.add_if(batch.check_every_test, key::check_every_test);
+  settings.add_if(batch.check_test_ends, key::check_test_ends);
   settings.add_if(batch.retire_after_report, key::retire_after_report);
   settings.add_if(target.gpu.waits && target.environment.binary.gpu_vendor, key::wait_for_devices);
   settings.add_if(target.device_leaks() != DeviceLeaks::off, key::follow_device_objects);
@@ -154,6 +155,14 @@ void keep_runtimes_handlers(Environment& environment) {
   }
 }
 
+int tsan_exit_code_in(const Environment& environment) {
+  constexpr int usual_code = 66;
+  const std::string variable = options_variable(Tool::tsan);
+  const Options options(value_of(environment, variable).value_or(""), variable);
+  return static_cast<unsigned char>(
+      parse_integer<int>(options.get("exitcode").value_or("")).value_or(usual_code));
+}
+
 std::vector<std::string> plan_tests(const Target& target, const RunRequest& request, LaunchPlan& plan,
                                     ProbeSettings& settings) {
   namespace key = probe::setting;
@@ -228,6 +237,7 @@ std::string narrower_filter_for(const Target& target, std::span<const TestIndex>
 LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPlace& place) {
   LaunchPlan plan{.environment = environment_for(target, batch, place)};
   plan.environment[std::string(probe::place_variable)] = place.mark + std::string(probe::phase_digits, '0');
+  plan.tsan_exit_code = tsan_exit_code_in(plan.environment);
   ProbeSettings settings = target.uses_probe() ? settings_for(target, batch, place) : ProbeSettings();
 
   plan.words = plan_arguments(target, batch, place, plan, settings);

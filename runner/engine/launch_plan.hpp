@@ -32,6 +32,7 @@ struct LaunchPlan {
   std::filesystem::path framework_log;                 // if its events are to be read from there
   std::shared_ptr<EventReader> reader;
   std::filesystem::path wrapper_log;
+  int tsan_exit_code = 0;
   bool has_stand_in_filter = false;
   bool selects_by_stride = false;
 };

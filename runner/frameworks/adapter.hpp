@@ -85,6 +85,8 @@ class EventReader {
 
   // The bytes may be cut anywhere.
   virtual void read(std::string_view bytes, std::vector<FrameworkEvent>& events) = 0;
+  // Whether the framework gives main this exit code for the failures that have been read.
+  virtual bool is_code_of_failed_tests(int code) const { return code == 1; }
 };
 
 // A line of the log that holds this text is that boundary.
@@ -98,6 +100,12 @@ struct FrameworkTraits {
   char suite_separator = '.';
   bool selects_exactly = false;  // else a name may bring other tests along
   bool handles_signals = false;  // around each test, and no flag stops that
+};
+
+// A process's output, cut where the framework's own lines show a test's start or end.
+struct DividedOutput {
+  std::string in_tests;
+  std::string outside_tests;
 };
 
 // One for each binary, as it remembers what the listing said.
@@ -138,6 +146,8 @@ class Adapter {
   virtual std::string_view printed_by(std::string_view /*name*/, std::string_view& /*output*/) const {
     return {};
   }
+  // Both parts are empty if no such lines show.
+  virtual DividedOutput divide_output(std::string_view /*output*/) const { return {}; }
 };
 
 // Null for a plain program.

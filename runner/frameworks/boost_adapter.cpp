@@ -4,6 +4,7 @@
 #include <array>
 
 #include "frameworks/adapters.hpp"
+#include "frameworks/boost_listing.hpp"
 #include "frameworks/boost_log.hpp"
 #include "text/strings.hpp"
 
@@ -24,40 +25,6 @@ constexpr std::string_view boost_owned_options =
     " --list_content --list_labels --catch_system_errors --color_output --result_code --auto_start_dbg"
     " --show_progress --help --usage --version -t -l -f -k -o -e -s -x -c -d -p ";
 constexpr std::string_view boost_short_options_with_value = " -t -l -f -k -o -e ";
-
-constexpr std::size_t deepest_boost_suite = 100;
-
-struct BoostUnit {
-  TestCase test;
-  std::optional<std::size_t> expected_failures;
-};
-
-// Removes the label's last field if it begins with `start`, and returns the rest of that field.
-std::string_view take_last_field(std::string_view& label, std::string_view start) {
-  const std::size_t bar = label.rfind('|');
-  std::string_view field = label.substr(bar + 1);
-  if (bar == std::string_view::npos || !consume(field, start)) return {};
-  label = label.substr(0, bar);
-  return field;
-}
-
-// tu2[shape=Mrecord,...,color=green,label="NAME|FILE(LINE)|timeout=1|expected failures=2|labels: @a"];
-std::optional<BoostUnit> boost_unit_in(std::string_view line) {
-  if (!line.starts_with("tu") || !line.ends_with("\"];")) return std::nullopt;
-  std::string_view label = line.substr(0, line.size() - 3);
-  const std::string_view style = take_until(label, '"');
-  if (!contains(style, "[shape=Mrecord,")) return std::nullopt;
-  label = label.substr(0, label.rfind("|labels:"));
-  const auto failures = parse_integer<std::size_t>(take_last_field(label, "expected failures="));
-  take_last_field(label, "timeout=");
-  const std::string_view place = take_last_field(label, "");
-  const std::size_t opening = std::min(place.rfind('('), place.size());
-  std::string_view number = place.substr(std::min(opening + 1, place.size()));
-  return BoostUnit{
-      {std::string(label), std::string(place.substr(0, opening)),
-       parse_integer<int>(take_until(number, ')')).value_or(0), !contains(style, ",color=green,")},
-      failures};
-}
 
 class BoostAdapter : public Adapter {
  public:
@@ -94,29 +61,12 @@ class BoostAdapter : public Adapter {
     return before_users({"--list_content=DOT", "--report_sink=" + file.string()}, arguments);
   }
 
-  // A graph in Graphviz's language: a line for each unit, and braces around a suite's.
   std::optional<ListedTests> read_listing(ListingOutput output,
                                           const FrameworkArguments& /*arguments*/) override {
-    if (!output.file || !output.file->ends_with("}\n}\n")) return std::nullopt;
-    ListedTests listed{.exited_normally = output.exit_code == 0};
-    std::vector<std::string> prefixes;
-    for (std::string_view rest = *output.file; !rest.empty();) {
-      const std::string_view line = take_line(rest);
-      if (line == "{" && (prefixes.empty() || listed.tests.empty())) {
-        prefixes.emplace_back();
-      } else if (line == "{") {
-        prefixes.push_back(listed.tests.back().name + "/");
-        listed.tests.pop_back();
-      } else if (line == "}" && !prefixes.empty()) {
-        prefixes.pop_back();
-      } else if (auto unit = prefixes.empty() ? std::nullopt : boost_unit_in(line)) {
-        unit->test.name.insert(0, prefixes.back());
-        if (unit->expected_failures) expected_failures_[unit->test.name] = *unit->expected_failures;
-        listed.tests.push_back(std::move(unit->test));
-      }
-      if (prefixes.size() > deepest_boost_suite) return std::nullopt;
-    }
-    return listed;
+    std::optional<BoostListing> listing = output.file ? read_boost_listing(*output.file) : std::nullopt;
+    if (!listing) return std::nullopt;
+    expected_failures_ = std::move(listing->expected_failures);
+    return ListedTests{std::move(listing->tests), output.exit_code == 0};
   }
 
   std::size_t largest_batch(const std::vector<TestCase>& tests,

@@ -35,9 +35,9 @@ void BoostLog::open_suite(Events& events) {
   events.emplace_back(SuiteStarted{join(suites_, "/")});
 }
 
-void BoostLog::close_suite(Events& events) {
+void BoostLog::close_suite(bool is_torn_down, Events& events) {
   if (const auto passed = std::exchange(suite_passed_, std::nullopt))
-    events.emplace_back(SuiteEnded{*passed});
+    events.emplace_back(SuiteEnded{*passed, is_torn_down});
 }
 
 void BoostLog::start_test(std::string name, Events& events) {
@@ -78,7 +78,7 @@ bool BoostLog::take_boundary(std::string_view text, Events& events) {
   if (text.starts_with("Entering test module \"")) {
     events.emplace_back(ProgramStarted{});
   } else if (consume(text, "Entering test suite \"")) {
-    close_suite(events);
+    close_suite(false, events);
     suites_.emplace_back(up_to_last_quote(text));
     open_suite(events);
   } else if (consume(text, "Entering test case \"")) {
@@ -86,10 +86,11 @@ bool BoostLog::take_boundary(std::string_view text, Events& events) {
   } else if (test_ && text.starts_with("Leaving test case \"")) {
     end_test(text, events);
   } else if (!suites_.empty() && text.starts_with("Leaving test suite \"")) {
-    close_suite(events);
+    close_suite(true, events);
+    events.emplace_back(OuterSuiteEnded{join(suites_, "/")});
     suites_.pop_back();
   } else if (text.starts_with("Leaving test module \"")) {
-    close_suite(events);
+    close_suite(true, events);
     events.emplace_back(ProgramEnded{all_passed_});
   } else if (!test_ && consume(text, "Test case \"")) {
     take_skip(text, false, events);
@@ -113,7 +114,7 @@ void BoostLog::read_line(std::string_view line, Events& events) {
     if (!test_ && suite_passed_) suite_passed_ = false;
     const std::size_t place_end = text.find("\": ");
     if (place_end != std::string_view::npos) text.remove_prefix(place_end + 3);
-    events.emplace_back(Remark{std::move(location), std::string(text)});
+    events.emplace_back(Remark{std::move(location), std::string(text), true});
   } else if (take_boundary(text, events)) {
     is_in_error_ = false;
   } else if (is_in_error_) {

@@ -20,6 +20,9 @@ class BoostLog : public LineReader {
   BoostLog(const std::vector<std::string_view>& asked_for, const ExpectedFailures& expected)
       : asked_for_(asked_for.begin(), asked_for.end()), expected_(&expected) {}
 
+  // It is 200 where other tests expect as many failures as there were.
+  bool is_code_of_failed_tests(int code) const override { return code == 200 || code == 201; }
+
  private:
   using Events = std::vector<FrameworkEvent>;
 
@@ -28,7 +31,7 @@ class BoostLog : public LineReader {
   void take_skip(std::string_view text, bool is_suite, Events& events);
   std::string path_of(std::string_view name) const;
   void open_suite(Events& events);
-  void close_suite(Events& events);
+  void close_suite(bool is_torn_down, Events& events);
   void start_test(std::string name, Events& events);
   void end_test(std::string_view text, Events& events);
 

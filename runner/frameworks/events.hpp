@@ -18,6 +18,7 @@ struct TestStarted {
 struct Remark {
   std::string location;
   std::string text;
+  bool is_surely_a_failure = false;
 };
 struct TestEnded {
   bool passed = false;  // else it failed or skipped itself
@@ -30,6 +31,11 @@ struct Printed {
 };
 struct SuiteEnded {
   bool passed = false;
+  bool is_torn_down = true;  // else it only makes way for a suite inside it
+};
+// The tear-down of a suite that may hold other suites is over.
+struct OuterSuiteEnded {
+  std::string name;
 };
 struct ProgramEnded {
   bool passed = false;
@@ -37,6 +43,6 @@ struct ProgramEnded {
 struct NothingNew {};
 
 using FrameworkEvent = std::variant<NothingNew, ProgramStarted, SuiteStarted, TestStarted, Remark, TestEnded,
-                                    Printed, SuiteEnded, ProgramEnded>;
+                                    Printed, SuiteEnded, OuterSuiteEnded, ProgramEnded>;
 
 }  // namespace sanrun

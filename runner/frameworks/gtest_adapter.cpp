@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <utility>
 
@@ -12,6 +13,14 @@
 
 namespace sanrun {
 namespace {
+
+constexpr std::string_view run_mark = "[ RUN      ] ";
+
+bool ends_test(std::string_view line, std::string_view name) {
+  return std::ranges::any_of(
+      std::array{"[       OK ] ", "[  FAILED  ] ", "[  SKIPPED ] "},
+      [&](const char* mark) { return contains(line, std::string(mark).append(name)); });
+}
 
 // GoogleTest copies its filter twice a test, which from about here costs milliseconds.
 bool is_costly_filter(const std::vector<std::string_view>& names) {
@@ -137,11 +146,23 @@ class GtestAdapter : public Adapter {
   }
 
   std::string_view printed_by(std::string_view name, std::string_view& output) const override {
-    constexpr std::string_view run_mark = "[ RUN      ] ";
     const std::string heading = fmt::format("{}{}\n", run_mark, name);
     const std::size_t found = output.find(heading);
     output.remove_prefix(found == std::string_view::npos ? output.size() : found + heading.size());
     return output.substr(0, output.find(run_mark));
+  }
+
+  DividedOutput divide_output(std::string_view output) const override {
+    DividedOutput divided;
+    if (!contains(output, run_mark)) return divided;
+    for (std::string_view open_test; !output.empty();) {
+      const std::string_view line = take_line(output);
+      if (const std::size_t mark = line.find(run_mark); open_test.empty() && mark != std::string_view::npos)
+        open_test = line.substr(mark + run_mark.size());
+      (open_test.empty() ? divided.outside_tests : divided.in_tests).append(line) += '\n';
+      if (!open_test.empty() && ends_test(line, open_test)) open_test = {};
+    }
+    return divided;
   }
 };
 

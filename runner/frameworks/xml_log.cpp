@@ -129,6 +129,11 @@ void XmlLog::read(std::string_view bytes, std::vector<FrameworkEvent>& events) {
   bound_unread();
 }
 
+// Catch2 gives the number of failed assertions, and since version 3.7.1 always 42.
+bool XmlLog::is_code_of_failed_tests(int code) const {
+  return is_doctest_ ? code == 1 : code == 42 || code == std::min(failed_assertions_, 255);
+}
+
 void XmlLog::start_test(const pugi::xml_node& node, std::vector<FrameworkEvent>& events) {
   const std::string key = Catalog::key_of(
       {node.attribute("name").value(), node.attribute("filename").value(), node.attribute("line").as_int()});
@@ -153,6 +158,7 @@ void XmlLog::take_remark(const pugi::xml_node& node, std::vector<FrameworkEvent>
 void XmlLog::take_opening(const pugi::xml_node& node, std::vector<FrameworkEvent>& events) {
   const std::string_view name = node.name();
   if (is_root(name)) {
+    is_doctest_ = name == "doctest";
     events.emplace_back(ProgramStarted{});
   } else if (name == "TestCase" && !node.attribute("skipped").as_bool()) {
     start_test(node, events);
@@ -160,6 +166,8 @@ void XmlLog::take_opening(const pugi::xml_node& node, std::vector<FrameworkEvent
     sections_.emplace_back(node.attribute("name").value());
   } else if (name == "OverallResult" || name == "OverallResultsAsserts") {
     result_ = result_in(node);
+  } else if (name == "OverallResults") {
+    failed_assertions_ = node.attribute("failures").as_int();
   } else if (is_captured_output(name)) {
     events.emplace_back(Printed{fmt::format("{}\n", trim(node.child_value()))});
   } else if (is_remark(name)) {

@@ -24,6 +24,7 @@ class XmlLog : public EventReader {
   XmlLog(const Catalog& catalog, std::string_view picked) : catalog_(&catalog), picked_(picked) {}
 
   void read(std::string_view bytes, std::vector<FrameworkEvent>& events) override;
+  bool is_code_of_failed_tests(int code) const override;
 
  private:
   std::optional<std::string_view> take_piece(std::string_view& rest);
@@ -43,6 +44,8 @@ class XmlLog : public EventReader {
   std::vector<std::string> sections_;
   std::optional<TestEnded> result_;
   bool is_in_suite_ = false;
+  int failed_assertions_ = 0;  // the last count, which is the whole run's
+  bool is_doctest_ = false;
   bool all_passed_ = true;
   bool is_dying_ = false;  // the framework then closes the log as if all were well
 };

@@ -23,7 +23,12 @@ class Conclusion {
 
   void draw() {
     outcome_.stop = stop();
-    for (const SuiteRecord& suite : timeline_.suites()) judge_suite(suite);
+    if (outcome_.has_several_processes) return refuse_several_processes();
+    for (const SuiteRecord& suite : timeline_.suites()) {
+      outcome_.suites.push_back(
+          {suite.name, suite.first_run, suite.end_run, suite.is_torn_down, suite.holds_device_objects});
+      judge_suite(suite);
+    }
     judge_global_fixtures();
     if (std::holds_alternative<Interrupted>(outcome_.ending)) {
       if (phase_.kind == Phase::Kind::test) outcome_.runs[phase_.index].message = "the run was interrupted";
@@ -33,9 +38,28 @@ class Conclusion {
     } else {
       judge_ending();
     }
+    for (const UnselectedRun& unselected : timeline_.unselected_runs()) judge_unselected(unselected);
   }
 
  private:
+  void refuse_several_processes() {
+    outcome_.problems.push_back(no_verdict(
+        {.title = "several processes (ranks) ran the tests at once, so no result can be given to a test",
+         .remedy = "Run them as one test: pass --framework plain, or make the command a CTest entry."}));
+  }
+
+  // A baseline reads the status from the end of the title.
+  void judge_unselected(const UnselectedRun& unselected) {
+    const TestRun& run = unselected.run;
+    const bool has_suite_passed = unselected.suite && timeline_.suites()[*unselected.suite].passed == true;
+    if (!is_red(run.status) || (run.may_be_skip && (has_suite_passed || run.message.empty()))) return;
+    ProblemSeen problem =
+        failure(fmt::format("{} ran although it was not selected: {}", unselected.name, name_of(run.status)),
+                run.message);
+    problem.unselected_test = unselected.name;
+    outcome_.problems.push_back(std::move(problem));
+  }
+
   Stop stop() const {
     if (circumstances_.retired) return Stop::retired;
     switch (phase_.kind) {
@@ -51,6 +75,7 @@ class Conclusion {
       case Phase::Kind::outside_suites:
         return Stop::between_tests;
       case Phase::Kind::after_end:
+      case Phase::Kind::unplaced:
         break;
     }
     return Stop::after_last_test;
@@ -105,7 +130,7 @@ class Conclusion {
       }
       return;
     }
-    if (!suite.set_up_remarks.empty() && suite.passed == false) {
+    if (suite.set_up_has_failed || (!suite.set_up_remarks.empty() && suite.passed == false)) {
       outcome_.blockages.push_back({.problem = failure("the set-up of suite " + suite.name + " failed",
                                                        suite.set_up_remarks, suite.name),
                                     .tests = skipped_among(suite.first_run, suite.end_run),
@@ -129,11 +154,21 @@ class Conclusion {
                                     .tests = skipped_among(0, outcome_.runs.size())});
     }
     if (!tear_down.empty()) outcome_.problems.push_back(failure("the global tear-down failed", tear_down));
-    const auto has_failed = [](const SuiteRecord& suite) { return suite.passed == false; };
     if (timeline_.program_passed() == false && set_up.empty() && tear_down.empty() &&
-        std::ranges::none_of(timeline_.suites(), has_failed)) {
+        !has_failure_in_a_suite())
       outcome_.problems.push_back(failure("an assertion failed outside any test", timeline_.last_output()));
-    }
+  }
+
+  // A suite's own word that it failed is not enough: something must be left to show for it.
+  bool has_failure_in_a_suite() const {
+    const auto has_failed = [&](const SuiteRecord& suite) {
+      const auto runs = std::span(outcome_.runs).subspan(suite.first_run, suite.end_run - suite.first_run);
+      return suite.passed == false && (!suite.set_up_remarks.empty() || !suite.tear_down_remarks.empty() ||
+                                       std::ranges::any_of(runs, is_red, &TestRun::status));
+    };
+    return std::ranges::any_of(timeline_.suites(), has_failed) ||
+           std::ranges::any_of(timeline_.unselected_runs(),
+                               [](const UnselectedRun& unselected) { return is_red(unselected.run.status); });
   }
 
   std::string last_words() const {
@@ -146,18 +181,13 @@ class Conclusion {
                                    : parse_reports(timeline_.last_output()).startup_failure;
   }
 
-  ProblemSeen death_outside_tests() const {
-    return failure(fmt::format("the process {} {}", describe(outcome_.ending), timeline_.describe(phase_)),
+  ProblemSeen death_outside_tests(const Ending& ending) const {
+    return failure(fmt::format("the process {} {}", describe(ending), timeline_.describe(phase_)),
                    last_words(), timeline_.suite_at(phase_));
   }
 
   // The finding says more than an exit code would.
-  bool died_of_finding() const {
-    return !std::holds_alternative<TimedOut>(outcome_.ending) &&
-           std::ranges::any_of(outcome_.outside_findings, [&](const OutsideFinding& outside) {
-             return !is_leak(outside.finding) && outside.place == timeline_.describe(phase_);
-           });
-  }
+  bool died_of_finding() const { return died_of_report(timeline_, reports_, circumstances_.exit); }
 
   void judge_ending() {
     switch (outcome_.stop) {
@@ -165,12 +195,15 @@ class Conclusion {
         judge_failed_start();
         break;
       case Stop::in_suite_set_up:
-        outcome_.blockages.push_back({.problem = death_outside_tests(),
+        outcome_.blockages.push_back({.problem = death_outside_tests(outcome_.ending),
                                       .tests = circumstances_.tests_in_suite(timeline_.suite_at(phase_)),
                                       .follows_red_test = has_red_run_before(outcome_.runs.size())});
         break;
       case Stop::in_test:
-        if (phase_.kind == Phase::Kind::test) judge_open_test(outcome_.runs[phase_.index]);
+        // For an unselected test too, a fatal report is all that needs an excuse.
+        if (TestRun& run = *timeline_.run_at(phase_);
+            phase_.kind == Phase::Kind::test || !run.message.empty() || !died_of_finding())
+          judge_open_test(run);
         break;
       case Stop::between_tests:
       case Stop::after_last_test:
@@ -183,7 +216,7 @@ class Conclusion {
 
   void judge_failed_start() {
     if (died_of_finding()) return;
-    ProblemSeen problem = death_outside_tests();
+    ProblemSeen problem = death_outside_tests(outcome_.ending);
     if (const auto cause = tool_failure()) {
       problem = no_verdict(*cause);
     } else if (std::holds_alternative<TimedOut>(outcome_.ending)) {
@@ -212,29 +245,20 @@ class Conclusion {
     run.message = std::move(message);
   }
 
-  bool is_explained(int exit_code) const {
-    // The probe's leak check leaves the exit code alone, but the program may have made one of its own.
-    const bool may_be_of_leak = !circumstances_.has_probe || exit_code == 1 || exit_code == 23;
-    const auto explains = [&](const Finding& finding) {
-      return !finding.is_advisory && (may_be_of_leak || !is_leak(finding));
-    };
-    const auto has_cause = [&](const TestRun& run) {
-      return is_red(run.status) || std::ranges::any_of(run.findings, explains);
-    };
-    return exit_code == 0 || timeline_.program_passed() == false ||
-           std::ranges::any_of(outcome_.runs, has_cause) ||
-           std::ranges::any_of(outcome_.outside_findings, explains, &OutsideFinding::finding) ||
-           !outcome_.loose_findings.empty();
-  }
-
   void judge_late_ending() {
     if (const auto& cause = reports_.tool_failure()) {
       outcome_.problems.push_back(no_verdict(*cause));
       return;
     }
     const auto* exited = std::get_if<Exited>(&outcome_.ending);
-    if (exited != nullptr && outcome_.stop == Stop::after_last_test && is_explained(exited->code)) return;
-    if (!died_of_finding()) outcome_.problems.push_back(death_outside_tests());
+    if (exited == nullptr || outcome_.stop != Stop::after_last_test) {
+      if (!died_of_finding()) outcome_.problems.push_back(death_outside_tests(outcome_.ending));
+      return;
+    }
+    const ExitJudgement judgement = judge_exit_code(exited->code, timeline_, reports_, circumstances_.exit);
+    outcome_.exit_code_is_in_doubt = judgement.is_in_doubt;
+    if (const auto code = judgement.unexplained_code)
+      outcome_.problems.push_back(death_outside_tests(Exited{*code}));
   }
 
   Timeline& timeline_;

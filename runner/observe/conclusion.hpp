@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "observe/exit_code.hpp"
 #include "observe/report_pinner.hpp"
 #include "observe/timeline.hpp"
 
@@ -16,7 +17,7 @@ struct Circumstances {
   bool has_sanitizer = false;
   bool retired = false;
   std::function<std::vector<TestIndex>(std::string_view suite)> tests_in_suite;
-  bool has_probe = false;
+  ExitFacts exit;
 };
 
 void conclude(Timeline& timeline, const ReportPinner& reports, const Circumstances& circumstances);

@@ -23,7 +23,7 @@ bool is_device_asan_report(const Finding& finding) {
 void DevicePinner::take_error(int code, std::string_view text) {
   const Phase phase = timeline_->last_phase();
   failed_wait_ = {gpu_error_finding(plan_->vendor, code, text), phase};
-  if (phase.kind == Phase::Kind::test) timeline_->outcome().runs[phase.index].status = Status::failed;
+  if (phase.kind == Phase::Kind::test) timeline_->run_at(phase)->status = Status::failed;
 }
 
 void DevicePinner::take_out_of_memory(std::uint64_t bytes) {
@@ -34,19 +34,21 @@ void DevicePinner::take_out_of_memory(std::uint64_t bytes) {
 void DevicePinner::take_objects(probe::CheckKind kind, const std::filesystem::path& file) {
   std::vector<TestRun>& runs = timeline_->outcome().runs;
   const bool is_final = kind == probe::CheckKind::final;
+  for (SuiteRecord& suite : timeline_->suites()) suite.holds_device_objects = false;
   if (file.empty()) return;
   std::vector<DeviceObjects> allocated = read_device_objects(file, plan_->name_frame);
   if (allocated.empty()) reports_->note_lost_report();
   for (DeviceObjects& objects : allocated) {
     const Phase phase = timeline_->phase(objects.phase);
+    if (phase.kind == Phase::Kind::test) runs[phase.index].was_clean_at_its_end = false;
     if (is_final) {
       pin_leak(std::move(objects));
     } else if (phase.kind == Phase::Kind::test && phase.index < timeline_->finished_runs()) {
       TestRun& run = runs[phase.index];
       if (run.leak_check != LeakCheck::suspected) run.leak_check = LeakCheck::holds_device_objects;
-      run.was_clean_at_its_end = false;
-    } else if (timeline_->has_suite_ended(phase)) {
-      reports_->suspect_fixture(objects.phase);
+    } else if (phase.is_fixture_of_suite() && timeline_->suites()[phase.index].is_torn_down) {
+      timeline_->suites()[phase.index].holds_device_objects = true;
+      leaks_->suspect_fixture(objects.phase);
     }
   }
   std::filesystem::remove(file);
@@ -57,8 +59,8 @@ void DevicePinner::pin_leak(DeviceObjects objects) {
   ProcessOutcome& outcome = timeline_->outcome();
   const Phase phase = timeline_->phase(objects.phase);
   TestRun* const run = phase.kind == Phase::Kind::test ? &outcome.runs[phase.index] : nullptr;
-  identify(leak, run != nullptr ? (*tests_)[run->test].name : "");
-  if (reports_->has_seen_leak(objects.handles, leak, phase)) return;
+  identify(leak, reports_->name_of_test_at(phase));
+  if (leaks_->has_seen_leak(objects.handles, leak, phase)) return;
   if (const SuppressionRule* rule = device_leak_rule_for(leak, *plan_->suppressions)) {
     reports_->count_hit({rule->rule, leak.objects, leak.bytes});
     return;
@@ -77,6 +79,11 @@ std::optional<DevicePinner::Fault> DevicePinner::first_printed_fault() const {
     std::vector<Finding> faults = find_gpu_faults(outcome.runs[run].output);
     if (!faults.empty()) return Fault{std::move(faults.front()), {Phase::Kind::test, run}};
   }
+  const std::vector<UnselectedRun>& unselected = timeline_->unselected_runs();
+  for (std::uint32_t run = 0; run < unselected.size(); ++run) {
+    std::vector<Finding> faults = find_gpu_faults(unselected[run].run.output);
+    if (!faults.empty()) return Fault{std::move(faults.front()), {Phase::Kind::other_test, run}};
+  }
   if (!std::holds_alternative<Signalled>(outcome.ending)) return std::nullopt;
   std::vector<Finding> faults = find_gpu_faults(timeline_->last_output());
   if (faults.empty()) return std::nullopt;
@@ -84,14 +91,16 @@ std::optional<DevicePinner::Fault> DevicePinner::first_printed_fault() const {
 }
 
 void DevicePinner::pin_fault(Finding finding, Phase phase) {
+  // The fault may be from before the second process showed.
+  if (timeline_->outcome().has_several_processes) phase = timeline_->last_phase();
   if (phase.kind == Phase::Kind::test) {
     TestRun& run = timeline_->outcome().runs[phase.index];
     if (std::ranges::any_of(run.findings, is_device_asan_report)) return;
     // Under handle_abort, the runtime's way of ending the process would count as a second bug.
     std::erase_if(run.findings, [](const Finding& other) { return other.kind == "ABRT"; });
-    sign_with_test(finding, (*tests_)[run.test].name);
   }
-  reports_->pin(std::move(finding), phase);
+  if (phase.is_any_test()) sign_with_test(finding, reports_->name_of_test_at(phase));
+  reports_->pin_own_error(std::move(finding), phase);
 }
 
 bool DevicePinner::pin_wrapper_reports() {

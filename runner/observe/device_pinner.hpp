@@ -10,6 +10,7 @@
 
 #include "model/device.hpp"
 #include "observe/device_objects.hpp"
+#include "observe/leak_pinner.hpp"
 #include "observe/report_pinner.hpp"
 
 namespace sanrun {
@@ -24,8 +25,8 @@ struct DevicePlan {
 
 class DevicePinner {
  public:
-  DevicePinner(const DevicePlan& plan, Timeline& timeline, ReportPinner& reports, const TestList& tests)
-      : plan_(&plan), timeline_(&timeline), reports_(&reports), tests_(&tests) {}
+  DevicePinner(const DevicePlan& plan, Timeline& timeline, ReportPinner& reports, LeakPinner& leaks)
+      : plan_(&plan), timeline_(&timeline), reports_(&reports), leaks_(&leaks) {}
 
   void take_error(int code, std::string_view text);
   void take_out_of_memory(std::uint64_t bytes);
@@ -51,7 +52,7 @@ class DevicePinner {
   const DevicePlan* plan_;
   Timeline* timeline_;
   ReportPinner* reports_;
-  const TestList* tests_;
+  LeakPinner* leaks_;
   std::optional<Fault> failed_wait_;
   std::map<std::size_t, std::uint64_t> refused_bytes_;  // by run
 };

@@ -20,7 +20,7 @@ constexpr std::size_t longest_printed_section = std::size_t{64} << 10U;
 
 bool is_boundary(const FrameworkEvent& event) {
   return !std::holds_alternative<NothingNew>(event) && !std::holds_alternative<Remark>(event) &&
-         !std::holds_alternative<Printed>(event);
+         !std::holds_alternative<Printed>(event) && !std::holds_alternative<OuterSuiteEnded>(event);
 }
 
 }  // namespace
@@ -31,9 +31,10 @@ Follower::Follower(FollowPlan plan)
                           ? kept_per_test
                           : kept_in_one_piece),
       timeline_(
-          plan_.process, [this](std::string_view name) { return find_in_batch(name); }, log_),
+          plan_.process, [this](std::string_view name) { return find_test(name); }, log_),
       reports_(plan_.folder, timeline_, *plan_.all_tests),
-      devices_(plan_.devices, timeline_, reports_, *plan_.all_tests),
+      leaks_(timeline_, reports_),
+      devices_(plan_.devices, timeline_, reports_, leaks_),
       splitter_(
           plan_.token, [this](std::string_view bytes) { take_printed(bytes); },
           [this](probe::Kind kind, std::string_view payload) { take_message(kind, payload); }),
@@ -52,16 +53,25 @@ std::string Follower::id_of(TestIndex test) const {
 
 void Follower::warn(std::string text) { timeline_.outcome().warnings.push_back(std::move(text)); }
 
-std::optional<TestIndex> Follower::find_in_batch(std::string_view name) {
+Timeline::NamedTest Follower::find_test(std::string_view name) {
   if (next_expected_ < plan_.tests.size() && (*plan_.all_tests)[plan_.tests[next_expected_]].name == name) {
-    return plan_.tests[next_expected_++];
+    return {plan_.tests[next_expected_++], true};
   }
   const std::optional<TestIndex> test = plan_.all_tests->find(name);
-  if (test && std::ranges::binary_search(plan_.tests, *test)) return test;
-  if (plan_.adapter->traits().selects_exactly && !std::exchange(has_warned_of_other_tests_, true)) {
-    warn(plan_.binary_name + " ran tests that it was not asked for; their results there were left aside");
-  }
-  return std::nullopt;
+  if (test && std::ranges::binary_search(plan_.tests, *test)) return {test, true};
+  if (plan_.adapter->traits().selects_exactly && !std::exchange(has_warned_of_other_tests_, true))
+    warn(plan_.binary_name + " ran tests that it was not asked for");
+  return {test, false};
+}
+
+// A plain program is one test, however many processes it takes.
+void Follower::note_several_processes() {
+  if (!ending_) timeline_.give_up_placing();
+}
+
+void Follower::read_later_stream(std::size_t connection, std::string_view bytes) {
+  ranks_.read_later_stream(connection, bytes, *plan_.adapter);
+  if (ranks_.has_seen_another_rank()) note_several_processes();
 }
 
 void Follower::take_output(std::string_view bytes, double now) {
@@ -93,6 +103,9 @@ void Follower::take_event_bytes(std::string_view bytes) {
 
 void Follower::take_event(const FrameworkEvent& event) {
   if (const auto* printed = std::get_if<Printed>(&event)) take_printed(printed->text);
+  if (const auto* test = std::get_if<TestStarted>(&event);
+      test && ranks_.note_test_of_first_stream(test->name))
+    note_several_processes();
   if (!plan_.uses_probe && is_boundary(event)) timeline_.open_phase(now_);
   const Phase before = timeline_.last_phase();
   timeline_.take(event, now_);
@@ -106,6 +119,8 @@ void Follower::take_event(const FrameworkEvent& event) {
 void Follower::take_message(probe::Kind kind, std::string_view payload) {
   switch (kind) {
     case probe::Kind::hello:
+      // The probe keeps itself out of every child, so only a wrapper can have started another.
+      if (++probe_.processes > 1) note_several_processes();
       probe_.works = payload.starts_with('1');
       probe_.tells_skips = payload.at(1) == '1';
       probe_.narrows_selection = payload.at(2) == '1';
@@ -137,8 +152,8 @@ void Follower::take_message(probe::Kind kind, std::string_view payload) {
       reports_.take_stacks(payload);
       break;
     case probe::Kind::leak_check:
-      reports_.take_leak_check(static_cast<probe::CheckKind>(payload.at(0)), payload.at(1) == '1',
-                               payload.substr(2));
+      leaks_.read_check(static_cast<probe::CheckKind>(payload.at(0)), payload.at(1) == '1',
+                        payload.substr(2));
       break;
     case probe::Kind::death_test: {
       const std::string_view file = take_until(payload, ' ');
@@ -154,6 +169,9 @@ void Follower::take_message(probe::Kind kind, std::string_view payload) {
       break;
     case probe::Kind::retired:
       probe_.has_retired = true;
+      break;
+    case probe::Kind::exit_code:
+      probe_.exit_calls.add(parse_integer<int>(payload).value_or(0));
       break;
     case probe::Kind::device_error: {
       const int code = parse_integer<int>(take_until(payload, ' ')).value_or(0);
@@ -195,7 +213,7 @@ std::string Follower::whole_output() { return log_.read(log_.whole(), 2 * kept_i
 
 void Follower::finish_without_probe(int process_id) {
   const std::string output = whole_output();
-  reports_.take_unplaced_files(process_id, output, plan_.reports_to_stderr);
+  reports_.take_unplaced_files(process_id, output, plan_.reports_to_stderr, *plan_.adapter);
 
   ProcessOutcome& outcome = timeline_.outcome();
   const bool has_exited = timeline_.program_passed() && std::holds_alternative<Exited>(outcome.ending);
@@ -235,9 +253,15 @@ void Follower::find_printed_skips(std::string_view output) {
 }
 
 void Follower::settle_skips() {
-  std::vector<TestRun>& runs = timeline_.outcome().runs;
+  std::vector<std::pair<std::string, TestRun*>> unsure;
+  for (TestRun& run : timeline_.outcome().runs) {
+    if (run.may_be_skip) unsure.emplace_back((*plan_.all_tests)[run.test].name, &run);
+  }
+  for (UnselectedRun& unselected : timeline_.unselected_runs()) {
+    if (unselected.run.may_be_skip) unsure.emplace_back(unselected.name, &unselected.run);
+  }
   const std::filesystem::path& file = plan_.framework_results;
-  if (std::ranges::none_of(runs, &TestRun::may_be_skip) || !std::filesystem::is_regular_file(file)) return;
+  if (unsure.empty() || !std::filesystem::is_regular_file(file)) return;
   const bool is_too_large = is_framework_file_too_large(file);
   const auto skipped =
       is_too_large ? std::nullopt : plan_.adapter->read_skips(read_framework_file(file).value_or(""));
@@ -248,9 +272,9 @@ void Follower::settle_skips() {
         is_too_large ? fmt::format("over the limit of {} MiB", largest_framework_file_mib) : "corrupt"));
     return;
   }
-  for (TestRun& run : runs) {
-    const bool was_unsure = std::exchange(run.may_be_skip, false);
-    if (was_unsure && skipped->contains((*plan_.all_tests)[run.test].name)) run.status = Status::skipped;
+  for (const auto& [name, run] : unsure) {
+    run->may_be_skip = false;
+    if (skipped->contains(name)) run->status = Status::skipped;
   }
 }
 
@@ -287,7 +311,7 @@ void Follower::finish_tests(int process_id) {
   ProcessOutcome& outcome = timeline_.outcome();
   if (plan_.uses_probe) {
     reports_.take_remaining_files(probe_.works ? probe_.process_id : process_id,
-                                  probe_.dying_since.has_value());
+                                  probe_.dying_since.has_value(), [this] { return whole_output(); });
     for (std::size_t run = 0; run < outcome.runs.size(); ++run) {
       if (outcome.runs[run].is_red() || outcome.runs[run].status == Status::not_run)
         timeline_.load_output(run);
@@ -306,8 +330,12 @@ void Follower::finish_tests(int process_id) {
                          [&](TestIndex test) { return (*plan_.all_tests)[test].name.starts_with(prefix); });
     return tests;
   };
-  conclude(timeline_, reports_, {plan_.has_sanitizer, probe_.has_retired, tests_in_suite, probe_.works});
-  outcome.fixtures = fixtures_seen_in(timeline_, plan_.tests.size(), reports_.leaking_fixtures());
+  const ExitFacts exit{.calls = probe_.works ? std::optional(probe_.exit_calls) : std::nullopt,
+                       .reader = plan_.reader.get(),
+                       .tsan_exit_code = plan_.tsan_exit_code,
+                       .is_wrapped = plan_.is_wrapped};
+  conclude(timeline_, reports_, {plan_.has_sanitizer, probe_.has_retired, tests_in_suite, exit});
+  outcome.fixtures = fixtures_seen_in(timeline_, plan_.tests.size(), leaks_.leaking_fixtures());
 }
 
 ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {

@@ -12,9 +12,12 @@
 #include "model/test_list.hpp"
 #include "observe/device_pinner.hpp"
 #include "observe/ending_watch.hpp"
+#include "observe/exit_code.hpp"
+#include "observe/leak_pinner.hpp"
 #include "observe/line_watch.hpp"
 #include "observe/message_splitter.hpp"
 #include "observe/output_log.hpp"
+#include "observe/rank_watch.hpp"
 #include "observe/report_pinner.hpp"
 #include "observe/timeline.hpp"
 
@@ -43,6 +46,8 @@ struct FollowPlan {
   bool reports_to_stderr = false;
   bool has_stand_in_filter = false;
   bool warns_of_repeats = false;  // that a report may have hidden the same one in later tests
+  bool is_wrapped = false;
+  int tsan_exit_code = 0;
   DevicePlan devices;
 };
 
@@ -59,6 +64,8 @@ struct ProbeState {
   std::optional<double> dying_since;
   bool is_parked = false;
   bool has_retired = false;
+  int processes = 0;  // in which it has woken
+  ExitCalls exit_calls;
 };
 
 class Follower {
@@ -72,6 +79,11 @@ class Follower {
   void take_output(std::string_view bytes, double now);
   // The framework's events, where no probe carries them.
   void take_events(std::string_view bytes, double now);
+  // The same from a later connection, which is that of another rank or of a test's child.
+  void read_later_stream(std::size_t connection, std::string_view bytes);
+  // More than one process is running the batch. No test of it then gets a status.
+  void note_several_processes();
+  void warn(std::string text);
   bool runs_batch_in_order() const {
     return next_expected_ == timeline_.outcome().runs.size() && !timeline_.ran_other_tests();
   }
@@ -94,7 +106,7 @@ class Follower {
   bool has_cut_output() const { return log_.has_cut(); }
 
  private:
-  std::optional<TestIndex> find_in_batch(std::string_view name);
+  Timeline::NamedTest find_test(std::string_view name);
   void take_printed(std::string_view bytes);
   void take_message(probe::Kind kind, std::string_view payload);
   void take_event_bytes(std::string_view bytes);
@@ -106,14 +118,15 @@ class Follower {
   void find_printed_skips(std::string_view output);
   void settle_skips();
   void warn_of_hidden_repeats();
-  void warn(std::string text);
   std::string id_of(TestIndex test) const;
 
   FollowPlan plan_;
   OutputLog log_;
   Timeline timeline_;
   ReportPinner reports_;
+  LeakPinner leaks_;
   DevicePinner devices_;
+  RankWatch ranks_;
   MessageSplitter splitter_;
   ProbeState probe_;
   std::optional<EndingWatch> ending_;

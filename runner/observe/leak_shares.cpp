@@ -31,4 +31,11 @@ std::map<std::size_t, LeakShares::Share> LeakShares::of(const Report& leak) cons
   return shares;
 }
 
+Finding share_of(const Finding& leak, LeakShares::Share share, bool in_full) {
+  Finding finding = in_full ? leak : Finding{.id = leak.id, .tool = leak.tool, .kind = leak.kind};
+  finding.bytes = share.bytes;
+  finding.objects = share.objects;
+  return finding;
+}
+
 }  // namespace sanrun

@@ -29,4 +29,7 @@ class LeakShares {
   std::unordered_map<std::uint64_t, std::size_t> phases_;
 };
 
+// Without `in_full` it has neither stacks nor text.
+Finding share_of(const Finding& leak, LeakShares::Share share, bool in_full);
+
 }  // namespace sanrun

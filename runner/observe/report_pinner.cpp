@@ -15,15 +15,6 @@ namespace sanrun {
 namespace {
 
 constexpr std::size_t longest_stacks = std::size_t{64} << 10U;
-// When thousands of tests share one leak, the later ones get no copy of its stacks.
-constexpr std::size_t most_full_copies = 256;
-
-Finding share_of(const Finding& leak, LeakShares::Share share, bool in_full) {
-  Finding finding = in_full ? leak : Finding{.id = leak.id, .tool = leak.tool, .kind = leak.kind};
-  finding.bytes = share.bytes;
-  finding.objects = share.objects;
-  return finding;
-}
 
 // A pattern that any text matches asks for nothing.
 bool asks_for(std::string_view pattern, std::string_view report) {
@@ -35,22 +26,16 @@ bool asks_for(std::string_view pattern, std::string_view report) {
   }
 }
 
-// Beside libasan, GCC's UBSan writes its report to stderr and only its SUMMARY to the file. That line is
-// what makes the printed text believable.
-std::vector<Finding> findings_behind(const std::vector<Report>& summaries, std::string_view output) {
-  if (summaries.empty()) return {};
-  const ParsedLog printed = parse_reports(output);
-  std::vector<Finding> findings;
-  for (const Report& summary : summaries) {
-    const auto report = std::ranges::find_if(printed.reports, [&](const Report& candidate) {
-      return candidate.finding.tool == Tool::ubsan &&
-             contains(candidate.finding.text,
-                      fmt::format("{}:{}:", summary.finding.file, summary.finding.line));
-    });
-    findings.push_back(report != printed.reports.end() ? report->finding : summary.finding);
-  }
-  return findings;
+bool is_printed_only_outside_tests(const Finding& finding, const DividedOutput& output) {
+  std::string_view text = finding.text;
+  std::string_view heading = take_line(text);
+  if (heading.starts_with("=====")) heading = take_line(text);
+  return !is_leak(finding) && !heading.empty() && contains(output.outside_tests, heading) &&
+         !contains(output.in_tests, heading);
 }
+
+// A runtime's file is named after its process.
+std::string_view writer_of(std::string_view file) { return file.substr(file.rfind('.') + 1); }
 
 }  // namespace
 
@@ -61,15 +46,33 @@ void ReportPinner::note_tool_state(const ParsedLog& log) {
   for (const SuppressionHit& hit : log.suppression_hits) hits_[hit.rule] = hit;
 }
 
+std::string ReportPinner::name_of_test_at(Phase phase) const {
+  return phase.kind == Phase::Kind::test ? (*tests_)[timeline_->outcome().runs[phase.index].test].name
+                                         : timeline_->unselected_test_at(phase);
+}
+
 void ReportPinner::pin(Finding finding, Phase phase) {
   ProcessOutcome& outcome = timeline_->outcome();
+  if (phase.is_any_test() && !finding.stacks.empty()) identify(finding, name_of_test_at(phase));
   if (phase.kind == Phase::Kind::test) {
-    TestRun& run = outcome.runs[phase.index];
-    if (!finding.stacks.empty()) identify(finding, (*tests_)[run.test].name);
-    run.findings.push_back(std::move(finding));
-  } else if (phase.kind != Phase::Kind::other_test) {
-    outcome.outside_findings.push_back(
-        {std::move(finding), timeline_->suite_at(phase), timeline_->describe(phase)});
+    outcome.runs[phase.index].findings.push_back(std::move(finding));
+    return;
+  }
+  // A test that began as the process was being ended will run again, and has had no chance to clean up.
+  if (phase.kind == Phase::Kind::unplaced && is_leak(finding) && !outcome.has_several_processes) return;
+  outcome.outside_findings.push_back({std::move(finding), timeline_->suite_at(phase),
+                                      timeline_->describe(phase), timeline_->unselected_test_at(phase)});
+}
+
+void ReportPinner::pin_own_error(Finding finding, Phase phase) {
+  if (!finding.is_advisory) own_errors_.push_back({finding.tool, phase});
+  pin(std::move(finding), phase);
+}
+
+void ReportPinner::pin_own_errors(const ParsedLog& log, Phase phase) {
+  summaries_.add(log, "", timeline_->current_phase_number());
+  for (const Report& report : log.reports) {
+    if (!is_leak(report.finding)) pin_own_error(report.finding, phase);
   }
 }
 
@@ -98,120 +101,30 @@ void ReportPinner::doubt_passes_if_reports_are_lost() {
   }
 }
 
-// Those reports are read when the process ends, and a verdict before then would outlast a kill of sanrun.
-void ReportPinner::hold_back_tests_with_child_reports() {
-  for (const std::string& file : folder_.runtimes_files()) {
-    const Phase phase = timeline_->phase(phase_of_child_file(file).value_or(0));
-    if (phase.kind == Phase::Kind::test && phase.index < timeline_->finished_runs())
-      timeline_->outcome().runs[phase.index].leak_check = LeakCheck::suspected;
-  }
-}
-
 void ReportPinner::take_report(std::string_view file) {
   if (std::error_code missing; std::filesystem::is_empty(folder_ / file, missing) || missing)
     note_lost_report();
   ParsedLog log = folder_.parse(file);
   note_tool_state(log);
-  const Phase phase = timeline_->phase(timeline_->current_phase_number());
-  for (Report& report : log.reports) {
-    // A check that the test makes itself also shows earlier tests' leaks. The last check says whose they are.
-    if (is_one_test_) {
-      pin_once(std::move(report.finding));
-    } else if (!is_leak(report.finding)) {
-      pin(std::move(report.finding), phase);
-    }
+  if (is_one_test_) {
+    summaries_.add(log, "", 0);
+    for (Report& report : log.reports) pin_once(std::move(report.finding));
+    return;
   }
+  // A check that the test makes itself also shows earlier tests' leaks. The last check says whose they are.
+  own_check_found_leaks_ |= std::ranges::any_of(log.reports, is_leak, &Report::finding);
+  pin_own_errors(log, timeline_->phase(timeline_->current_phase_number()));
 }
 
 void ReportPinner::take_printed_reports(std::string_view output, bool are_in_current_phase) {
   for (Report& report : parse_reports(output).reports) {
     if (report.finding.tool != Tool::ubsan) continue;
     if (are_in_current_phase) {
-      pin(std::move(report.finding), timeline_->last_phase());
+      pin_own_error(std::move(report.finding), timeline_->last_phase());
     } else {
       unplaced_printed_.push_back(std::move(report.finding));
     }
   }
-}
-
-void ReportPinner::take_leak_check(probe::CheckKind kind, bool found_leaks, std::string_view file) {
-  const ParsedLog log = folder_.parse(file);
-  note_tool_state(log);
-  if (found_leaks && log.reports.empty()) {
-    note_lost_report();
-    return;
-  }
-  ProcessOutcome& outcome = timeline_->outcome();
-  const Phase::Kind where = timeline_->last_phase().kind;
-  const bool is_in_test = where == Phase::Kind::test || where == Phase::Kind::other_test;
-  const bool is_proof = kind == probe::CheckKind::final || (kind == probe::CheckKind::dying && !is_in_test);
-  if (log.leak_limit_reached && !is_proof) return;
-
-  leaking_fixtures_.clear();
-  for (std::size_t run = 0; run < timeline_->finished_runs(); ++run)
-    outcome.runs[run].leak_check = LeakCheck::done;
-  if (is_proof) {
-    outcome.leak_limit_reached = log.leak_limit_reached;
-    pin_leaks(log, file, kind == probe::CheckKind::dying);
-  } else {
-    suspect_leaks(log, file, kind);
-  }
-  if (kind == probe::CheckKind::boundary) hold_back_tests_with_child_reports();
-  // Another thread may have reported while the check ran.
-  for (const Report& report : log.reports) {
-    if (!is_leak(report.finding) && kind != probe::CheckKind::dying)
-      pin(report.finding, timeline_->last_phase());
-  }
-  if (!file.empty()) std::filesystem::remove(folder_ / file);
-}
-
-void ReportPinner::pin_leaks(const ParsedLog& log, std::string_view file, bool only_on_tests) {
-  const LeakShares shares(folder_ / file);
-  for (const Report& leak : log.reports) {
-    if (!is_leak(leak.finding)) continue;
-    for (const LeakedObject& object : leak.objects) leaked_addresses_.insert(object.address);
-    std::size_t copies = 0;
-    for (const auto& [number, share] : shares.of(leak)) {
-      const Phase phase = timeline_->phase(number);
-      if (phase.kind == Phase::Kind::other_test) continue;
-      if (only_on_tests && phase.kind != Phase::Kind::test) {
-        suspect_fixture(number);
-        continue;
-      }
-      // An id that rests on a test's own body is only settled once the test is known.
-      const bool in_full = copies++ < most_full_copies || leak.finding.function.starts_with("TestBody");
-      pin(share_of(leak.finding, share, in_full), phase);
-    }
-  }
-}
-
-void ReportPinner::suspect_leaks(const ParsedLog& log, std::string_view file, probe::CheckKind kind) {
-  std::vector<TestRun>& runs = timeline_->outcome().runs;
-  const std::size_t finished = timeline_->finished_runs();
-  const LeakShares shares(folder_ / file);
-  for (const Report& leak : log.reports) {
-    if (!is_leak(leak.finding)) continue;
-    if (leak.objects.empty() || !shares.has_tags()) {
-      for (std::size_t run = 0; run < finished; ++run) runs[run].leak_check = LeakCheck::suspected;
-      return;
-    }
-    for (const auto& [number, share] : shares.of(leak)) {
-      const Phase phase = timeline_->phase(number);
-      if (phase.kind != Phase::Kind::test) {
-        suspect_fixture(number);
-      } else if (phase.index < finished) {
-        runs[phase.index].leak_check = LeakCheck::suspected;
-      }
-    }
-  }
-  if (kind == probe::CheckKind::boundary && finished > 0) {
-    runs[finished - 1].was_clean_at_its_end = runs[finished - 1].leak_check == LeakCheck::done;
-  }
-}
-
-void ReportPinner::suspect_fixture(std::size_t phase_number) {
-  // A check hides the framework's frames, which hold what the current phase has allocated.
-  if (phase_number != timeline_->current_phase_number()) leaking_fixtures_.insert(phase_number);
 }
 
 void ReportPinner::take_death_test(std::string_view file, std::string_view pattern) {
@@ -236,6 +149,7 @@ void ReportPinner::take_stacks(std::string_view file) {
 
 void ReportPinner::take_child_file(const std::string& file, std::size_t phase_number) {
   ParsedLog log = folder_.parse(file);
+  summaries_.add(log, writer_of(file), phase_number);
   const Phase phase = timeline_->phase(phase_number);
   const LeakShares shares(folder_ / file);
   for (Report& report : log.reports) {
@@ -246,34 +160,61 @@ void ReportPinner::take_child_file(const std::string& file, std::size_t phase_nu
       pin(share_of(report.finding, by_phase.at(phase_number), true), phase);
     }
   }
-  if (log.stray_summaries.empty() || phase.kind != Phase::Kind::test) return;
-  timeline_->load_output(phase.index);
-  for (Finding& finding :
-       findings_behind(log.stray_summaries, timeline_->outcome().runs[phase.index].output)) {
-    pin(std::move(finding), phase);
+}
+
+void ReportPinner::read_last_own_file(const std::string& file, bool was_dying) {
+  ParsedLog log = folder_.parse(file);
+  note_tool_state(log);
+  if (!was_dying) pin_own_errors(log, timeline_->last_phase());
+  for (Report& report : log.reports) {
+    if (!is_leak(report.finding)) continue;
+    // The process died of a check that the program made itself.
+    own_check_found_leaks_ = true;
+    pin_unplaced(std::move(report.finding), false);
   }
 }
 
-void ReportPinner::take_remaining_files(int process_id, bool was_dying) {
-  for (const std::string& file : folder_.runtimes_files()) {
+void ReportPinner::pin_from_unknown_child(Finding finding) {
+  ProcessOutcome& outcome = timeline_->outcome();
+  outcome.outside_findings.push_back(
+      {std::move(finding), "",
+       outcome.has_several_processes ? timeline_->describe(timeline_->last_phase()) : "in a child process"});
+}
+
+void ReportPinner::take_remaining_files(int process_id, bool was_dying,
+                                        const std::function<std::string()>& whole_output) {
+  const std::vector<std::string> files = folder_.runtimes_files();
+  // At its first report, GCC's UBSan points a forked child's libasan back at the parent's path.
+  std::map<std::string_view, std::size_t> phases_of_children;
+  for (const std::string& file : files) {
+    if (const auto phase_number = phase_of_child_file(file))
+      phases_of_children[writer_of(file)] = *phase_number;
+  }
+  UbsanSummaries of_unknown_children;
+  for (const std::string& file : files) {
     if (const auto phase_number = phase_of_child_file(file)) {
       take_child_file(file, *phase_number);
-      continue;
+    } else if (writer_of(file) == std::to_string(process_id)) {
+      read_last_own_file(file, was_dying);
+    } else if (const auto child = phases_of_children.find(writer_of(file));
+               child != phases_of_children.end()) {
+      take_child_file(file, child->second);
+    } else {
+      ParsedLog log = folder_.parse(file);
+      of_unknown_children.add(log, writer_of(file), 0);
+      for (Report& report : log.reports) pin_from_unknown_child(std::move(report.finding));
     }
-    ParsedLog log = folder_.parse(file);
-    const bool is_own = file.ends_with(fmt::format(".{}", process_id));
-    if (is_own) note_tool_state(log);
-    for (Report& report : log.reports) {
-      if (!is_own) {
-        timeline_->outcome().outside_findings.push_back(
-            {std::move(report.finding), "", "in a child process"});
-      } else if (is_leak(report.finding)) {
-        // The process died of a check that the program made itself.
-        pin_unplaced(std::move(report.finding), false);
-      } else if (!was_dying) {
-        pin(std::move(report.finding), timeline_->last_phase());
-      }
-    }
+  }
+  PrintedUbsanReports printed(whole_output);
+  for (const UbsanSummaries::Summary& summary : of_unknown_children.without_report())
+    pin_from_unknown_child(printed.behind(summary.finding).value_or(summary.finding));
+  for (const UbsanSummaries::Summary& summary : summaries_.without_report()) {
+    const Phase phase = timeline_->phase(summary.phase_number);
+    std::optional<Finding> report =
+        PrintedUbsanReports([&] { return timeline_->output_of_test_at(phase); }).behind(summary.finding);
+    if (!report) report = printed.behind(summary.finding);
+    if (summary.writer.empty()) own_errors_.push_back({Tool::ubsan, phase});
+    pin(report.value_or(summary.finding), phase);
   }
 }
 
@@ -291,9 +232,12 @@ void ReportPinner::take_files_of_one_test(std::string_view output) {
     ParsedLog log = folder_.parse(file);
     note_tool_state(log);
     timeline_->outcome().leak_limit_reached |= log.leak_limit_reached;
-    for (Finding& finding : findings_behind(log.stray_summaries, output)) pin_once(std::move(finding));
+    summaries_.add(log, "", 0);
     for (Report& report : log.reports) pin_once(std::move(report.finding));
   }
+  PrintedUbsanReports printed([&] { return std::string(output); });
+  for (const UbsanSummaries::Summary& summary : summaries_.without_report())
+    pin_once(printed.behind(summary.finding).value_or(summary.finding));
 }
 
 void ReportPinner::take_reports_in_output(std::string_view output) {
@@ -306,15 +250,17 @@ void ReportPinner::take_reports_in_output(std::string_view output) {
 
 void ReportPinner::pin_unplaced(Finding finding, bool is_last) {
   ProcessOutcome& outcome = timeline_->outcome();
+  const std::vector<TestIndex>& asked_for = timeline_->first_tests_asked_for();
   const bool is_fatal = is_last && (finding.tool == Tool::asan || finding.tool == Tool::msan);
-  if (is_fatal) {
-    pin(std::move(finding), timeline_->last_phase());
+  if (is_fatal || outcome.has_several_processes) {
+    pin_own_error(std::move(finding), timeline_->last_phase());
   } else if (outcome.runs.empty() || allocated_outside_tests(finding)) {
     outcome.outside_findings.push_back({std::move(finding), "", "outside any test"});
-  } else if (outcome.runs.size() == 1 && timeline_->ran_other_tests()) {
-    outcome.outside_findings.push_back({std::move(finding), "",
-                                        fmt::format("in {}, or in a test that always runs with it",
-                                                    (*tests_)[outcome.runs.front().test].name)});
+  } else if (asked_for.size() <= 1 && timeline_->ran_other_tests()) {
+    const TestIndex test = asked_for.empty() ? outcome.runs.front().test : asked_for.front();
+    outcome.outside_findings.push_back(
+        {std::move(finding), "",
+         fmt::format("in {}, or in a test that always runs with it", (*tests_)[test].name)});
   } else if (outcome.runs.size() == 1) {
     pin(std::move(finding), {Phase::Kind::test, 0});
   } else {
@@ -322,54 +268,54 @@ void ReportPinner::pin_unplaced(Finding finding, bool is_last) {
   }
 }
 
-void ReportPinner::take_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output) {
+void ReportPinner::take_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output,
+                                       const Adapter& adapter) {
   ProcessOutcome& outcome = timeline_->outcome();
-  const auto take_own = [&](ParsedLog log) {
+  PrintedUbsanReports printed([&] { return std::string(output); });
+  std::optional<DividedOutput> divided;
+  const auto is_from_outside_tests = [&](const Finding& finding) {
+    if (!divided) divided = outcome.has_several_processes ? DividedOutput() : adapter.divide_output(output);
+    return is_printed_only_outside_tests(finding, *divided);
+  };
+  const auto findings_in = [&](ParsedLog log) {
+    std::vector<Finding> findings;
+    for (const Report& summary : log.stray_summaries)
+      findings.push_back(printed.behind(summary.finding).value_or(summary.finding));
+    for (Report& report : log.reports) findings.push_back(std::move(report.finding));
+    std::erase_if(findings, [&](const Finding& finding) {
+      if (!is_from_outside_tests(finding)) return false;
+      outcome.outside_findings.push_back({finding, "", "outside any test"});
+      return true;
+    });
+    return findings;
+  };
+  const auto pin_own = [&](ParsedLog log) {
     note_tool_state(log);
     outcome.leak_limit_reached = outcome.leak_limit_reached || log.leak_limit_reached;
-    for (Finding& finding : findings_behind(log.stray_summaries, output))
-      pin_unplaced(std::move(finding), false);
-    for (Report& report : log.reports) {
-      pin_unplaced(std::move(report.finding), !reports_are_in_output && &report == &log.reports.back());
-    }
+    std::vector<Finding> findings = findings_in(std::move(log));
+    for (Finding& finding : findings)
+      pin_unplaced(std::move(finding), !reports_are_in_output && &finding == &findings.back());
   };
-  if (reports_are_in_output) take_own(parse_reports(output));
+  if (reports_are_in_output) pin_own(parse_reports(output));
   for (Finding& finding : unplaced_printed_) pin_unplaced(std::move(finding), false);
 
   std::vector<Finding> from_children;
   for (const std::string& file : folder_.runtimes_files()) {
-    ParsedLog log = folder_.parse(file);
-    if (file.ends_with(fmt::format(".{}", process_id))) {
-      take_own(std::move(log));
-      continue;
+    if (writer_of(file) == std::to_string(process_id)) {
+      pin_own(folder_.parse(file));
+    } else {
+      std::ranges::move(findings_in(folder_.parse(file)), std::back_inserter(from_children));
     }
-    for (Finding& finding : findings_behind(log.stray_summaries, output))
-      from_children.push_back(std::move(finding));
-    for (Report& report : log.reports) from_children.push_back(std::move(report.finding));
   }
   for (Finding& finding : from_children) {
     const auto is_same = [&](const OutsideFinding& outside) { return outside.finding.id == finding.id; };
     if (std::ranges::any_of(outcome.outside_findings, is_same)) continue;
     if (outcome.runs.empty()) {
-      outcome.outside_findings.push_back({std::move(finding), "", "in a child process"});
+      pin_from_unknown_child(std::move(finding));
     } else {
       outcome.loose_child_findings.push_back(std::move(finding));
     }
   }
-}
-
-bool ReportPinner::has_seen_leak(const std::vector<std::uint64_t>& addresses, const Finding& leak,
-                                 Phase phase) const {
-  const auto is_leaked = [&](std::uint64_t address) { return leaked_addresses_.contains(address); };
-  const auto is_same = [&](const Finding& other) {
-    return other.tool == Tool::lsan && leak.line != 0 && other.line == leak.line &&
-           other.signature == leak.signature;
-  };
-  const ProcessOutcome& outcome = timeline_->outcome();
-  return std::ranges::all_of(addresses, is_leaked) ||
-         (phase.kind == Phase::Kind::test
-              ? std::ranges::any_of(outcome.runs[phase.index].findings, is_same)
-              : std::ranges::any_of(outcome.outside_findings, is_same, &OutsideFinding::finding));
 }
 
 void ReportPinner::count_hit(const SuppressionHit& hit) {

@@ -4,30 +4,35 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 #include <vector>
 
+#include "frameworks/adapter.hpp"
 #include "model/test_list.hpp"
 #include "observe/report_folder.hpp"
 #include "observe/timeline.hpp"
-#include "probe/protocol.hpp"
+#include "observe/ubsan_summaries.hpp"
 #include "sanitizer/report_parser.hpp"
 
 namespace sanrun {
 
 class ReportPinner {
  public:
+  // A report of the process itself, and no child's, that is no leak. Only such a one can have ended it.
+  struct OwnError {
+    Tool tool;
+    Phase phase;
+  };
+
   ReportPinner(std::filesystem::path folder, Timeline& timeline, const TestList& tests)
       : folder_(std::move(folder)), timeline_(&timeline), tests_(&tests) {}
 
   // Files that the probe hands over while the process runs.
   void take_report(std::string_view file);
-  void take_leak_check(probe::CheckKind kind, bool found_leaks, std::string_view file);
   void take_death_test(std::string_view file, std::string_view pattern);
   void take_stacks(std::string_view file);
 
@@ -35,9 +40,10 @@ class ReportPinner {
   void take_printed_reports(std::string_view output, bool are_in_current_phase);
 
   // Once the process has ended. After the probe's last steps, its own reports are of those steps.
-  void take_remaining_files(int process_id, bool was_dying);
+  void take_remaining_files(int process_id, bool was_dying, const std::function<std::string()>& whole_output);
   // The same without the probe, where nothing says when a report came.
-  void take_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output);
+  void take_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output,
+                           const Adapter& adapter);
 
   // The same for a process that is one test, which owns its children's reports too.
   void take_files_of_one_test(std::string_view output);
@@ -47,20 +53,24 @@ class ReportPinner {
   void take_reports_in_output(std::string_view output);
 
   void pin(Finding finding, Phase phase);
+  void pin_own_error(Finding finding, Phase phase);
+  void pin_own_errors(const ParsedLog& log, Phase phase);
   // For a report that came at no known time.
   void pin_unplaced(Finding finding, bool is_last);
-  // The latest check has seen a leak from that phase outside tests, but cannot prove it.
-  void suspect_fixture(std::size_t phase_number);
+  void note_tool_state(const ParsedLog& log);
   void count_hit(const SuppressionHit& hit);
   void note_lost_report();
   // Now and then: a disk that is full only for a while leaves a gap in a file that looks whole.
   void watch_room_for_reports();
   // Last of all. If a report may be lost, no test of the process has passed.
   void doubt_passes_if_reports_are_lost();
-  // Whether LeakSanitizer has reported one of these addresses, or what the same code allocated with them.
-  bool has_seen_leak(const std::vector<std::uint64_t>& addresses, const Finding& leak, Phase phase) const;
 
-  const std::set<std::size_t>& leaking_fixtures() const { return leaking_fixtures_; }
+  const ReportFolder& folder() const { return folder_; }
+  // Empty outside tests.
+  std::string name_of_test_at(Phase phase) const;
+  const std::vector<OwnError>& own_errors() const { return own_errors_; }
+  // A check that the program made itself, and not the probe.
+  bool own_check_found_leaks() const { return own_check_found_leaks_; }
   const std::string& stacks() const { return stacks_; }
   const std::optional<ToolFailure>& tool_failure() const { return tool_failure_; }
   const std::optional<ToolFailure>& leak_check_failure() const { return leak_check_failure_; }
@@ -68,23 +78,22 @@ class ReportPinner {
   std::vector<SuppressionHit> suppression_hits() const;
 
  private:
-  void note_tool_state(const ParsedLog& log);
-  void pin_leaks(const ParsedLog& log, std::string_view file, bool only_on_tests);
-  void suspect_leaks(const ParsedLog& log, std::string_view file, probe::CheckKind kind);
-  void hold_back_tests_with_child_reports();
+  void read_last_own_file(const std::string& file, bool was_dying);
+  void pin_from_unknown_child(Finding finding);
   void pin_once(Finding finding);
   void take_child_file(const std::string& file, std::size_t phase_number);
 
   ReportFolder folder_;
   Timeline* timeline_;
   const TestList* tests_;
-  std::unordered_set<std::uint64_t> leaked_addresses_;
-  std::set<std::size_t> leaking_fixtures_;
+  UbsanSummaries summaries_;
+  std::vector<OwnError> own_errors_;
   std::string stacks_;
   std::vector<Finding> unplaced_printed_;
   std::optional<ToolFailure> tool_failure_;
   std::optional<ToolFailure> leak_check_failure_;
   bool leak_check_ran_ = false;
+  bool own_check_found_leaks_ = false;
   bool is_one_test_ = false;
   bool has_lost_a_report_ = false;
   std::map<std::string, SuppressionHit> hits_;

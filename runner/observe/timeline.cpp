@@ -34,7 +34,7 @@ void Timeline::begin_as_test(TestIndex test) {
 
 void Timeline::open_phase(double now) {
   if (frozen_at_) {
-    phases_.push_back({PhaseKind::other_test});
+    phases_.push_back({PhaseKind::unplaced});
     return;
   }
   end_stretch();
@@ -43,7 +43,7 @@ void Timeline::open_phase(double now) {
 }
 
 void Timeline::take(const FrameworkEvent& event, double now) {
-  if (frozen_at_) return;
+  if (frozen_at_ || outcome_.has_several_processes) return;
   const Phase current = phases_.back();
   phases_.back() = std::visit(Overloaded{
                                   [&](const NothingNew&) { return current; },
@@ -57,10 +57,11 @@ void Timeline::take(const FrameworkEvent& event, double now) {
                                   },
                                   [&](const TestEnded& end) { return end_test(end, now); },
                                   [&](const SuiteEnded& end) { return end_suite(end); },
-                                  [&](const ProgramEnded& end) {
-                                    program_passed_ = end.passed;
-                                    return Phase{PhaseKind::after_end};
+                                  [&](const OuterSuiteEnded& end) {
+                                    end_outer_suite(end);
+                                    return current;
                                   },
+                                  [&](const ProgramEnded& end) { return end_program(end); },
                               },
                               event);
 }
@@ -68,6 +69,7 @@ void Timeline::take(const FrameworkEvent& event, double now) {
 void Timeline::end_stretch() {
   last_span_ = log_->end_stretch();
   if (last_phase().kind == PhaseKind::test) spans_[last_phase().index] = last_span_;
+  if (last_phase().kind == PhaseKind::other_test) unselected_runs_[last_phase().index].span = last_span_;
 }
 
 Phase Timeline::in_current_suite(PhaseKind kind) const {
@@ -83,9 +85,13 @@ Phase Timeline::start_suite(const SuiteStarted& suite, double now) {
 
 Phase Timeline::start_test(const TestStarted& test) {
   next_end_is_skip_.reset();
-  const std::optional<TestIndex> index = lookup_(test.name);
-  ran_other_tests_ = ran_other_tests_ || !index;
-  if (!index) return {PhaseKind::other_test};
+  const auto [index, was_asked_for] = lookup_(test.name);
+  ran_other_tests_ = ran_other_tests_ || !was_asked_for;
+  if (!index) {
+    unselected_runs_.push_back({.name = test.name});
+    if (!suites_.empty()) unselected_runs_.back().suite = suites_.size() - 1;
+    return {PhaseKind::other_test, static_cast<std::uint32_t>(unselected_runs_.size() - 1)};
+  }
 
   // A binary can repeat its tests by itself; a repeat adds to the first run.
   auto& runs = outcome_.runs;
@@ -95,8 +101,10 @@ Phase Timeline::start_test(const TestStarted& test) {
     run = runs.insert(runs.end(), TestRun{.test = *index});
     spans_.emplace_back();
     if (!suites_.empty()) suites_.back().end_run = runs.size();
+    if (was_asked_for && first_tests_asked_for_.size() < 2) first_tests_asked_for_.push_back(*index);
   }
   run->leak_check = LeakCheck::pending;
+  run->was_clean_at_its_end = false;
   return {PhaseKind::test, static_cast<std::uint32_t>(run - runs.begin())};
 }
 
@@ -104,14 +112,16 @@ void Timeline::add_remark(const Remark& remark) {
   const Phase current = phases_.back();
   switch (current.kind) {
     case PhaseKind::test:
-      if (TestRun& run = outcome_.runs[current.index]; !remark.text.empty()) {
+    case PhaseKind::other_test:
+      if (TestRun& run = *run_at(current); !remark.text.empty()) {
         if (run.message.empty()) run.failed_at = remark.location;
         append_remark(run.message, remark);
       }
       break;
-    case PhaseKind::other_test:
+    case PhaseKind::unplaced:
       break;
     case PhaseKind::suite_set_up:
+      suites_[current.index].set_up_has_failed |= remark.is_surely_a_failure;
       append_remark(suites_[current.index].set_up_remarks, remark);
       break;
     case PhaseKind::after_test:
@@ -133,8 +143,8 @@ void Timeline::add_remark(const Remark& remark) {
 Phase Timeline::end_test(const TestEnded& end, double now) {
   const Phase current = phases_.back();
   outcome_.test_seconds = now - outcome_.startup_seconds;
-  if (current.kind == PhaseKind::test) {
-    TestRun& run = outcome_.runs[current.index];
+  if (current.is_any_test()) {
+    TestRun& run = *run_at(current);
     run.seconds += end.seconds;
     if (end.skipped) next_end_is_skip_ = end.skipped;
     const bool skipped = !end.passed && next_end_is_skip_.value_or(false);
@@ -144,15 +154,48 @@ Phase Timeline::end_test(const TestEnded& end, double now) {
     } else if (!is_red(run.status)) {
       run.status = skipped ? Status::skipped : Status::passed;
     }
-    if (run.is_red()) load_output(current.index);
-    if (run.is_red() && !run.may_be_skip) ++red_runs_;
+    if (run.is_red()) run.output = output_of_test_at(current);
+    if (run.is_red() && !run.may_be_skip && current.kind == PhaseKind::test) ++red_runs_;
   }
   return in_current_suite(PhaseKind::after_test);
 }
 
 Phase Timeline::end_suite(const SuiteEnded& end) {
-  if (!suites_.empty()) suites_.back().passed = end.passed;
+  if (!suites_.empty()) {
+    suites_.back().passed = end.passed;
+    suites_.back().is_torn_down = end.is_torn_down;
+  }
   return {PhaseKind::outside_suites};
+}
+
+// It has a record for each stretch of its own tests between the suites inside it.
+void Timeline::end_outer_suite(const OuterSuiteEnded& end) {
+  for (auto suite = suites_.rbegin(); suite != suites_.rend() && suite->name.starts_with(end.name); ++suite) {
+    if (suite->name == end.name) suite->is_torn_down = true;
+  }
+}
+
+Phase Timeline::end_program(const ProgramEnded& end) {
+  program_passed_ = end.passed;
+  for (SuiteRecord& suite : suites_) suite.is_torn_down = true;
+  return {PhaseKind::after_end};
+}
+
+void Timeline::give_up_placing() {
+  if (std::exchange(outcome_.has_several_processes, true)) return;
+  std::ranges::fill(phases_, Phase{PhaseKind::unplaced});
+  std::vector<OutsideFinding>& outside = outcome_.outside_findings;
+  for (TestRun& run : std::exchange(outcome_.runs, {})) {
+    for (Finding& finding : run.findings) outside.push_back({std::move(finding)});
+  }
+  for (ProcessOutcome::Advisory& advisory : std::exchange(outcome_.advisories, {}))
+    outside.push_back({std::move(advisory.finding)});
+  for (OutsideFinding& found : outside) found = {std::move(found.finding), "", describe(phases_.back())};
+  unselected_runs_.clear();
+  suites_.clear();
+  program_passed_.reset();
+  red_runs_ = 0;
+  ran_other_tests_ = false;
 }
 
 void Timeline::close(double now) {
@@ -161,15 +204,20 @@ void Timeline::close(double now) {
 }
 
 Phase Timeline::phase(std::size_t number) const {
-  return number < phases_.size() ? phases_[number] : Phase{PhaseKind::other_test};
+  return number < phases_.size() ? phases_[number] : Phase{PhaseKind::unplaced};
 }
 
 std::string Timeline::suite_at(Phase phase) const {
   return phase.is_fixture_of_suite() ? suites_[phase.index].name : "";
 }
 
-bool Timeline::has_suite_ended(Phase phase) const {
-  return phase.is_fixture_of_suite() && suites_[phase.index].passed.has_value();
+TestRun* Timeline::run_at(Phase phase) {
+  if (phase.kind == PhaseKind::other_test) return &unselected_runs_[phase.index].run;
+  return phase.kind == PhaseKind::test ? &outcome_.runs[phase.index] : nullptr;
+}
+
+std::string Timeline::unselected_test_at(Phase phase) const {
+  return phase.kind == PhaseKind::other_test ? unselected_runs_[phase.index].name : "";
 }
 
 std::string Timeline::describe(Phase phase) const {
@@ -183,7 +231,10 @@ std::string Timeline::describe(Phase phase) const {
     case PhaseKind::test:
       return "in the test";
     case PhaseKind::other_test:
-      return "in a test that was not selected";
+      return "in " + unselected_test_at(phase) + ", which ran although it was not selected";
+    case PhaseKind::unplaced:
+      return outcome_.has_several_processes ? "in one of several processes"
+                                            : "as the process was being ended";
     case PhaseKind::after_test:
       if (suite_at(phase).empty()) return "between tests, or in the global tear-down";
       return "in the tear-down of suite " + suite_at(phase) + ", or between its tests";
@@ -203,6 +254,12 @@ std::size_t Timeline::finished_runs() const {
 
 void Timeline::load_output(std::size_t run) {
   outcome_.runs[run].output = log_->read(spans_[run], longest_output);
+}
+
+std::string Timeline::output_of_test_at(Phase phase) const {
+  if (!phase.is_any_test()) return {};
+  return log_->read(phase.kind == PhaseKind::test ? spans_[phase.index] : unselected_runs_[phase.index].span,
+                    longest_output);
 }
 
 std::string Timeline::last_output() const { return log_->read(last_span_, longest_output); }

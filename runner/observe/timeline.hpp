@@ -1,5 +1,5 @@
 // What a process was doing at each moment, from its framework's events: a row of phases, and a TestRun
-// for each test of its batch that started.
+// for each test that started.
 #pragma once
 
 #include <cstddef>
@@ -22,14 +22,17 @@ struct Phase {
     global_set_up,
     suite_set_up,
     test,
-    other_test,  // one that was not asked for
+    other_test,  // one that is no part of this run
     after_test,  // the suite's tear-down, if it was the last
     outside_suites,
     after_end,
+    unplaced,  // the process was already being ended, or is one of several
   };
   Kind kind = Kind::start_up;
-  std::uint32_t index = 0;  // of the run for a test, else of the suite
+  std::uint32_t index = 0;  // of the run or the unselected run for a test, else of the suite
 
+  bool operator==(const Phase&) const = default;
+  bool is_any_test() const { return kind == Kind::test || kind == Kind::other_test; }
   bool is_fixture_of_suite() const { return kind == Kind::suite_set_up || kind == Kind::after_test; }
 };
 
@@ -40,12 +43,26 @@ struct SuiteRecord {
   std::string set_up_remarks;
   std::string tear_down_remarks;
   std::optional<bool> passed;
+  bool set_up_has_failed = false;  // surely, where a remark alone may be a skip's
+  bool is_torn_down = false;
+  bool holds_device_objects = false;
+};
+
+// Of a test that is no part of this run. It has no index, and its findings are among those outside tests.
+struct UnselectedRun {
+  std::string name;
+  TestRun run;
+  std::optional<std::size_t> suite;
+  LogSpan span;
 };
 
 class Timeline {
  public:
-  // Says which test of the batch has a name.
-  using Lookup = std::function<std::optional<TestIndex>(std::string_view)>;
+  struct NamedTest {
+    std::optional<TestIndex> index;  // none if it is no part of this run
+    bool was_asked_for = false;
+  };
+  using Lookup = std::function<NamedTest(std::string_view)>;
 
   Timeline(ProcessNumber process, Lookup lookup, OutputLog& log);
 
@@ -59,6 +76,8 @@ class Timeline {
   void tell_skipped(bool skipped) { next_end_is_skip_ = skipped; }
   // The process is being ended. Whatever it still gets done does not count.
   void freeze() { frozen_at_ = frozen_at_.value_or(phases_.size() - 1); }
+  // Its events are those of several processes: none so far counts, and no later one will.
+  void give_up_placing();
   // The process has ended.
   void close(double now);
 
@@ -68,7 +87,9 @@ class Timeline {
   Phase last_phase() const { return phases_[frozen_at_.value_or(phases_.size() - 1)]; }
   double phase_began() const { return phase_began_; }
   std::string suite_at(Phase phase) const;
-  bool has_suite_ended(Phase phase) const;
+  // Null and empty outside tests.
+  TestRun* run_at(Phase phase);
+  std::string unselected_test_at(Phase phase) const;
   // Words such as "in the set-up of suite Gemm".
   std::string describe(Phase phase) const;
 
@@ -76,12 +97,18 @@ class Timeline {
   const ProcessOutcome& outcome() const { return outcome_; }
   std::size_t finished_runs() const;
   bool ran_other_tests() const { return ran_other_tests_; }
+  // The first two are enough to tell whether a smaller batch could set its tests apart.
+  const std::vector<TestIndex>& first_tests_asked_for() const { return first_tests_asked_for_; }
+  std::vector<UnselectedRun>& unselected_runs() { return unselected_runs_; }
   std::size_t red_runs() const { return red_runs_; }
   void load_output(std::size_t run);
+  // Empty outside tests.
+  std::string output_of_test_at(Phase phase) const;
   // What the process printed in its last phase.
   std::string last_output() const;
 
   const std::vector<SuiteRecord>& suites() const { return suites_; }
+  std::vector<SuiteRecord>& suites() { return suites_; }
   const std::string& global_set_up_remarks() const { return global_set_up_remarks_; }
   const std::string& global_tear_down_remarks() const { return global_tear_down_remarks_; }
   std::optional<bool> program_passed() const { return program_passed_; }
@@ -92,6 +119,8 @@ class Timeline {
   void add_remark(const Remark& remark);
   Phase end_test(const TestEnded& end, double now);
   Phase end_suite(const SuiteEnded& end);
+  void end_outer_suite(const OuterSuiteEnded& end);
+  Phase end_program(const ProgramEnded& end);
   void end_stretch();
   Phase in_current_suite(Phase::Kind kind) const;
 
@@ -99,6 +128,8 @@ class Timeline {
   OutputLog* log_;
   ProcessOutcome outcome_;
   std::vector<LogSpan> spans_;  // one for each run
+  std::vector<UnselectedRun> unselected_runs_;
+  std::vector<TestIndex> first_tests_asked_for_;
   std::vector<Phase> phases_{Phase{}};
   std::vector<SuiteRecord> suites_;
   std::string global_set_up_remarks_;

@@ -13,6 +13,7 @@
 #include <boost/optional.hpp>
 #include <boost/type_traits.hpp>
 
+#include <array>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/signal_set.hpp>
@@ -174,6 +175,8 @@ struct LoopbackListener::State {
       : acceptor(context, {asio::ip::address_v4::loopback(), 0}), socket(context) {}
   asio::ip::tcp::acceptor acceptor;
   asio::ip::tcp::socket socket;
+  std::map<std::size_t, asio::ip::tcp::socket> later_sockets;
+  std::size_t later_connections = 0;
 };
 
 LoopbackListener::LoopbackListener(EventLoop& loop)
@@ -196,6 +199,26 @@ std::string LoopbackListener::read_available() {
   std::string bytes(state_->socket.available(error), '\0');
   if (!bytes.empty()) bytes.resize(state_->socket.read_some(asio::buffer(bytes), error));
   return bytes;
+}
+
+std::map<std::size_t, std::string> LoopbackListener::read_later_connections() {
+  std::map<std::size_t, std::string> available;
+  if (!state_->socket.is_open()) return available;
+  for (error_code error; !error;) {
+    asio::ip::tcp::socket socket = state_->acceptor.accept(error);
+    if (error || socket.non_blocking(true, error)) continue;
+    close_on_exec(socket.native_handle());
+    state_->later_sockets.emplace(state_->later_connections++, std::move(socket));
+  }
+  std::array<char, std::size_t{16} << 10U> buffer{};
+  for (auto later = state_->later_sockets.begin(); later != state_->later_sockets.end();) {
+    error_code error;
+    const std::size_t size = later->second.read_some(asio::buffer(buffer), error);
+    if (size > 0) available[later->first].assign(buffer.data(), size);
+    later =
+        error && error != asio::error::would_block ? state_->later_sockets.erase(later) : std::next(later);
+  }
+  return available;
 }
 
 }  // namespace sanrun

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -52,7 +53,7 @@ class Child {
   std::unique_ptr<State> state_;
 };
 
-// Takes the first connection to a port of 127.0.0.1. Later ones are left to wait unanswered.
+// Takes the first connection to a port of 127.0.0.1. Later ones wait unanswered unless they are asked for.
 class LoopbackListener {
  public:
   explicit LoopbackListener(EventLoop& loop);
@@ -63,6 +64,8 @@ class LoopbackListener {
   std::uint16_t port() const;
   // Never waits.
   std::string read_available();
+  // The same for the later connections, by a number for each.
+  std::map<std::size_t, std::string> read_later_connections();
 
  private:
   struct State;

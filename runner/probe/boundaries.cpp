@@ -21,6 +21,7 @@ bool selected = false;
 bool in_a_test = false;
 bool has_unchecked_test = false;
 bool should_retire = false;
+bool checks_test_ends = false;
 
 void send_event(Kind kind, std::string_view line) {
   const bool is_cut = line.size() > max_event_size;
@@ -33,7 +34,7 @@ void send_event(Kind kind, std::string_view line) {
 
 void check_at_boundary() {
   if (!has_unchecked_test) return;
-  has_unchecked_test = false;
+  has_unchecked_test = checks_test_ends;
   check_leaks(CheckKind::boundary);
 }
 
@@ -51,6 +52,11 @@ void before_test() {
     exit_now(0);
   }
   if (boundary_check_is_due()) check_at_boundary();
+}
+
+// With a check on both sides of a test, no set-up or tear-down can have dropped what leaked in between.
+void check_at_test_end() {
+  if (checks_test_ends && boundary_check_is_due()) check_leaks(CheckKind::test_end);
 }
 
 Boundary boundary_in_gtest_event(std::string_view line) {
@@ -103,8 +109,10 @@ void on_event(Boundary boundary, std::string_view line) {
     before_test();
   } else if (boundary == Boundary::test_end) {
     has_unchecked_test = true;
+    check_at_test_end();
   } else if (boundary == Boundary::program_start) {
     running = true;
+    checks_test_ends = is_set(setting::check_test_ends);
     reclaim_reports();
   } else if (boundary == Boundary::suite_start) {
     reclaim_reports();

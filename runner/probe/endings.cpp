@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -129,7 +130,14 @@ bool turns_away_handler(int signal, const struct sigaction& action) {
   return true;
 }
 
-void on_orderly_exit() {
+void tell_exit_code(int code) {
+  std::array<char, 3> digits{};
+  write_digits(digits.data(), digits.size(), static_cast<unsigned char>(code), 10);
+  send(Kind::exit_code, {digits.data(), digits.size()});
+}
+
+void on_orderly_exit(int code) {
+  tell_exit_code(code);
   if (is_set(setting::one_test)) wait_for_devices();
 }
 

@@ -153,7 +153,8 @@ bool boundary_check_is_due() {
 void check_leaks(CheckKind kind) {
   // With the tests' stack in view, a clean result would prove nothing.
   if (kind == CheckKind::dying && (tests_frame == 0 || !on_test_thread())) return;
-  if (kind == CheckKind::boundary && !is_on_tests_stack(__builtin_frame_address(0))) return;
+  const bool is_at_a_boundary = kind == CheckKind::boundary || kind == CheckKind::test_end;
+  if (is_at_a_boundary && !is_on_tests_stack(__builtin_frame_address(0))) return;
   if (!enabled || checking.exchange(true)) return;
 
   if (checks_host && runtime().leak_check_is_off != nullptr && runtime().leak_check_is_off() != 0) {

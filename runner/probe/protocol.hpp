@@ -42,6 +42,7 @@ inline constexpr std::string_view check_leaks = "check-leaks";
 // The process is one test, and its runtime makes the leak check.
 inline constexpr std::string_view one_test = "one-test";
 inline constexpr std::string_view check_every_test = "check-every-test";
+inline constexpr std::string_view check_test_ends = "check-test-ends";
 inline constexpr std::string_view retire_after_report = "retire-after-report";
 inline constexpr std::string_view wait_for_devices = "wait-for-devices";
 inline constexpr std::string_view follow_device_objects = "follow-device-objects";
@@ -66,6 +67,7 @@ enum class Kind : char {
   dying = 'X',         // only the probe's own last steps follow
   parked = 'Z',        // they are done, and the process waits to be ended
   retired = 'Q',       // the process ends early so that no report is swallowed as a repeat
+  exit_code = 'C',     // that main has returned, or that exit() or _exit() is called with
   device_error = 'G',  // from a wait for the device: the code, a space, and the runtime's words
   device_out_of_memory = 'M',  // the bytes that were asked for
   device_objects = 'A',        // a CheckKind, then a file of what is still allocated if anything is
@@ -87,6 +89,7 @@ enum class Boundary : char {
 
 enum class CheckKind : char {
   boundary = 'b',  // between two tests
+  test_end = 'e',  // before the test's end is told, so what it allocated itself may only look leaked
   dying = 'd',     // what the dying code held looks leaked too
   final = 'f',     // after the last test, where LeakSanitizer would check
 };

@@ -115,7 +115,8 @@ bool hand_over_reports(Kind kind) {
 
 Text new_file_name() {
   Text name;
-  name << "part-" << ++files_named;
+  // A wrapper may have started several processes with this folder.
+  name << "part-" << static_cast<std::uint64_t>(process_id()) << "-" << ++files_named;
   return name;
 }
 

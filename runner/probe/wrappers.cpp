@@ -59,9 +59,9 @@ bool is_put_back(int signal, const struct sigaction& action) {
          current.sa_handler == action.sa_handler;
 }
 
-int main_then_wait(int count, char** words, char** variables) {
+int watched_main(int count, char** words, char** variables) {
   const int code = real_main(count, words, variables);
-  look(on_orderly_exit);
+  look([&] { on_orderly_exit(code); });
   return code;
 }
 
@@ -217,19 +217,22 @@ void __cxa_finalize(void* library) {
 int __libc_start_main(Main* main, int count, char** words, void* init, void* fini, void* loader_fini,
                       void* stack_end) {
   real_main = main;
-  const bool waits = awake && is_set(setting::one_test) && is_set(setting::wait_for_devices);
-  return next::libc_start_main()(waits ? main_then_wait : main, count, words, init, fini, loader_fini,
+  const bool watches = awake && (!is_set(setting::one_test) || is_set(setting::wait_for_devices));
+  return next::libc_start_main()(watches ? watched_main : main, count, words, init, fini, loader_fini,
                                  stack_end);
 }
 
 void exit(int code) noexcept {
-  look(on_orderly_exit);
+  look([&] { on_orderly_exit(code); });
   next::exit()(code);
   __builtin_unreachable();
 }
 
 void _exit(int code) {
-  look(on_immediate_exit);
+  look([&] {
+    tell_exit_code(code);
+    on_immediate_exit();
+  });
   exit_now(code);
 }
 

@@ -185,7 +185,7 @@ void events(std::string_view input) {
   require(digest_of(follow_script(input, true)) == digest_of(outcome), "pieces give what the whole gives");
   std::set<TestIndex> seen;
   for (const TestRun& run : outcome.runs) {
-    require(run.test < followed_batch.size(), "only the batch's tests get a result");
+    require(run.test <= followed_batch.size(), "only listed tests get a result");
     require(run.seconds >= 0 && run.seconds < 1e12, "a test's time is a time");
     require(seen.insert(run.test).second, "a test gets one result");
   }

@@ -1,0 +1,124 @@
+#include "frameworks/boost_listing.hpp"
+
+#include <algorithm>
+#include <span>
+#include <unordered_map>
+#include <utility>
+
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr std::size_t deepest_boost_suite = 100;
+
+struct BoostUnit {
+  TestCase test;
+  std::optional<std::size_t> expected_failures;
+  std::vector<std::string_view> dependencies;  // their ids
+  bool is_suite = false;
+  std::size_t end = 0;  // a suite's units are those that follow it, up to here
+};
+
+// Removes the label's last field if it begins with `start`, and returns the rest of that field.
+std::string_view take_last_field(std::string_view& label, std::string_view start) {
+  const std::size_t bar = label.rfind('|');
+  std::string_view field = label.substr(bar + 1);
+  if (bar == std::string_view::npos || !consume(field, start)) return {};
+  label = label.substr(0, bar);
+  return field;
+}
+
+// tu2[shape=Mrecord,...,color=green,label="NAME|FILE(LINE)|timeout=1|expected failures=2|labels: @a"];
+std::optional<BoostUnit> boost_unit_in(std::string_view line) {
+  if (!line.starts_with("tu") || !line.ends_with("\"];")) return std::nullopt;
+  std::string_view label = line.substr(0, line.size() - 3);
+  const std::string_view style = take_until(label, '"');
+  if (!contains(style, "[shape=Mrecord,")) return std::nullopt;
+  label = label.substr(0, label.rfind("|labels:"));
+  const auto failures = parse_integer<std::size_t>(take_last_field(label, "expected failures="));
+  take_last_field(label, "timeout=");
+  const std::string_view place = take_last_field(label, "");
+  const std::size_t opening = std::min(place.rfind('('), place.size());
+  std::string_view number = place.substr(std::min(opening + 1, place.size()));
+  return BoostUnit{
+      {std::string(label), std::string(place.substr(0, opening)),
+       parse_integer<int>(take_until(number, ')')).value_or(0), !contains(style, ",color=green,")},
+      failures};
+}
+
+class BoostTree {
+ public:
+  // A line for each unit, then one for each of its edges, and braces around a suite's units.
+  bool read(std::string_view graph) {
+    std::vector<std::size_t> open_suites;
+    while (!graph.empty() && open_suites.size() < deepest_boost_suite) {
+      std::string_view line = take_line(graph);
+      if (line == "{" && !units_.empty()) {
+        units_.back().is_suite = true;
+        open_suites.push_back(units_.size() - 1);
+      } else if (line == "}" && !open_suites.empty()) {
+        units_[open_suites.back()].end = units_.size();
+        open_suites.pop_back();
+      } else if (auto unit = boost_unit_in(line)) {
+        if (!open_suites.empty()) unit->test.name.insert(0, units_[open_suites.back()].test.name + "/");
+        positions_[take_until(line, '[')] = units_.size();
+        unit->end = units_.size() + 1;
+        units_.push_back(std::move(*unit));
+      } else if (contains(line, "[color=red,") && !units_.empty()) {
+        // tu3 -> tu2[color=red,style=dotted,constraint=false];
+        line = take_until(line, '[');
+        units_.back().dependencies.push_back(line.substr(line.rfind(' ') + 1));
+      }
+    }
+    return graph.empty();
+  }
+
+  // A dependency may be listed after its dependent, so this goes round until nothing changes.
+  void disable_dependents_of_disabled_units() {
+    const auto is_unmet = [&](std::string_view id) { return cannot_be_met(id); };
+    for (bool has_changed = true; std::exchange(has_changed, false);) {
+      for (BoostUnit& unit : units_) {
+        if (unit.test.disabled || std::ranges::none_of(unit.dependencies, is_unmet)) continue;
+        for (BoostUnit& inner : with_contents(unit)) inner.test.disabled = true;
+        has_changed = true;
+      }
+    }
+  }
+
+  BoostListing listing() const {
+    BoostListing listing;
+    for (const BoostUnit& unit : units_) {
+      if (unit.expected_failures) listing.expected_failures[unit.test.name] = *unit.expected_failures;
+      if (!unit.is_suite) listing.tests.push_back(unit.test);
+    }
+    return listing;
+  }
+
+ private:
+  std::span<BoostUnit> with_contents(BoostUnit& unit) { return {&unit, units_.data() + unit.end}; }
+
+  // One disabled test in a suite is enough.
+  bool cannot_be_met(std::string_view dependency) {
+    const auto found = positions_.find(dependency);
+    if (found == positions_.end()) return false;
+    BoostUnit& needed = units_[found->second];
+    return needed.test.disabled || std::ranges::any_of(with_contents(needed), [](const BoostUnit& unit) {
+             return !unit.is_suite && unit.test.disabled;
+           });
+  }
+
+  std::vector<BoostUnit> units_;  // without the master suite
+  std::unordered_map<std::string_view, std::size_t> positions_;
+};
+
+}  // namespace
+
+std::optional<BoostListing> read_boost_listing(std::string_view graph) {
+  BoostTree tree;
+  if (!graph.ends_with("}\n}\n") || !tree.read(graph)) return std::nullopt;
+  tree.disable_dependents_of_disabled_units();
+  return tree.listing();
+}
+
+}  // namespace sanrun
