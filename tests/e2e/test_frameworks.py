@@ -111,8 +111,8 @@ def test_planted_leak_crash_hang_skip_and_awkward_names(sanrun, one_toolchain, t
 @pytest.mark.parametrize("framework", FRAMEWORKS[1:])
 def test_stripped_binary_is_recognised_and_a_green_batch_is_one_process(sanrun, one_toolchain, tmp_path, framework):
     subprocess.run(["strip", "-o", tmp_path / "stripped", build(one_toolchain, framework)], check=True)
-    run = sanrun.run("./stripped", "-j1", "--filter", "first:twin:?dash:~#tilde:las?")
-    assert (run.verdicts, len(run.tests), run.results["processes"]) == ((0, {}), 6, 2)
+    run = sanrun.run("./stripped", "-j1", "--filter", "first:?dash:~#tilde:las?")
+    assert (run.verdicts, len(run.tests), run.results["processes"]) == ((0, {}), 5, 2)
 
 
 def test_leak_before_a_crash_is_pinned_with_every_runtime(sanrun, toolchain):

@@ -238,7 +238,8 @@ def wrapper(folder, script):
     return "--wrap", path
 
 
-TWO_RANKS = '"$@" & first=$!\n"$@"; second=$?\nwait $first && exit $second'
+# Without the probe, two ranks that open and close a log in the very same instants look like one.
+TWO_RANKS = '"$@" & first=$!\nsleep 0.02\n"$@"; second=$?\nwait $first && exit $second'
 ONE_RANK = 'exec "$@"'
 
 
