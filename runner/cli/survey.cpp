@@ -75,8 +75,12 @@ Survey::Survey(const SurveyFlags& flags, const Plan& plan, const std::vector<std
   if (flags.filters.size() > 1)
     throw UsageError("--filter is given twice; join the patterns with ':', as in 'A.*:B.*'");
   const auto filter = flags.filters.empty() ? std::nullopt : std::optional(flags.filters.front());
-  filter_ =
-      choose_filter(filter, sort_gtest_arguments(binary_arguments, variables).filter, selecting_variables);
+  // A plain program's arguments are its own.
+  const bool are_all_plain = std::ranges::all_of(
+      plan.entries, [](const Entry& entry) { return entry.framework == Framework::plain; });
+  filter_ = choose_filter(
+      filter, are_all_plain ? std::nullopt : sort_gtest_arguments(binary_arguments, variables).filter,
+      selecting_variables);
   request.filter = filter_.value.empty() ? std::nullopt : std::optional(filter_.value);
   selection_ = {
       .filter = NameFilter(filter_.value), .shard = shard.value.index, .shard_count = shard.value.count};

@@ -197,10 +197,10 @@ void Execution::process_ended(EndedProcess ended) {
   Target& target = (*targets_)[batch.binary];
   schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
   for (const SickDevice& sick : ended.sick) sink_->record(WarningRaised{sick.describe()});
-  if (ended.sick.empty()) count(outcome);
+  if (ended.sick.empty() && !outcome.has_strayed) count(outcome);
   if (outcome.stop == Stop::retired && !has_gpu_fault(outcome) && retirements_left_ > 0) --retirements_left_;
   // Either way, the framework's own shards are not cut from the tests of the listing.
-  if (ended.has_strayed ||
+  if (outcome.has_strayed ||
       (outcome.stop == Stop::after_last_test && outcome.runs.size() < batch.tests.size()))
     target.probe_selects_by_stride = false;
   if (outcome.selection_failed) {

@@ -25,7 +25,6 @@ struct EndedProcess {
   LaunchRequest request;  // less the tests that it handed over
   ProcessOutcome outcome;
   std::size_t tests_handed_over = 0;
-  bool has_strayed = false;
   std::vector<SickDevice> sick;
   std::unique_ptr<Launch> listing;  // whose files and output hold the list
 };

@@ -61,8 +61,8 @@ EndedProcess SystemLauncher::conclude(Process process) {
   const Launch& launch = *process.launch;
   EndedProcess ended{.request = launch.request(),
                      .outcome = std::move(process.outcome),
-                     .tests_handed_over = launch.tests_handed_over(),
-                     .has_strayed = launch.has_strayed()};
+                     .tests_handed_over = launch.tests_handed_over()};
+  ended.outcome.has_strayed = launch.has_strayed();
   if (process.checkup) ended.sick = process.checkup->sick();
   if (is_listing(launch)) {
     ended.listing = std::move(process.launch);
@@ -99,7 +99,7 @@ std::vector<Orphan> SystemLauncher::end_all() {
 std::vector<RunningProcess> SystemLauncher::running() const {
   std::vector<RunningProcess> running;
   for (const auto& [number, process] : processes_) {
-    if (process.checkup) continue;
+    if (process.checkup || process.launch->has_strayed()) continue;
     const Timeline& timeline = process.launch->follower().timeline();
     running.push_back({&process.launch->request(), &timeline.outcome(), timeline.finished_runs(),
                        timeline.red_runs(), process.launch->pace()});

@@ -285,6 +285,7 @@ inline constexpr auto fields<ProblemSeen> =
                Field{"detail", &ProblemSeen::detail},
                Field{"remedy", &ProblemSeen::remedy},
                Field{"unselected_test", &ProblemSeen::unselected_test},
+               Field{"unselected_status", &ProblemSeen::status_of_unselected_test},
                Field{"blocked_test", &ProblemSeen::blocked_test}};
 
 template <>

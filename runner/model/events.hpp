@@ -120,7 +120,7 @@ struct ProcessEnded {
   std::vector<std::string> loose_findings;  // ids, of reports that came at no known time
   bool had_sick_gpu = false;
   bool hung_in_company = false;        // on a GPU that another process may have brought down
-  std::vector<std::string> set_aside;  // what a sick GPU or a listing showed, and no result holds
+  std::vector<std::string> set_aside;  // what it showed that no result holds, as of a sick GPU or a listing
   bool operator==(const ProcessEnded&) const = default;
 };
 
@@ -182,6 +182,7 @@ struct ProblemSeen {
   std::string detail;  // messages and output, bounded
   std::string remedy;
   std::string unselected_test;  // as in FindingSighted
+  Status status_of_unselected_test = Status::failed;
   // For a set-up: the first test that it kept from running. A verdict that clears that test clears this.
   std::optional<TestIndex> blocked_test;
   bool operator==(const ProblemSeen&) const = default;

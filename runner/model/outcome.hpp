@@ -132,6 +132,7 @@ struct ProcessOutcome {
   // It exited with a code that its red tests may or may not explain.
   bool exit_code_is_in_doubt = false;
   bool has_several_processes = false;  // ran the tests at once, so nothing that they said can be placed
+  bool has_strayed = false;            // the framework's own sharding selected other tests than its batch
   bool cannot_check_leaks = false;
   bool leak_limit_reached = false;
   bool selection_failed = false;  // the probe could not install a long filter

@@ -13,7 +13,9 @@ void ChildReports::sort_out(const Batch& batch, ProcessOutcome& outcome) {
     TestRun& run = asked_for == outcome.runs.end() ? outcome.runs.front() : *asked_for;
     for (Finding& finding : std::exchange(waiting_[run.test], {})) {
       explained_.insert(finding.id);
-      if (std::ranges::find(run.findings, finding.id, &Finding::id) == run.findings.end()) {
+      const auto is_same = [&](const OutsideFinding& outside) { return outside.finding.id == finding.id; };
+      if (std::ranges::find(run.findings, finding.id, &Finding::id) == run.findings.end() &&
+          std::ranges::none_of(outcome.outside_findings, is_same)) {
         run.death_reports.push_back({std::move(finding)});
       }
     }

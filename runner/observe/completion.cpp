@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "sanitizer/gpu_reports.hpp"
@@ -80,6 +81,33 @@ void set_aside_doings_of_sick_gpu(ProcessOutcome& outcome) {
   outcome.skipped_everything.reset();
 }
 
+// sanrun's own selection went wrong, and it has ended the process for that. Errors on the host are still
+// bugs.
+void set_aside_what_followed_a_stray(ProcessOutcome& outcome, const Batch& batch) {
+  const auto first_stray = std::ranges::mismatch(outcome.runs, batch.tests, {}, &TestRun::test).in1;
+  for (const TestRun& run : std::span(first_stray, outcome.runs.end())) {
+    if (run.is_red()) outcome.set_aside.push_back(run.message);
+    for (const Finding& finding : run.findings) {
+      if (!is_leak(finding))
+        outcome.outside_findings.push_back({finding, "", "in a test that ran out of turn"});
+    }
+  }
+  outcome.runs.erase(first_stray, outcome.runs.end());
+  for (const ProblemSeen& problem : std::exchange(outcome.problems, {}))
+    outcome.set_aside.push_back(problem.title);
+  outcome.blockages.clear();
+  outcome.warnings.clear();
+  outcome.ending = Interrupted{};
+}
+
+// The refusal is then the result: a list of findings would pass for the whole.
+void set_aside_reports_of_ranks(ProcessOutcome& outcome) {
+  for (const OutsideFinding& outside : std::exchange(outcome.outside_findings, {})) {
+    outcome.set_aside.push_back(outside.finding.kind);
+    outcome.problems.back().detail += outside.finding.text + "\n";
+  }
+}
+
 void give_dropped_leaks_to_droppers(ProcessOutcome& outcome) {
   for (TestRun& run : outcome.runs) {
     if (std::ranges::none_of(run.findings, is_leak)) run.dropped_by.reset();
@@ -139,6 +167,8 @@ Reach reach_of(const ProcessOutcome& outcome) {
 void complete_outcome(ProcessOutcome& outcome, const Batch& batch, const ObservedBinary& binary,
                       const Policy& policy) {
   for (TestRun& run : outcome.runs) apply_death_report_policy(run, policy);
+  if (outcome.has_strayed) set_aside_what_followed_a_stray(outcome, batch);
+  if (outcome.has_several_processes && !outcome.problems.empty()) set_aside_reports_of_ranks(outcome);
   if (outcome.surroundings.had_sick_gpu) set_aside_doings_of_sick_gpu(outcome);
   outcome.hung_in_company = has_hung_in_company(outcome);
   weigh_ambiguity(outcome, batch, binary);

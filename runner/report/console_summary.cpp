@@ -94,8 +94,9 @@ class ConsoleSummary {
   void add_problem(const ProblemResult& result) {
     const ProblemSeen& problem = result.problem;
     text_.blank_line();
-    text_.labelled("PROBLEM", problem.kind == ProblemSeen::Kind::failure ? Style::red : Style::yellow,
-                   describe_problem(*results_, result));
+    text_.labelled("PROBLEM",
+                   problem.kind == ProblemSeen::Kind::failure && !result.excuse ? Style::red : Style::yellow,
+                   describe_problem(*results_, result) + excuse_note(result.excuse));
     add_message(with_stacks_folded(problem.detail));
     if (!problem.remedy.empty()) text_.labelled("  remedy:", Style::cyan, problem.remedy);
     if (problem.process) add_log(*problem.process);

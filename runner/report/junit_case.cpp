@@ -126,10 +126,12 @@ JunitCase case_of_problem(const Results& results, const Reruns& reruns, const Pr
   add_paragraph(text, problem.detail);
   add_paragraph(text, problem.remedy);
   if (const auto rerun = reruns.of_problem(problem)) add_paragraph(text, "Run it again:\n" + *rerun);
-  return {.classname = problem.binary ? binary_label(results, *problem.binary) + ".sanrun" : "sanrun",
-          .name = problem.title,
-          .outcomes = {{"error", std::string(schema::names<ProblemSeen::Kind>.name_of(problem.kind)),
-                        describe_problem(results, result), text}}};
+  JunitCase junit{.classname = problem.binary ? binary_label(results, *problem.binary) + ".sanrun" : "sanrun",
+                  .name = problem.title,
+                  .outcomes = {{"error", std::string(schema::names<ProblemSeen::Kind>.name_of(problem.kind)),
+                                describe_problem(results, result), text}}};
+  show_if_known(result.excuse, junit);
+  return junit;
 }
 
 }  // namespace

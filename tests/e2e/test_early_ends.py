@@ -85,9 +85,9 @@ def test_one_process_runs_the_first_green_test_of_each_suite_that_was_cut_off(sa
     assert [name for _, name in again] == ["A.First", "B.Fine"] and again[0][0] == again[1][0]
 
 
-def test_retry_that_reaches_the_end_saves_that_process(sanrun, one_scripted):
+def test_flaky_crash_needs_a_replay_and_a_witness(sanrun, one_scripted):
     run = sanrun.run("-j1", "--retries", "1", binary := one_scripted({"Gemm.A": "", "Last.Flaky": "once abort"}))
-    assert run.code == 0 and binary.launches == len(["listing", "batch", "retry", "replay"])
+    assert run.code == 0 and binary.launches == len(["listing", "batch", "retry", "replay", "witness"])
 
 
 def test_fail_fast_still_proves_a_leak_of_a_set_up(sanrun, one_scripted):

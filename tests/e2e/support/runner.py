@@ -117,8 +117,8 @@ def check_reports(outcome):
     assert (outcome.results["gate"] == "passed") == (outcome.code == 0)
 
     assert len({(case.get("classname"), case.get("name")) for case in cases}) == len(cases)
-    # The only further cases belong to no test: errors, known findings, a skipped suite.
-    known = [finding for finding in outcome.findings if "excuse" in finding]
+    # The only further cases belong to no test: errors, known findings and problems, a skipped suite.
+    known = [one for one in (*outcome.findings, *outcome.results["problems"]) if "excuse" in one]
     assert len(cases) - len(red_cases) - len(known) - bool(outcome.results["skip_reason"]) <= len(tests) <= len(cases)
     green_tests = [test for test in tests if test["status"] in ("passed", "skipped")]
     assert len(green_tests) <= len(cases) - len(red_cases)
