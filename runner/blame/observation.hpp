@@ -47,8 +47,8 @@ struct Observation {
   std::map<TestIndex, std::string> reasons_not_run;
 
   std::vector<SuiteRun> suites;
-  std::set<std::string> outside_findings;
-  std::set<std::string> unproven_leaks;
+  std::set<FindingInSuite> outside_findings;
+  std::set<FindingInSuite> unproven_leaks;
 
   Reach reach = Reach::cut_off;
   Surroundings surroundings;

@@ -110,7 +110,9 @@ class Rechecks {
     const Run& last = suspect.runs.back();
     const Step& step = last.step();
     if (last.process->is_ambiguous && !step.is_blocked) {
-      to_split_.insert(last.process);
+      for (const Run& run : suspect.runs) {
+        if (run.process->is_ambiguous) to_split_.insert(run.process);
+      }
       return true;
     }
     const std::size_t tries = count_runs(suspect, [](const Run& run) { return !run.process->is_ambiguous; });

@@ -32,8 +32,8 @@ bool has_seen_all(const Observation& process) {
          });
 }
 
-std::set<std::string> findings_outside_tests(History history) {
-  std::set<std::string> ids;
+std::set<FindingInSuite> findings_outside_tests(History history) {
+  std::set<FindingInSuite> ids;
   for (const Observation& process : history)
     ids.insert(process.outside_findings.begin(), process.outside_findings.end());
   return ids;
@@ -131,7 +131,7 @@ class Witnesses {
 
   History history_;
   const Verdicts* verdicts_;
-  std::set<std::string> proven_leaks_;
+  std::set<FindingInSuite> proven_leaks_;
   std::map<Tests, std::size_t> tries_;
   std::set<Tests> ended_;
 };
@@ -165,7 +165,7 @@ std::vector<Experiment> witnesses_for(History history, const Verdicts& verdicts,
 }
 
 std::optional<ProcessNumber> process_with_unprovable_leak(History history) {
-  const std::set<std::string> proven = findings_outside_tests(history);
+  const std::set<FindingInSuite> proven = findings_outside_tests(history);
   std::set<std::string_view> checked_suites;
   for (const Observation& process : history) {
     if (process.reach == Reach::cut_off || !has_seen_all(process)) continue;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -69,6 +70,8 @@ struct OutsideFinding {
   std::string unselected_test;  // by name, if it came during a test that is no part of this run
 };
 
+using FindingInSuite = std::pair<std::string, std::string>;  // its id, and the suite where that is known
+
 struct SuiteRun {
   std::string name;
   std::size_t first_run = 0;
@@ -105,8 +108,7 @@ struct ProcessOutcome {
   std::vector<TestRun> runs;  // of the run's tests that started, asked for or not, in that order
   std::vector<SuiteRun> suites;
   std::vector<OutsideFinding> outside_findings;
-  std::set<std::string>
-      unproven_leaks;  // ids, from outside tests: the latest check saw them, and was no proof
+  std::set<FindingInSuite> unproven_leaks;  // from outside tests: the latest check saw them, and was no proof
   struct Advisory {
     TestIndex test;
     Finding finding;

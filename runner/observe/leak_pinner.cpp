@@ -116,7 +116,7 @@ void LeakPinner::note_unproven(const Finding& leak, std::size_t phase_number) {
   // It must have the id that a proof would give it.
   Finding named = leak;
   if (phase.is_any_test() && !named.stacks.empty()) identify(named, reports_->name_of_test_at(phase));
-  timeline_->outcome().unproven_leaks.insert(std::move(named.id));
+  timeline_->outcome().unproven_leaks.emplace(std::move(named.id), timeline_->suite_at(phase));
 }
 
 // Those reports are read when the process ends, and a verdict before then would outlast a kill of sanrun.

@@ -282,8 +282,8 @@ def test_children_are_no_ranks(sanrun, one_toolchain, tmp_path, mode):
 def test_reports_of_ranks_belong_to_no_test(sanrun, one_toolchain, tmp_path, mode):
     words = *mode, *wrapper(tmp_path, TWO_RANKS), one_toolchain.build("has-children", HAS_CHILDREN)
     run = sanrun.run(*words, "--filter", "Bug.*")
-    assert (run.statuses, [finding["tests"] for finding in run.findings]) == ({"Bug.Leaks": "not-run"}, [[]])
-    run = sanrun.run(*words, "--framework", "plain")
+    assert (run.verdicts, run.findings) == ((3, {"Bug.Leaks": "not-run"}), []) and "leak" in run.results["problems"][0]["detail"]
+    run = sanrun.run(*words, "--framework", "plain", "--", "--gtest_filter=Bug.*")
     assert (run.verdicts, run.kinds, titles(run)) == ((1, {"has-children": "failed"}), ["memory-leak"], [])
 
 

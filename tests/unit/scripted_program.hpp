@@ -262,7 +262,7 @@ class ScriptedProcess {
       outcome_.runs[run].was_clean_at_its_end |= !leaks;
     }
     for (const Leak& leak : leaks_) {
-      if (!leak.owner.run) outcome_.unproven_leaks.insert(leak.id);
+      if (!leak.owner.run) outcome_.unproven_leaks.emplace(leak.id, leak.owner.suite);
     }
   }
 
@@ -276,7 +276,7 @@ class ScriptedProcess {
       } else if (leak.owner.run || outside_tests_too) {
         pin(finding, leak.owner);
       } else {
-        outcome_.unproven_leaks.insert(leak.id);
+        outcome_.unproven_leaks.emplace(leak.id, leak.owner.suite);
       }
     }
   }
