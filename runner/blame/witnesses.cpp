@@ -26,6 +26,10 @@ Experiment witness_of(Tests tests, std::size_t repetition = 0) {
   return {.batch = {.purpose = Purpose::witness, .tests = std::move(tests)}, .repetition = repetition};
 }
 
+std::span<const Step> steps_in(const Observation& process, const SuiteRun& suite) {
+  return std::span(process.steps).first(suite.end_run).subspan(suite.first_run);
+}
+
 bool has_seen_all(const Observation& process) {
   return process.reach != Reach::cut_off && std::ranges::all_of(process.steps, [](const Step& step) {
            return step.is_repeatable || step.is_blocked;
@@ -58,6 +62,20 @@ class Witnesses {
     const std::size_t tries = tries_of(tests);
     if (tests.empty() || ended_.contains(tests) || tries >= most_tries_for_a_witness) return std::nullopt;
     return witness_of(std::move(tests), tries);
+  }
+
+  // The set-up of the suite in which it died may have a part in a leak, and comes only with a test.
+  std::optional<Experiment> with_last_set_up(const Observation& process) const {
+    if (process.suites.empty() || sample_of(steps_in(process, process.suites.back()))) return std::nullopt;
+    for (const Observation& other : history_) {
+      const auto suite = std::ranges::find(other.suites, process.suites.back().name, &SuiteRun::name);
+      const auto stand_in = suite == other.suites.end() ? std::nullopt : sample_of(steps_in(other, *suite));
+      if (!stand_in) continue;
+      Tests tests = tests_among(process.steps, [](const Step& step) { return step.is_repeatable; });
+      tests.insert(std::ranges::upper_bound(tests, *stand_in), *stand_in);
+      return tries_of(tests) == 0 ? std::optional(witness_of(std::move(tests))) : std::nullopt;
+    }
+    return std::nullopt;
   }
 
   bool has_unsettled_leak(const Observation& process) const {
@@ -101,10 +119,7 @@ class Witnesses {
       if (process.was_stopped) continue;
       if (!of_program) of_program = sample_of(process.steps);
       for (const SuiteRun& suite : process.suites) {
-        const auto test =
-            seen.contains(suite.name)
-                ? std::nullopt
-                : sample_of(std::span(process.steps).first(suite.end_run).subspan(suite.first_run));
+        const auto test = seen.contains(suite.name) ? std::nullopt : sample_of(steps_in(process, suite));
         if (test && seen.insert(suite.name).second) tests.insert(*test);
       }
     }
@@ -146,10 +161,12 @@ std::vector<Experiment> witnesses_for(History history, const Verdicts& verdicts,
   const Witnesses witnesses(history, verdicts);
   std::vector<Experiment> experiments;
   for (const Observation& process : history) {
-    const bool is_needed =
-        !is_red_anyway || process.surroundings.had_sick_gpu || witnesses.has_unsettled_leak(process);
-    if (!is_needed || has_seen_all(process)) continue;
-    if (auto witness = witnesses.of(process)) experiments.push_back(std::move(*witness));
+    if (has_seen_all(process)) continue;
+    const bool may_leak = witnesses.has_unsettled_leak(process);
+    if (is_red_anyway && !may_leak && !process.surroundings.had_sick_gpu) continue;
+    std::optional<Experiment> witness = witnesses.of(process);
+    if (!witness && may_leak) witness = witnesses.with_last_set_up(process);
+    if (witness) experiments.push_back(std::move(*witness));
   }
   if (!experiments.empty()) return experiments;
   if (!is_red_anyway) {

@@ -48,7 +48,7 @@ void RunFlags::declare(Flags& flags) {
               "Run a failed test up to N more times; a pass marks it flaky (default: 0)");
   flags.value("--isolate", "batch|test", isolate, "Many tests a process, or one (default: batch)");
   flags.value("--confirm", "N|all", confirm,
-              "Launches to tell suspects apart, after the first recheck (default: 12)");
+              "Launches for rechecks, beyond those that are free (default: 12)");
   flags.value("--death-reports", "warn|fail", death_reports,
               "For a death test whose child dies of a report (default: warn)");
   flags.repeated("--require", "gpu,asan", require,

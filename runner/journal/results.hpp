@@ -72,6 +72,7 @@ struct FindingResult {
   std::vector<FindingSighted> outside_tests;     // one for each place
   std::optional<Excuse> excuse;
   std::vector<FindingSighted> sightings;  // all of them, as they came
+  std::vector<ProcessNumber> loose_in;    // processes that reported it at no known time
   std::vector<BinaryIndex> found_in;      // one for each run that found it
 
   bool gates() const { return !finding.is_advisory && !excuse; }

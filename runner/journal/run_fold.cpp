@@ -163,6 +163,13 @@ Results RunFold::finish() && {
   }
   settle_problems();
   for (FindingResult& found : results_.findings) found.sightings = std::move(sightings_[found.finding.id]);
+  for (const auto& [number, end] : results_.process_ends) {
+    for (const std::string& id : end.loose_findings) {
+      const auto position = results_.finding_positions.find(id);
+      if (position != results_.finding_positions.end())
+        results_.findings[position->second].loose_in.push_back(number);
+    }
+  }
   settle_suppressions();
   return std::move(results_);
 }

@@ -88,6 +88,11 @@ std::vector<FindingPlace> places_of(const Results& results, const FindingResult&
     placed.insert(split_of(place.seen.binary));
     places.push_back(std::move(place));
   }
+  for (const ProcessNumber number : finding.loose_in) {
+    const auto is_blamed = [&](TestIndex test) { return std::ranges::binary_search(finding.tests, test); };
+    if (finding.outside_tests.empty() && std::ranges::none_of(results.tests_started_in(number), is_blamed))
+      placed.erase(split_of(results.processes.at(number).binary));
+  }
   for (const BinaryIndex binary : finding.found_in) {
     if (placed.insert(split_of(binary)).second) places.push_back({{.binary = binary}});
   }

@@ -180,6 +180,8 @@ class SplitMerger {
     FindingResult& whole = merged_->findings[position->second];
     whole.finding.is_advisory = whole.finding.is_advisory && found.finding.is_advisory;
     whole.found_in.push_back(binary);
+    for (const ProcessNumber process : found.loose_in)
+      whole.loose_in.push_back(process + numbering.process_offset);
     for (FindingSighted& sighting : found.sightings) {
       sighting.process += numbering.process_offset;
       sighting.binary = numbering.shared_binaries[sighting.binary];

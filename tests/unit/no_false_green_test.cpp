@@ -198,9 +198,10 @@ class Oracle {
       return known_findings_.contains(misdeed.finding) || is_hidden_by_known_leak(misdeed);
     if (misdeed.is_by_chance && (how_->stop_at_step || (misdeed.test && how_->policy.retries > 0)))
       return true;
-    // Without the probe, an exit handler's code cannot be told from that of a known failure.
+    // Without the probe, an exit handler's code cannot be told from that of a known failure or leak.
     const bool is_hidden =
         !how_->uses_probe && misdeed.act == Act::fail && misdeed.place == "after the last test";
+    if (is_hidden && misdeed.is_by_chance) return true;
     return (misdeed.test || is_in_set_up(misdeed) || is_hidden) && is_of_a_victim(misdeed);
   }
 
