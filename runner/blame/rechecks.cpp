@@ -209,7 +209,7 @@ class Rechecks {
   Experiment leakers_{{.purpose = Purpose::recheck, .leak_checks = LeakChecks::between_tests}};
   Experiment followers_{{.purpose = Purpose::recheck}};  // that failed after a red test
   Experiment retries_{{.purpose = Purpose::recheck}};
-  Experiment unexplained_{{.purpose = Purpose::recheck, .company = Company::other_entries}};
+  Experiment unexplained_{{.purpose = Purpose::recheck}};  // that failed after green tests
   std::vector<Experiment> alone_;
 };
 
