@@ -18,13 +18,15 @@ sanrun_module(host USES model text gpu os config binary sanitizer LIBRARIES Boos
 
 sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
+sanrun_module(audit USES text journal)
+
 sanrun_module(gate USES model text journal)
 
 sanrun_module(merge USES model text journal)
 
 sanrun_module(baseline USES text journal)
 
-sanrun_module(results USES model text os journal gate merge baseline)
+sanrun_module(results USES model text os journal audit gate merge baseline)
 
 sanrun_module(report USES model text os sanitizer journal gate
               LIBRARIES Boost::headers nlohmann_json::nlohmann_json pugixml::pugixml Threads::Threads)

@@ -15,29 +15,25 @@ BaselineHad located(const Results& results, const FindingSighted& place) {
                   .binary = results.binaries[place.binary].name};
   if (place.test) {
     had.test = results.tests[*place.test].name();
-  } else if (!place.unselected_test.empty()) {
-    had.test = place.unselected_test;
+  } else if (place.place.kind == Place::Kind::unselected_test) {
+    had.test = place.place.test;
   } else {
-    had.suite = place.suite;
     had.place = place.place;
   }
   return had;
 }
 
-auto where_of(const BaselineHad& had) {
-  return std::tuple(had.scope, had.binary, had.test, had.suite, had.place);
-}
+auto where_of(const BaselineHad& had) { return std::tuple(had.scope, had.binary, had.test, had.place); }
 
 FindingSighted place_of_test(const Results& results, TestIndex test) {
   return {.binary = results.tests[test].binary(), .test = test};
 }
 
 std::optional<FindingSighted> place_of_unselected_test(const ProblemSeen& problem) {
-  if (problem.unselected_test.empty() || !problem.binary) return std::nullopt;
-  return FindingSighted{.binary = *problem.binary, .unselected_test = problem.unselected_test};
+  if (problem.place.unselected_test().empty() || !problem.binary) return std::nullopt;
+  return FindingSighted{.binary = *problem.binary, .place = problem.place};
 }
 
-// The title of its problem ends in it.
 // GoogleTest names every test SUITE.TEST, and its suites may hold a slash. Boost.Test's names are paths.
 char suite_separator_in(const Results& results, const BinaryResult& binary) {
   for (TestIndex test = binary.first_test; test < binary.end_test; ++test) {
@@ -66,8 +62,8 @@ bool fails_by_itself(const Results& results, const TestResult& test) {
   return red_findings_of(results, test).empty() || test.fails_apart_from_findings();
 }
 
-std::set<std::string> scopes_of(const Results& results) {
-  std::set<std::string> scopes;
+std::set<Scope> scopes_of(const Results& results) {
+  std::set<Scope> scopes;
   for (BinaryIndex binary = 0; binary < results.binaries.size(); ++binary) {
     scopes.insert(scope_of(results.run_of(binary)));
   }
@@ -94,7 +90,8 @@ void add_red_unselected_tests(const Results& earlier, std::vector<BaselineHad>& 
   }
   for (const FindingResult& found : earlier.findings) {
     for (const FindingSighted& place : found.outside_tests) {
-      if (!place.unselected_test.empty() && !found.finding.is_advisory) add(place, Status::failed, false);
+      if (!place.place.unselected_test().empty() && !found.finding.is_advisory)
+        add(place, Status::failed, false);
     }
   }
 }
@@ -102,7 +99,7 @@ void add_red_unselected_tests(const Results& earlier, std::vector<BaselineHad>& 
 }  // namespace
 
 Baseline baseline_from(const Results& earlier, std::string folder) {
-  const std::set<std::string> scopes = scopes_of(earlier);
+  const std::set<Scope> scopes = scopes_of(earlier);
   Baseline baseline{.chosen = {std::move(folder), {scopes.begin(), scopes.end()}}};
   for (TestIndex index = 0; index < earlier.tests.size(); ++index) {
     const TestResult& test = earlier.tests[index];
@@ -214,9 +211,9 @@ bool BaselineIndex::is_clean_outside_tests(const BaselineHad& had) const {
   for (BinaryIndex index = 0; index < results.binaries.size(); ++index) {
     const BinaryResult& binary = results.binaries[index];
     if (binary.name != had.binary || scope_of(results.run_of(index)) != had.scope) continue;
-    const std::string prefix = had.suite + suite_separator_in(results, binary);
+    const std::string prefix = had.place.suite + suite_separator_in(results, binary);
     for (TestIndex test = binary.first_test; test < binary.end_test; ++test) {
-      const bool is_in_suite = had.suite.empty() || results.tests[test].name().starts_with(prefix);
+      const bool is_in_suite = had.place.suite.empty() || results.tests[test].name().starts_with(prefix);
       if (is_in_suite && really_passed(results.tests[test])) return true;
     }
   }
@@ -234,7 +231,7 @@ void BaselineIndex::add_fixed(Comparison& comparison) const {
   }
   std::set<decltype(signed_as({}))> still_there;
   for (const FindingResult& found : results_->findings) still_there.insert(signed_as(found.finding));
-  const std::set<std::string> scopes = scopes_of(*results_);
+  const std::set<Scope> scopes = scopes_of(*results_);
   std::map<std::string, const Finding*> fixed;  // null once a place of it is not known to be clean
   for (const BaselineHad& had : baseline_->had) {
     if (had.finding.id.empty() || !scopes.contains(had.scope)) continue;
@@ -254,11 +251,14 @@ void BaselineIndex::add_fixed(Comparison& comparison) const {
 std::vector<std::string> BaselineIndex::warnings() const {
   const BaselineChosen& chosen = baseline_->chosen;
   std::vector<std::string> warnings;
-  for (const std::string& scope : scopes_of(*results_)) {
+  std::vector<std::string> ran;
+  ran.reserve(chosen.scopes.size());
+  for (const Scope& scope : chosen.scopes) ran.push_back(describe(scope));
+  for (const Scope& scope : scopes_of(*results_)) {
     if (std::ranges::count(chosen.scopes, scope) > 0) continue;
     warnings.push_back(fmt::format("the baseline {} did not run {}, so nothing there is known; it ran {}",
-                                   chosen.folder, scope,
-                                   chosen.scopes.empty() ? "nothing" : join(chosen.scopes, ", ")));
+                                   chosen.folder, describe(scope),
+                                   ran.empty() ? "nothing" : join(ran, ", ")));
   }
   return warnings;
 }

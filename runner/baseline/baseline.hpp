@@ -37,8 +37,7 @@ class BaselineIndex {
   std::vector<std::string> warnings() const;
 
  private:
-  // Scope, binary, test, suite and place.
-  using Where = std::tuple<std::string, std::string, std::string, std::string, std::string>;
+  using Where = std::tuple<Scope, std::string, std::string, Place>;  // with the binary and the test
   struct Entries {
     const BaselineHad* red_test = nullptr;
     std::vector<const BaselineHad*> findings;

@@ -34,7 +34,8 @@ class KnownFailures {
     return first(place.binary, [&](const KnownFailure& known) {
       if (known.tests.empty()) return known.finding == id;
       if (!known.finding.empty() && known.finding != id) return false;
-      return place.test ? names(known, *place.test) : names(known, place.binary, place.unselected_test);
+      return place.test ? names(known, *place.test)
+                        : names(known, place.binary, place.place.unselected_test());
     });
   }
 
@@ -42,7 +43,7 @@ class KnownFailures {
   const KnownFailure* of_problem(const ProblemSeen& problem) const {
     if (!problem.binary) return nullptr;
     return first(*problem.binary, [&](const KnownFailure& known) {
-      return known.finding.empty() && names(known, *problem.binary, problem.unselected_test);
+      return known.finding.empty() && names(known, *problem.binary, problem.place.unselected_test());
     });
   }
 

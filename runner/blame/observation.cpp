@@ -66,7 +66,7 @@ Observation observation_of(const Batch& batch, const ProcessOutcome& outcome) {
   seen.first_green =
       static_cast<std::size_t>(std::ranges::find_if_not(seen.steps, &Step::looks_red) - seen.steps.begin());
   for (const OutsideFinding& outside : outcome.outside_findings)
-    seen.outside_findings.emplace(outside.finding.id, outside.suite);
+    seen.outside_findings.emplace(outside.finding.id, outside.place.suite);
   for (SuiteRun& suite : seen.suites) {
     suite.end_run = std::min(suite.end_run, seen.steps.size());
     suite.first_run = std::min(suite.first_run, suite.end_run);

@@ -190,7 +190,7 @@ void BinaryRun::abandon(const std::string& reason) {
 
 void BinaryRun::rule_out(const ProblemSeen& problem, const std::vector<Finding>& findings) {
   for (const Finding& finding : findings)
-    recorder_.record_sighting(problem.process.value_or(0), {finding, "", "while it listed its tests"});
+    recorder_.record_sighting(problem.process.value_or(0), {finding, {Place::Kind::listing}});
   recorder_.record_problem(problem);
   abandon(problem.title);
 }

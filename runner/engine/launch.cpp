@@ -303,7 +303,7 @@ Progress::Running Launch::activity() const {
   }
   if (request_.batch.purpose == Purpose::list) return {target.name + " is listing its tests", since};
   if (phase.kind == Phase::Kind::start_up) return {target.name + " is starting", since};
-  return {fmt::format("{} is {}", target.name, timeline.describe(phase)), since};
+  return {fmt::format("{} is {}", target.name, describe(timeline.place_of(phase))), since};
 }
 
 }  // namespace sanrun

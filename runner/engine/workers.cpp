@@ -77,7 +77,7 @@ ProcessStarted Workers::start(const Target& target, Batch batch, std::filesystem
   const auto free = std::ranges::find(workers_, 0U, &Worker::process);
   ProcessStarted started{.process = worker.process,
                          .binary = batch.binary,
-                         .purpose = std::string(name_of(batch.purpose)),
+                         .purpose = batch.purpose,
                          .worker = static_cast<std::uint32_t>(free - workers_.begin()),
                          .at_seconds = launcher_->seconds(),
                          .tests = batch.tests};

@@ -1,5 +1,5 @@
 // What a run's results come to, and so its exit code. A run is green only if the journal proves it: every
-// test has a verdict, and accounts.hpp and unwitnessed.hpp have found no gap.
+// test has a verdict, and neither the audit of each run nor unwitnessed.hpp has found a gap.
 #pragma once
 
 #include <cstdint>

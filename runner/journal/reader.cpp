@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "journal/first_release.hpp"
 #include "journal/result_folder.hpp"
 #include "journal/schema.hpp"
 #include "model/error.hpp"
@@ -132,9 +133,9 @@ std::optional<Event> empty_event_named(std::string_view name) {
 // Turns records into events.
 class RecordReader {
  public:
-  explicit RecordReader(const std::function<void(const Event&)>& take) : take_(&take) {}
+  explicit RecordReader(const std::function<void(const Event&)>& on_event) : on_event_(&on_event) {}
 
-  void read(const nlohmann::json& record) {
+  void read(nlohmann::json record) {
     if (!std::exchange(has_header_, true)) return check_header(record);
     const std::string name = record.at("event");
     if (name == "tests") return read_tests(record);
@@ -142,18 +143,19 @@ class RecordReader {
     if (!event && name != "passes") return;
     release_binary();
     if (!event) return read_passes(record);
+    upgrade_record(name, record);
     std::visit([&](auto& alternative) { decode_(record, alternative); }, *event);
     std::visit(CheckRanges{}, *event);
     if (std::holds_alternative<BinarySelected>(*event)) {
       binary_ = std::move(event);
     } else {
-      (*take_)(*event);
+      (*on_event_)(*event);
     }
   }
 
   // A binary is whole only when something other than its tests follows.
   void release_binary() {
-    if (binary_) (*take_)(*binary_);
+    if (binary_) (*on_event_)(*binary_);
     binary_.reset();
   }
 
@@ -189,15 +191,15 @@ class RecordReader {
     const nlohmann::json& processes = record.at("processes");
     const nlohmann::json& microseconds = record.at("microseconds");
     for (std::size_t row = 0; row < tests.size(); ++row) {
-      (*take_)(AttemptSeen{tests[row],
-                           {.process = integer_in<ProcessNumber>(processes.at(row)),
-                            .status = Status::passed,
-                            .seconds = CheckRanges::time(microseconds.at(row).get<double>() / 1e6)}});
+      (*on_event_)(AttemptSeen{tests[row],
+                               {.process = integer_in<ProcessNumber>(processes.at(row)),
+                                .status = Status::passed,
+                                .seconds = CheckRanges::time(microseconds.at(row).get<double>() / 1e6)}});
     }
-    for (const TestIndex test : verdicts) (*take_)(VerdictReached{test, {.status = Status::passed}});
+    for (const TestIndex test : verdicts) (*on_event_)(VerdictReached{test, {.status = Status::passed}});
   }
 
-  const std::function<void(const Event&)>* take_;
+  const std::function<void(const Event&)>* on_event_;
   Decode decode_;
   std::optional<Event> binary_;
   bool has_header_ = false;
@@ -245,8 +247,8 @@ std::filesystem::path journal_in(const std::filesystem::path& folder) {
   return journal;
 }
 
-void read_journal(const std::filesystem::path& path, const std::function<void(const Event&)>& take) {
-  RecordReader reader(take);
+void read_journal(const std::filesystem::path& path, const std::function<void(const Event&)>& on_event) {
+  RecordReader reader(on_event);
   std::size_t line_number = 1;
   try {
     read_lines(Descriptor::open(path), reader, line_number);

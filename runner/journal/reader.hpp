@@ -12,6 +12,6 @@ namespace sanrun {
 std::filesystem::path journal_in(const std::filesystem::path& folder);
 
 // Throws UsageError for a file that is no journal, is damaged before its end or has a newer format.
-void read_journal(const std::filesystem::path& path, const std::function<void(const Event&)>& take);
+void read_journal(const std::filesystem::path& path, const std::function<void(const Event&)>& on_event);
 
 }  // namespace sanrun

@@ -30,9 +30,9 @@ void TestCounts::add(const TestResult& test) {
   }
 }
 
-std::string scope_of(const RunStarted& run) {
-  return (run.suite.empty() ? "the tests" : "suite " + run.suite) +
-         (run.arch.empty() ? "" : " on " + run.arch);
+std::string describe(const Scope& scope) {
+  return (scope.suite.empty() ? "the tests" : "suite " + scope.suite) +
+         (scope.arch.empty() ? "" : " on " + scope.arch);
 }
 
 std::string Results::id_of(const TestResult& test) const {

@@ -106,8 +106,9 @@ struct TestCounts {
   std::size_t red() const { return failed + crashed + timeout; }
 };
 
-// What a run tested, and where: "gemm on gfx90a". Tests are compared only within one scope.
-std::string scope_of(const RunStarted& run);
+inline Scope scope_of(const RunStarted& run) { return {run.suite, run.arch}; }
+// "suite gemm on gfx90a".
+std::string describe(const Scope& scope);
 
 struct Results {
   RunStarted run;               // of a merged result: what its runs have in common

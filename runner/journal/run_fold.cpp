@@ -5,21 +5,10 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "model/batch.hpp"
-
 namespace sanrun {
-namespace {
-
-// The other processes run no test or run one again, and would count its suppression hits twice.
-bool runs_tests_first(std::string_view purpose) {
-  constexpr std::string_view in_first_release = "again";
-  return purpose == name_of(Purpose::batch) || purpose == in_first_release;
-}
-
-}  // namespace
 
 void RunFold::add(const Event& event) {
-  std::visit([this](const auto& alternative) { take(alternative); }, event);
+  std::visit([this](const auto& alternative) { apply(alternative); }, event);
 }
 
 void RunFold::require_test(TestIndex test) const {
@@ -32,9 +21,9 @@ void RunFold::require_binary(BinaryIndex binary) const {
   }
 }
 
-void RunFold::take(const RunStarted& event) { results_.run = event; }
+void RunFold::apply(const RunStarted& event) { results_.run = event; }
 
-void RunFold::take(const BinarySelected& event) {
+void RunFold::apply(const BinarySelected& event) {
   const auto binary = static_cast<BinaryIndex>(results_.binaries.size());
   const auto first = static_cast<TestIndex>(results_.tests.size());
   for (const TestCase& test : event.tests) results_.tests.emplace_back(test.name, binary, test.disabled);
@@ -46,14 +35,14 @@ void RunFold::take(const BinarySelected& event) {
   results_.has_several_binaries = binary > 0;
 }
 
-void RunFold::take(const ProcessStarted& event) {
+void RunFold::apply(const ProcessStarted& event) {
   for (const TestIndex test : event.tests) require_test(test);
   if (!event.tests.empty()) require_binary(event.binary);  // a listing comes before its binary
   results_.processes[event.process] = event;
   results_.seconds = std::max(results_.seconds, event.at_seconds);
 }
 
-void RunFold::take(const ProcessEnded& event) {
+void RunFold::apply(const ProcessEnded& event) {
   results_.seconds = std::max(results_.seconds, event.at_seconds);
   const ProcessStarted* const process = results_.process(event.process);
   if (process == nullptr) return;
@@ -66,15 +55,15 @@ void RunFold::take(const ProcessEnded& event) {
     if (shortest == 0 || event.startup_seconds < shortest) shortest = event.startup_seconds;
   }
   for (const SuppressionHit& hit : event.suppression_hits) {
-    // A rule that matched only in such a process is still in use.
+    // A recheck would count a hit twice, but a rule that matched only there is still in use.
     SuppressionHit& sum = hits_[hit.rule];
-    if (!runs_tests_first(process->purpose)) continue;
+    if (process->purpose != Purpose::batch) continue;
     sum.count += hit.count;
     sum.bytes += hit.bytes;
   }
 }
 
-void RunFold::take(const AttemptSeen& event) {
+void RunFold::apply(const AttemptSeen& event) {
   require_test(event.test);
   if (event.attempt.followed) require_test(*event.attempt.followed);
   TestResult& test = results_.tests[event.test];
@@ -82,14 +71,14 @@ void RunFold::take(const AttemptSeen& event) {
   test.add(event.attempt);
 }
 
-void RunFold::take(const VerdictReached& event) {
+void RunFold::apply(const VerdictReached& event) {
   require_test(event.test);
   require_test(event.verdict.drops_memory_of.value_or(event.test));
   for (const Clearing& clearing : event.verdict.cleared) require_test(clearing.test.value_or(event.test));
   results_.tests[event.test].decide(event.verdict);
 }
 
-void RunFold::take(const FindingFound& event) {
+void RunFold::apply(const FindingFound& event) {
   require_binary(event.binary);
   if (results_.finding_positions.emplace(event.finding.id, results_.findings.size()).second) {
     results_.findings.push_back(
@@ -97,29 +86,29 @@ void RunFold::take(const FindingFound& event) {
   }
 }
 
-void RunFold::take(const FindingSighted& event) {
+void RunFold::apply(const FindingSighted& event) {
   require_binary(event.binary);
   if (event.test) require_test(*event.test);
   sightings_[event.id].push_back(event);
 }
 
-void RunFold::take(const DeathReportSeen& event) {
+void RunFold::apply(const DeathReportSeen& event) {
   require_test(event.test);
   results_.tests[event.test].add_death_report(event.finding);
 }
 
-void RunFold::take(const ProblemSeen& event) {
+void RunFold::apply(const ProblemSeen& event) {
   if (event.binary) require_binary(*event.binary);
   if (event.blocked_test) require_test(*event.blocked_test);
   if (event.process) results_.processes_with_problems.insert(*event.process);
   problems_.push_back(event);
 }
 
-void RunFold::take(const WarningRaised& event) {
+void RunFold::apply(const WarningRaised& event) {
   if (warned_.insert(event.text).second) results_.warnings.push_back(event.text);
 }
 
-void RunFold::take(const RunEnded& event) {
+void RunFold::apply(const RunEnded& event) {
   results_.end = event;
   results_.seconds = event.seconds;
 }

@@ -21,22 +21,22 @@ class RunFold {
   Results finish() &&;
 
  private:
-  void take(const RunStarted& event);
-  void take(const BinarySelected& event);
-  void take(const ProcessStarted& event);
-  void take(const ProcessEnded& event);
-  void take(const AttemptSeen& event);
-  void take(const VerdictReached& event);
-  void take(const FindingFound& event);
-  void take(const FindingSighted& event);
-  void take(const DeathReportSeen& event);
-  void take(const ProblemSeen& event);
-  void take(const WarningRaised& event);
-  void take(const RunEnded& event);
+  void apply(const RunStarted& event);
+  void apply(const BinarySelected& event);
+  void apply(const ProcessStarted& event);
+  void apply(const ProcessEnded& event);
+  void apply(const AttemptSeen& event);
+  void apply(const VerdictReached& event);
+  void apply(const FindingFound& event);
+  void apply(const FindingSighted& event);
+  void apply(const DeathReportSeen& event);
+  void apply(const ProblemSeen& event);
+  void apply(const WarningRaised& event);
+  void apply(const RunEnded& event);
   // These are about the whole, and Fold keeps them.
-  void take(const MergeStarted& /*event*/) {}
-  void take(const BaselineChosen& /*event*/) {}
-  void take(const BaselineHad& /*event*/) {}
+  void apply(const MergeStarted& /*event*/) {}
+  void apply(const BaselineChosen& /*event*/) {}
+  void apply(const BaselineHad& /*event*/) {}
 
   void require_test(TestIndex test) const;
   void require_binary(BinaryIndex binary) const;

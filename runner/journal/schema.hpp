@@ -36,6 +36,13 @@ template <>
 inline constexpr auto names<VariableChange::Operation> =
     EnumNames<VariableChange::Operation, 5>{{"set", "unset", "reset", "append", "prepend"}};
 template <>
+inline constexpr auto names<Purpose> = purpose_names;
+template <>
+inline constexpr auto names<Place::Kind> = EnumNames<Place::Kind, 14>{
+    {"unknown", "listing", "start_up", "global_set_up", "suite_set_up", "suite_tear_down", "global_tear_down",
+     "after_last_test", "child", "being_ended", "one_of_several_processes", "unselected_test",
+     "test_or_its_twin", "stray_test"}};
+template <>
 inline constexpr auto names<Reach> = EnumNames<Reach, 3>{{"cut_off", "unclear", "whole"}};
 template <>
 inline constexpr auto names<ProcessEnded::Ending> =
@@ -100,15 +107,24 @@ inline constexpr auto fields<SuppressionHit> =
                Field{"bytes", &SuppressionHit::bytes}};
 
 template <>
-inline constexpr auto fields<Attempt> = std::tuple{Field{"process", &Attempt::process},
-                                                   Field{"status", &Attempt::status},
-                                                   Field{"seconds", &Attempt::seconds},
-                                                   Field{"followed", &Attempt::followed},
-                                                   Field{"findings", &Attempt::findings},
-                                                   Field{"message", &Attempt::message},
-                                                   Field{"may_be_skip", &Attempt::may_be_skip},
-                                                   Field{"report", &Attempt::report},
-                                                   Field{"output", &Attempt::output}};
+inline constexpr auto fields<Attempt> =
+    std::tuple{Field{"process", &Attempt::process},
+               Field{"status", &Attempt::status},
+               Field{"seconds", &Attempt::seconds},
+               Field{"followed", &Attempt::followed},
+               Field{"findings", &Attempt::findings},
+               Field{"message", &Attempt::message},
+               Field{"failed_before_dying", &Attempt::failed_before_dying},
+               Field{"may_be_skip", &Attempt::may_be_skip},
+               Field{"report", &Attempt::report},
+               Field{"output", &Attempt::output}};
+
+template <>
+inline constexpr auto fields<Place> =
+    std::tuple{Field{"kind", &Place::kind}, Field{"suite", &Place::suite}, Field{"test", &Place::test}};
+
+template <>
+inline constexpr auto fields<Scope> = std::tuple{Field{"suite", &Scope::suite}, Field{"arch", &Scope::arch}};
 
 template <>
 inline constexpr auto fields<Clearing> = std::tuple{
@@ -261,15 +277,10 @@ inline constexpr auto fields<FindingFound> =
 
 template <>
 inline constexpr auto fields<FindingSighted> =
-    std::tuple{Field{"id", &FindingSighted::id},
-               Field{"binary", &FindingSighted::binary},
-               Field{"process", &FindingSighted::process},
-               Field{"test", &FindingSighted::test},
-               Field{"suite", &FindingSighted::suite},
-               Field{"place", &FindingSighted::place},
-               Field{"bytes", &FindingSighted::bytes},
-               Field{"objects", &FindingSighted::objects},
-               Field{"unselected_test", &FindingSighted::unselected_test}};
+    std::tuple{Field{"id", &FindingSighted::id},           Field{"binary", &FindingSighted::binary},
+               Field{"process", &FindingSighted::process}, Field{"test", &FindingSighted::test},
+               Field{"where", &FindingSighted::place},     Field{"bytes", &FindingSighted::bytes},
+               Field{"objects", &FindingSighted::objects}};
 
 template <>
 inline constexpr auto fields<DeathReportSeen> =
@@ -280,11 +291,11 @@ inline constexpr auto fields<ProblemSeen> =
     std::tuple{Field{"kind", &ProblemSeen::kind},
                Field{"binary", &ProblemSeen::binary},
                Field{"process", &ProblemSeen::process},
-               Field{"suite", &ProblemSeen::suite},
+               Field{"where", &ProblemSeen::place},
                Field{"title", &ProblemSeen::title},
                Field{"detail", &ProblemSeen::detail},
                Field{"remedy", &ProblemSeen::remedy},
-               Field{"unselected_test", &ProblemSeen::unselected_test},
+
                Field{"unselected_status", &ProblemSeen::status_of_unselected_test},
                Field{"blocked_test", &ProblemSeen::blocked_test}};
 
@@ -309,16 +320,11 @@ inline constexpr auto fields<BaselineChosen> =
     std::tuple{Field{"folder", &BaselineChosen::folder}, Field{"scopes", &BaselineChosen::scopes}};
 
 template <>
-inline constexpr auto fields<BaselineHad> =
-    std::tuple{Field{"scope", &BaselineHad::scope},
-               Field{"binary", &BaselineHad::binary},
-               Field{"test", &BaselineHad::test},
-               Field{"suite", &BaselineHad::suite},
-               Field{"place", &BaselineHad::place},
-               Field{"status", &BaselineHad::status},
-               Field{"fails_by_itself", &BaselineHad::fails_by_itself},
-               Field{"finding", &BaselineHad::finding},
-               Field{"sites", &BaselineHad::sites}};
+inline constexpr auto fields<BaselineHad> = std::tuple{
+    Field{"scope", &BaselineHad::scope},     Field{"binary", &BaselineHad::binary},
+    Field{"test", &BaselineHad::test},       Field{"where", &BaselineHad::place},
+    Field{"status", &BaselineHad::status},   Field{"fails_by_itself", &BaselineHad::fails_by_itself},
+    Field{"finding", &BaselineHad::finding}, Field{"sites", &BaselineHad::sites}};
 
 template <typename Owner, typename Action>
 void for_each_field(Action action) {

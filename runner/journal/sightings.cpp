@@ -8,16 +8,16 @@
 namespace sanrun {
 namespace {
 
-using Place = std::tuple<std::optional<TestIndex>, BinaryIndex, std::string, std::string>;
+using PlaceKey = std::tuple<std::optional<TestIndex>, BinaryIndex, Place>;
 
-Place place_of(const FindingSighted& sighting) {
-  if (sighting.test) return {sighting.test, 0, "", ""};
-  return {std::nullopt, sighting.binary, sighting.suite, sighting.place};
+PlaceKey place_of(const FindingSighted& sighting) {
+  if (sighting.test) return {sighting.test, 0, {}};
+  return {std::nullopt, sighting.binary, sighting.place};
 }
 
 // For each place the first process's sighting, with the most that any process saw.
-std::map<Place, FindingPlace> largest_by_place(const std::vector<FindingSighted>& sightings) {
-  std::map<std::pair<Place, ProcessNumber>, FindingPlace> sums;
+std::map<PlaceKey, FindingPlace> largest_by_place(const std::vector<FindingSighted>& sightings) {
+  std::map<std::pair<PlaceKey, ProcessNumber>, FindingPlace> sums;
   for (const FindingSighted& sighting : sightings) {
     const auto [sum, is_new] =
         sums.try_emplace({place_of(sighting), sighting.process}, FindingPlace{sighting});
@@ -26,7 +26,7 @@ std::map<Place, FindingPlace> largest_by_place(const std::vector<FindingSighted>
     sum->second.seen.bytes += sighting.bytes;
     sum->second.seen.objects += sighting.objects;
   }
-  std::map<Place, FindingPlace> places;
+  std::map<PlaceKey, FindingPlace> places;
   for (const auto& [key, sum] : sums) {
     FindingPlace& largest = places.try_emplace(key.first, sum).first->second;
     largest.seen.bytes = std::max(largest.seen.bytes, sum.seen.bytes);
@@ -72,7 +72,7 @@ std::vector<FindingPlace> places_of(const Results& results, const FindingResult&
   const auto split_of = [&](BinaryIndex binary) {
     return results.is_merged ? results.runs[results.binaries[binary].run].split : 0;
   };
-  std::map<Place, FindingPlace> by_place = largest_by_place(finding.sightings);
+  std::map<PlaceKey, FindingPlace> by_place = largest_by_place(finding.sightings);
   std::vector<FindingPlace> places;
   std::set<std::size_t> blaming;
   for (const TestIndex test : finding.tests) {

@@ -10,7 +10,7 @@ namespace sanrun {
 // `finding.tests` must be filled in, and ascending.
 void apply_sightings(FindingResult& finding);
 
-// Somewhere that a finding must be excused, if it is not to gate. With no test and no words, it is a run
+// Somewhere that a finding must be excused, if it is not to gate. With no test and no place, it is a run
 // that found it and could not tell where.
 struct FindingPlace {
   FindingSighted seen;         // with the most bytes and objects that any process saw there

@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/phrases.hpp"
-#include "text/strings.hpp"
-
 namespace sanrun {
 
 bool fails_by_itself(const Attempt& attempt) {
   if (!is_red(attempt.status)) return false;
   if (attempt.status == Status::timeout || attempt.findings.empty()) return true;
-  return attempt.status == Status::failed ? !attempt.message.empty()
-                                          : contains(attempt.message, after_failed_assertions);
+  return attempt.status == Status::failed ? !attempt.message.empty() : attempt.failed_before_dying;
 }
 
 bool is_plain_pass(const Attempt& attempt) {

@@ -32,13 +32,13 @@ class SplitMerger {
     for (auto& [number, shard] : shards_) has_ended = settle(shard) && has_ended;
     const RunStarted& start = merged_->runs[split.shards.front()].start;
     if (is_whole && has_ended && tests != start.tests_in_all_shards) {
-      add_problem(
-          {.problem = {.kind = ProblemSeen::Kind::no_verdict,
-                       .title = fmt::format("the shards of {} hold {}, but were cut from {}", scope_of(start),
-                                            count_of(tests, "test"), start.tests_in_all_shards),
-                       .remedy = "Give all shards the same build and selection, and run them again."},
-           .times = 1,
-           .run = split.shards.front()});
+      add_problem({.problem = {.kind = ProblemSeen::Kind::no_verdict,
+                               .title = fmt::format("the shards of {} hold {}, but were cut from {}",
+                                                    describe(scope_of(start)), count_of(tests, "test"),
+                                                    start.tests_in_all_shards),
+                               .remedy = "Give all shards the same build and selection, and run them again."},
+                   .times = 1,
+                   .run = split.shards.front()});
     }
   }
 

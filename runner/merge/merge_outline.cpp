@@ -61,10 +61,11 @@ void gather_warnings(const MergeStarted& merge, const std::vector<Results>& runs
       const auto build =
           builds.try_emplace({merged.runs[position].split, binary.name}, binary.fingerprint).first;
       if (build->second == binary.fingerprint) continue;
-      add(fmt::format("{} is not the same build in all runs of {}", binary.name, scope_of(run.run)));
+      add(fmt::format("{} is not the same build in all runs of {}", binary.name,
+                      describe(scope_of(run.run))));
     }
     if (run.run.skip_reason != merged.run.skip_reason) {
-      add(fmt::format("{} was skipped: {}", scope_of(run.run), run.run.skip_reason));
+      add(fmt::format("{} was skipped: {}", describe(scope_of(run.run)), run.run.skip_reason));
     }
   }
 }

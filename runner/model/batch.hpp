@@ -18,9 +18,9 @@ enum class Purpose : std::uint8_t {
   witness,  // finished tests of a process that was cut off, to see their tear-downs and exit
 };
 
-inline std::string_view name_of(Purpose purpose) {
-  return EnumNames<Purpose, 4>{{"list", "batch", "recheck", "witness"}}.name_of(purpose);
-}
+inline constexpr EnumNames<Purpose, 4> purpose_names{{"list", "batch", "recheck", "witness"}};
+
+inline std::string_view name_of(Purpose purpose) { return purpose_names.name_of(purpose); }
 
 enum class LeakChecks : std::uint8_t {
   now_and_then,

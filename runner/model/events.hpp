@@ -9,9 +9,11 @@
 #include <variant>
 #include <vector>
 
+#include "model/batch.hpp"
 #include "model/entry.hpp"
 #include "model/environment.hpp"
 #include "model/finding.hpp"
+#include "model/place.hpp"
 #include "model/suppression.hpp"
 #include "model/test.hpp"
 
@@ -84,7 +86,7 @@ struct BinarySelected {
 struct ProcessStarted {
   ProcessNumber process = 0;
   BinaryIndex binary = 0;
-  std::string purpose;  // "list", "batch", "recheck", ...
+  Purpose purpose = Purpose::batch;
   std::uint32_t worker = 0;
   double at_seconds = 0;         // since the run began
   std::vector<TestIndex> tests;  // ascending, which is the order in which they run
@@ -151,13 +153,11 @@ struct FindingSighted {
   std::string id;
   BinaryIndex binary = 0;
   ProcessNumber process = 0;
-  std::optional<TestIndex>
-      test;           // the test during which it was allocated or reported; a verdict may clear it
-  std::string suite;  // outside any test: the suite, where known
-  std::string place;  // outside any test: words such as "in the set-up of suite Gemm"
+  // The test during which it was allocated or reported. A verdict may clear it.
+  std::optional<TestIndex> test;
+  Place place;  // outside any test
   std::uint64_t bytes = 0;
   std::uint64_t objects = 0;
-  std::string unselected_test;  // by name, if it came during a test that is no part of this run
   bool operator==(const FindingSighted&) const = default;
 };
 
@@ -168,7 +168,7 @@ struct DeathReportSeen {
   bool operator==(const DeathReportSeen&) const = default;
 };
 
-// Something wrong that belongs to no test. Those of one binary with the same title are one problem.
+// Something wrong that belongs to no test. Those of one binary that read the same are shown once.
 struct ProblemSeen {
   enum class Kind : std::uint8_t {
     failure,     // red: a failed set-up, a crash at exit
@@ -177,11 +177,10 @@ struct ProblemSeen {
   Kind kind = Kind::failure;
   std::optional<BinaryIndex> binary;
   std::optional<ProcessNumber> process;
-  std::string suite;
+  Place place;
   std::string title;   // one line
   std::string detail;  // messages and output, bounded
   std::string remedy;
-  std::string unselected_test;  // as in FindingSighted
   Status status_of_unselected_test = Status::failed;
   // For a set-up: the first test that it kept from running. A verdict that clears that test clears this.
   std::optional<TestIndex> blocked_test;
@@ -215,20 +214,26 @@ struct MergeStarted {
   bool operator==(const MergeStarted&) const = default;
 };
 
+// What a run tested, and where. Tests are compared only within one scope.
+struct Scope {
+  std::string suite;
+  std::string arch;
+  auto operator<=>(const Scope&) const = default;
+};
+
 // The results are compared with an earlier run's. What was red there follows.
 struct BaselineChosen {
   std::string folder;
-  std::vector<std::string> scopes;  // what it ran where: "gemm on gfx90a"
+  std::vector<Scope> scopes;
   bool operator==(const BaselineChosen&) const = default;
 };
 
 // A red test of the baseline, or, with a finding, one place where that showed.
 struct BaselineHad {
-  std::string scope;
+  Scope scope;
   std::string binary;
   std::string test;
-  std::string suite;  // these two as in FindingSighted
-  std::string place;
+  Place place;
   Status status = Status::failed;
   bool fails_by_itself = false;  // not only through its findings
   Finding finding;               // with no stacks or text; its objects are those of this place

@@ -58,6 +58,7 @@ struct TestRun {
   std::vector<Finding> findings;
   std::vector<Finding> dropped;  // leaks of earlier tests' memory, which came about during it
   std::vector<DeathReport> death_reports;
+  bool failed_before_dying = false;
   bool is_blocked = false;  // a set-up kept it from running
 
   bool is_red() const { return sanrun::is_red(status) || !findings.empty() || !dropped.empty(); }
@@ -65,9 +66,7 @@ struct TestRun {
 
 struct OutsideFinding {
   Finding finding;
-  std::string suite;
-  std::string place;
-  std::string unselected_test;  // by name, if it came during a test that is no part of this run
+  Place place;
 };
 
 using FindingInSuite = std::pair<std::string, std::string>;  // its id, and the suite where that is known

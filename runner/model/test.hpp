@@ -42,6 +42,7 @@ struct Attempt {
   std::optional<TestIndex> followed;  // for a red one: the first red test before it in that process
   std::vector<std::string> findings;  // ids
   bool may_be_skip = false;           // failed, or skipped itself: nothing told which
+  bool failed_before_dying = false;
   // These three are bounded in size, hold any bytes, and are empty for a passed attempt.
   std::string message;  // the failed assertions, how the process died, or why the test skipped itself
   std::string report;   // the tools' text; where empty, each finding's own text stands for it

@@ -88,8 +88,7 @@ void set_aside_what_followed_a_stray(ProcessOutcome& outcome, const Batch& batch
   for (const TestRun& run : std::span(first_stray, outcome.runs.end())) {
     if (run.is_red()) outcome.set_aside.push_back(run.message);
     for (const Finding& finding : run.findings) {
-      if (!is_leak(finding))
-        outcome.outside_findings.push_back({finding, "", "in a test that ran out of turn"});
+      if (!is_leak(finding)) outcome.outside_findings.push_back({finding, {Place::Kind::stray_test}});
     }
   }
   outcome.runs.erase(first_stray, outcome.runs.end());

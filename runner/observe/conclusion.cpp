@@ -6,7 +6,6 @@
 #include <span>
 #include <utility>
 
-#include "model/phrases.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -54,8 +53,7 @@ class Conclusion {
     if (!is_red(run.status) || (run.may_be_skip && (has_suite_passed || run.message.empty()))) return;
     ProblemSeen problem =
         failure(fmt::format("{} ran although it was not selected: {}", unselected.name, name_of(run.status)),
-                run.message);
-    problem.unselected_test = unselected.name;
+                run.message, {.kind = Place::Kind::unselected_test, .test = unselected.name});
     problem.status_of_unselected_test = run.status;
     outcome_.problems.push_back(std::move(problem));
   }
@@ -81,9 +79,9 @@ class Conclusion {
     return Stop::after_last_test;
   }
 
-  ProblemSeen failure(std::string title, std::string detail, std::string suite = {}) const {
+  ProblemSeen failure(std::string title, std::string detail, Place place = {}) const {
     return {.process = outcome_.process,
-            .suite = std::move(suite),
+            .place = std::move(place),
             .title = std::move(title),
             .detail = std::move(detail)};
   }
@@ -127,13 +125,15 @@ class Conclusion {
       return;
     }
     if (suite.set_up_has_failed || (!suite.set_up_remarks.empty() && suite.passed == false)) {
-      outcome_.blockages.push_back({.problem = failure("the set-up of suite " + suite.name + " failed",
-                                                       suite.set_up_remarks, suite.name),
-                                    .tests = skipped_among(suite.first_run, suite.end_run)});
+      outcome_.blockages.push_back(
+          {.problem = failure("the set-up of suite " + suite.name + " failed", suite.set_up_remarks,
+                              {Place::Kind::suite_set_up, suite.name}),
+           .tests = skipped_among(suite.first_run, suite.end_run)});
     }
     if (!suite.tear_down_remarks.empty()) {
-      outcome_.problems.push_back(
-          failure("the tear-down of suite " + suite.name + " failed", suite.tear_down_remarks, suite.name));
+      outcome_.problems.push_back(failure("the tear-down of suite " + suite.name + " failed",
+                                          suite.tear_down_remarks,
+                                          {Place::Kind::suite_tear_down, suite.name}));
     }
   }
 
@@ -145,10 +145,13 @@ class Conclusion {
       return;
     }
     if (!set_up.empty()) {
-      outcome_.blockages.push_back({.problem = failure("the global set-up failed", set_up),
-                                    .tests = skipped_among(0, outcome_.runs.size())});
+      outcome_.blockages.push_back(
+          {.problem = failure("the global set-up failed", set_up, {Place::Kind::global_set_up}),
+           .tests = skipped_among(0, outcome_.runs.size())});
     }
-    if (!tear_down.empty()) outcome_.problems.push_back(failure("the global tear-down failed", tear_down));
+    if (!tear_down.empty())
+      outcome_.problems.push_back(
+          failure("the global tear-down failed", tear_down, {Place::Kind::global_tear_down}));
     if (timeline_.program_passed() == false && set_up.empty() && tear_down.empty() &&
         !has_failure_in_a_suite())
       outcome_.problems.push_back(failure("an assertion failed outside any test", timeline_.last_output()));
@@ -177,8 +180,8 @@ class Conclusion {
   }
 
   ProblemSeen death_outside_tests(const Ending& ending) const {
-    return failure(fmt::format("the process {} {}", describe(ending), timeline_.describe(phase_)),
-                   last_words(), timeline_.suite_at(phase_));
+    return failure(fmt::format("the process {} {}", describe(ending), describe(timeline_.place_of(phase_))),
+                   last_words(), timeline_.place_of(phase_));
   }
 
   // The finding says more than an exit code would.
@@ -234,7 +237,8 @@ class Conclusion {
     run.may_be_skip = false;
     std::string message = fmt::format("the process {} in this test", describe(outcome_.ending));
     if (cause) message += fmt::format(": {}\n{}", cause->title, cause->remedy);
-    if (!run.message.empty()) message.append(after_failed_assertions).append(run.message);
+    run.failed_before_dying = !run.message.empty();
+    if (run.failed_before_dying) message += "\nbefore that, it had failed:\n" + run.message;
     if (!reports_.stacks().empty()) message += "\n" + reports_.stacks();
     run.message = std::move(message);
   }

@@ -95,8 +95,11 @@ void Recorder::record_process(const Batch& batch, const ProcessOutcome& outcome,
 }
 
 void Recorder::record_attempt(ProcessNumber process, const TestRun& run, std::optional<TestIndex> followed) {
-  Attempt attempt{
-      .process = process, .status = run.status, .seconds = run.seconds, .may_be_skip = run.may_be_skip};
+  Attempt attempt{.process = process,
+                  .status = run.status,
+                  .seconds = run.seconds,
+                  .may_be_skip = run.may_be_skip,
+                  .failed_before_dying = run.failed_before_dying};
   if (run.is_red()) {
     attempt.status = std::max(run.status, Status::failed);
     attempt.followed = followed;
@@ -140,11 +143,9 @@ void Recorder::record_sighting(ProcessNumber process, const OutsideFinding& outs
   sink_->record(FindingSighted{.id = outside.finding.id,
                                .binary = binary_.index,
                                .process = process,
-                               .suite = outside.suite,
                                .place = outside.place,
                                .bytes = outside.finding.bytes,
-                               .objects = outside.finding.objects,
-                               .unselected_test = outside.unselected_test});
+                               .objects = outside.finding.objects});
 }
 
 void Recorder::record_death_reports(const TestRun& run) {

@@ -1,7 +1,5 @@
 #include "observe/report_pinner.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -48,7 +46,7 @@ void ReportPinner::note_tool_state(const ParsedLog& log) {
 
 std::string ReportPinner::name_of_test_at(Phase phase) const {
   return phase.kind == Phase::Kind::test ? (*tests_)[timeline_->outcome().runs[phase.index].test].name
-                                         : timeline_->unselected_test_at(phase);
+                                         : timeline_->place_of(phase).test;
 }
 
 void ReportPinner::pin(Finding finding, Phase phase) {
@@ -60,8 +58,7 @@ void ReportPinner::pin(Finding finding, Phase phase) {
   }
   // A test that began as the process was being ended will run again, and has had no chance to clean up.
   if (phase.kind == Phase::Kind::unplaced && is_leak(finding) && !outcome.has_several_processes) return;
-  outcome.outside_findings.push_back({std::move(finding), timeline_->suite_at(phase),
-                                      timeline_->describe(phase), timeline_->unselected_test_at(phase)});
+  outcome.outside_findings.push_back({std::move(finding), timeline_->place_of(phase)});
 }
 
 void ReportPinner::pin_own_error(Finding finding, Phase phase) {
@@ -177,8 +174,8 @@ void ReportPinner::read_last_own_file(const std::string& file, bool was_dying) {
 void ReportPinner::pin_from_unknown_child(Finding finding) {
   ProcessOutcome& outcome = timeline_->outcome();
   outcome.outside_findings.push_back(
-      {std::move(finding), "",
-       outcome.has_several_processes ? timeline_->describe(timeline_->last_phase()) : "in a child process"});
+      {std::move(finding),
+       {outcome.has_several_processes ? Place::Kind::one_of_several_processes : Place::Kind::child}});
 }
 
 void ReportPinner::take_remaining_files(int process_id, bool was_dying,
@@ -255,12 +252,11 @@ void ReportPinner::pin_unplaced(Finding finding, bool is_last) {
   if (is_fatal || outcome.has_several_processes) {
     pin_own_error(std::move(finding), timeline_->last_phase());
   } else if (outcome.runs.empty() || allocated_outside_tests(finding)) {
-    outcome.outside_findings.push_back({std::move(finding), "", "outside any test"});
+    outcome.outside_findings.push_back({std::move(finding)});
   } else if (asked_for.size() <= 1 && timeline_->ran_other_tests()) {
     const TestIndex test = asked_for.empty() ? outcome.runs.front().test : asked_for.front();
     outcome.outside_findings.push_back(
-        {std::move(finding), "",
-         fmt::format("in {}, or in a test that always runs with it", (*tests_)[test].name)});
+        {std::move(finding), {.kind = Place::Kind::test_or_its_twin, .test = (*tests_)[test].name}});
   } else if (outcome.runs.size() == 1) {
     pin(std::move(finding), {Phase::Kind::test, 0});
   } else {
@@ -284,7 +280,7 @@ void ReportPinner::take_unplaced_files(int process_id, std::string_view output, 
     for (Report& report : log.reports) findings.push_back(std::move(report.finding));
     std::erase_if(findings, [&](const Finding& finding) {
       if (!is_from_outside_tests(finding)) return false;
-      outcome.outside_findings.push_back({finding, "", "outside any test"});
+      outcome.outside_findings.push_back({finding});
       return true;
     });
     return findings;

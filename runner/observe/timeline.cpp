@@ -189,7 +189,7 @@ void Timeline::give_up_placing() {
   }
   for (ProcessOutcome::Advisory& advisory : std::exchange(outcome_.advisories, {}))
     outside.push_back({std::move(advisory.finding)});
-  for (OutsideFinding& found : outside) found = {std::move(found.finding), "", describe(phases_.back())};
+  for (OutsideFinding& found : outside) found.place = {Place::Kind::one_of_several_processes};
   unselected_runs_.clear();
   suites_.clear();
   program_passed_.reset();
@@ -215,34 +215,29 @@ TestRun* Timeline::run_at(Phase phase) {
   return phase.kind == PhaseKind::test ? &outcome_.runs[phase.index] : nullptr;
 }
 
-std::string Timeline::unselected_test_at(Phase phase) const {
-  return phase.kind == PhaseKind::other_test ? unselected_runs_[phase.index].name : "";
-}
-
-std::string Timeline::describe(Phase phase) const {
+Place Timeline::place_of(Phase phase) const {
   switch (phase.kind) {
     case PhaseKind::start_up:
-      return "before the first test, in main or a global";
+      return {Place::Kind::start_up};
     case PhaseKind::global_set_up:
-      return "in the global set-up";
+      return {Place::Kind::global_set_up};
     case PhaseKind::suite_set_up:
-      return "in the set-up of suite " + suite_at(phase);
-    case PhaseKind::test:
-      return "in the test";
+      return {Place::Kind::suite_set_up, suite_at(phase)};
     case PhaseKind::other_test:
-      return "in " + unselected_test_at(phase) + ", which ran although it was not selected";
-    case PhaseKind::unplaced:
-      return outcome_.has_several_processes ? "in one of several processes"
-                                            : "as the process was being ended";
+      return {.kind = Place::Kind::unselected_test, .test = unselected_runs_[phase.index].name};
     case PhaseKind::after_test:
-      if (suite_at(phase).empty()) return "between tests, or in the global tear-down";
-      return "in the tear-down of suite " + suite_at(phase) + ", or between its tests";
+      return {Place::Kind::suite_tear_down, suite_at(phase)};
     case PhaseKind::outside_suites:
-      return "in the global tear-down, or between suites";
+      return {Place::Kind::global_tear_down};
     case PhaseKind::after_end:
+      return {Place::Kind::after_last_test};
+    case PhaseKind::unplaced:
+      return {outcome_.has_several_processes ? Place::Kind::one_of_several_processes
+                                             : Place::Kind::being_ended};
+    case PhaseKind::test:
       break;
   }
-  return "after the last test";
+  return {};
 }
 
 std::size_t Timeline::finished_runs() const {

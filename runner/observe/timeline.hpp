@@ -87,11 +87,9 @@ class Timeline {
   Phase last_phase() const { return phases_[frozen_at_.value_or(phases_.size() - 1)]; }
   double phase_began() const { return phase_began_; }
   std::string suite_at(Phase phase) const;
-  // Null and empty outside tests.
+  Place place_of(Phase phase) const;
+  // Null outside tests.
   TestRun* run_at(Phase phase);
-  std::string unselected_test_at(Phase phase) const;
-  // Words such as "in the set-up of suite Gemm".
-  std::string describe(Phase phase) const;
 
   ProcessOutcome& outcome() { return outcome_; }
   const ProcessOutcome& outcome() const { return outcome_; }

@@ -111,7 +111,7 @@ void put_process_columns(HtmlData& data, const Results& results) {
   data.run_column("shard", rows, [&](const Row& row) {
     return row.start->binary < results.binaries.size() ? results.binaries[row.start->binary].run : 0;
   });
-  data.run_column("purpose", rows, [](const Row& row) { return row.start->purpose; });
+  data.run_column("purpose", rows, [](const Row& row) { return std::string(name_of(row.start->purpose)); });
   data.run_column("devices", rows,
                   [](const Row& row) { return fmt::to_string(fmt::join(row.start->devices, ",")); });
   data.run_column("tests", rows, [](const Row& row) { return row.start->tests.size(); });

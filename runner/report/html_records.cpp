@@ -124,7 +124,7 @@ PageJson page_finding(const Results& results, const Reruns& reruns, const Findin
   for (const Stack& stack : bug.stacks) record["stacks"].push_back(page_stack(stack));
   for (const FindingSighted& seen : finding.allocated_during)
     record["during"].push_back(seen.test.value_or(0));
-  for (const FindingSighted& seen : finding.outside_tests) record["places"].push_back(describe_place(seen));
+  for (const FindingSighted& seen : finding.outside_tests) record["places"].push_back(describe(seen.place));
   return record;
 }
 

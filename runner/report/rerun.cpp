@@ -78,14 +78,14 @@ const ProcessStarted* Reruns::replay_for(const TestResult& test) const {
 const ProcessStarted* Reruns::replay_for(const FindingResult& finding) const {
   if (!finding.tests.empty()) return nullptr;
   if (!finding.allocated_during.empty()) return with_tests(finding.allocated_during.front().process);
-  const bool may_need_tests = !finding.outside_tests.empty() && finding.outside_tests.front().suite.empty() &&
-                              !is_leak(finding.finding);
+  const bool may_need_tests = !finding.outside_tests.empty() &&
+                              finding.outside_tests.front().place.suite.empty() && !is_leak(finding.finding);
   return may_need_tests ? with_tests(finding.outside_tests.front().process) : nullptr;
 }
 
 // What goes wrong at the end of a process may be any of its tests' doing.
 const ProcessStarted* Reruns::replay_for(const ProblemSeen& problem) const {
-  const bool is_replayed = problem.kind == ProblemSeen::Kind::failure && problem.suite.empty();
+  const bool is_replayed = problem.kind == ProblemSeen::Kind::failure && problem.place.suite.empty();
   return is_replayed ? with_tests(problem.process.value_or(0)) : nullptr;
 }
 
@@ -122,14 +122,14 @@ std::string Reruns::of_finding(const FindingResult& finding) const {
   }
   if (finding.outside_tests.empty()) return command(finding.binary, "--filter", "*");
   const FindingSighted& sighting = finding.outside_tests.front();
-  return outside_tests(sighting.binary, sighting.suite, sighting.process);
+  return outside_tests(sighting.binary, sighting.place.suite, sighting.process);
 }
 
 std::optional<std::string> Reruns::of_problem(const ProblemSeen& problem) const {
   if (problem.kind != ProblemSeen::Kind::failure || !problem.binary) return std::nullopt;
   if (is_rerun(*problem.binary)) return from_folder(*problem.binary, {});
   if (const ProcessStarted* process = replay_for(problem)) return replay(*problem.binary, process->process);
-  return outside_tests(*problem.binary, problem.suite, problem.process.value_or(0));
+  return outside_tests(*problem.binary, problem.place.suite, problem.process.value_or(0));
 }
 
 void Reruns::write_replay_lists() const {

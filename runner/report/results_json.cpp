@@ -225,8 +225,8 @@ class ResultsJson {
     }
     std::set<std::string> suites;
     for (const FindingSighted& sighting : finding.outside_tests) {
-      record["places"].push_back(describe_place(sighting));
-      if (!sighting.suite.empty()) suites.insert(sighting.suite);
+      record["places"].push_back(describe(sighting.place));
+      if (!sighting.place.suite.empty()) suites.insert(sighting.place.suite);
     }
     record["suites"] = suites;
     std::set<std::string> archs;
@@ -242,7 +242,7 @@ class ResultsJson {
     Json record{{"kind", schema::names<ProblemSeen::Kind>.name_of(problem.kind)},
                 {"title", problem.title},
                 {"binary", problem.binary ? Json(results_->binaries.at(*problem.binary).name) : Json()},
-                {"suite", problem.suite},
+                {"suite", problem.place.suite},
                 {"detail", problem.detail},
                 {"remedy", problem.remedy},
                 {"times", result.times}};

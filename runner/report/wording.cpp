@@ -144,20 +144,14 @@ std::optional<std::string> describe_early_end(const Results& results) {
   return std::nullopt;
 }
 
-std::string describe_place(const FindingSighted& outside_tests) {
-  if (!outside_tests.place.empty()) return outside_tests.place;
-  return outside_tests.suite.empty() ? "outside any test"
-                                     : "outside any test, in suite " + outside_tests.suite;
-}
-
 std::vector<std::string> describe_places(const Results& results, const FindingResult& finding,
                                          std::size_t most_named) {
   const auto label_of_sighting = [&](const FindingSighted& sighting) {
     return test_label(results, sighting.test.value_or(0));
   };
   const auto place = [&](const FindingSighted& sighting) {
-    if (!results.has_several_binaries && !results.has_several_archs) return describe_place(sighting);
-    return fmt::format("{} ({})", describe_place(sighting), binary_label(results, sighting.binary));
+    if (!results.has_several_binaries && !results.has_several_archs) return describe(sighting.place);
+    return fmt::format("{} ({})", describe(sighting.place), binary_label(results, sighting.binary));
   };
   std::vector<std::string> phrases;
   const auto label_of_test = [&](TestIndex test) {

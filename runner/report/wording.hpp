@@ -31,7 +31,6 @@ std::optional<std::string> describe_early_end(const Results& results);
 // Where a finding showed, a phrase each: "in Gemm.Split, Gemm.Join", "allocated during Cache.Fill".
 std::vector<std::string> describe_places(const Results& results, const FindingResult& finding,
                                          std::size_t most_named);
-std::string describe_place(const FindingSighted& outside_tests);
 // The problem's title, with its binary.
 std::string describe_problem(const Results& results, const ProblemResult& problem);
 

@@ -88,7 +88,7 @@ class CaseChooser {
     std::set<std::uint32_t> held;
     std::vector<bool> is_taken(earlier_->tests.size());
     for (const auto& [number, process] : earlier_->processes) {
-      if (process.purpose != name_of(Purpose::batch) || process.tests.empty()) continue;
+      if (process.purpose != Purpose::batch || process.tests.empty()) continue;
       // What a crash left over comes again by itself.
       if (earlier_->run_of(process.binary).shard != shard || is_taken[process.tests.front()]) continue;
       for (const TestIndex test : process.tests) is_taken[test] = true;
@@ -230,8 +230,8 @@ class CaseChooser {
     if (!found.outside_tests.empty()) {
       const FindingSighted& sighting = found.outside_tests.front();
       one.binary = sighting.binary;
-      add_outside_tests(one, sighting.suite, sighting.process,
-                        sighting.place.starts_with("before the first test"));
+      add_outside_tests(one, sighting.place.suite, sighting.process,
+                        sighting.place.kind == Place::Kind::start_up);
     } else if (found.tests.empty() && !found.allocated_during.empty()) {
       one.binary = found.allocated_during.front().binary;
       add_outside_tests(one, "", found.allocated_during.front().process, false);
@@ -243,8 +243,8 @@ class CaseChooser {
   void add_problem(const ProblemSeen& problem) {
     if (!problem.binary) return;
     const bool is_failure = problem.kind == ProblemSeen::Kind::failure;
-    add_outside_tests({.title = problem.title, .binary = *problem.binary, .problem = &problem}, problem.suite,
-                      is_failure ? problem.process.value_or(0) : 0, false);
+    add_outside_tests({.title = problem.title, .binary = *problem.binary, .problem = &problem},
+                      problem.place.suite, is_failure ? problem.process.value_or(0) : 0, false);
   }
 
   const Results* earlier_;

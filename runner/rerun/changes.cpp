@@ -121,8 +121,13 @@ class ChangeList {
   }
 
   void add_problem(const Case& one) {
-    const bool remains = std::ranges::any_of(
-        later_->problems, [&](const ProblemResult& now) { return now.problem.title == one.problem->title; });
+    const bool remains = std::ranges::any_of(later_->problems, [&](const ProblemResult& now) {
+      const Place& was = one.problem->place;
+      const bool is_in_same_place =
+          was.kind == Place::Kind::unknown ? now.problem.place.suite == was.suite : now.problem.place == was;
+      return now.problem.kind == one.problem->kind && now.problem.binary && is_in_same_place &&
+             later_->binaries[*now.problem.binary].name == earlier_->binaries[one.binary].name;
+    });
     const Change otherwise = have_ended(one) && later_->problems.empty() ? Change::fixed : Change::unknown;
     add(remains ? Change::remains : otherwise, one.title);
   }

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "gate/accounts.hpp"
+#include "audit/accounts.hpp"
 #include "journal/reader.hpp"
 #include "merge/merge.hpp"
 #include "results/conclude.hpp"

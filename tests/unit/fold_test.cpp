@@ -57,8 +57,10 @@ TEST(Fold, ARecheckDoesNotDoubleALeak) {
           .add(FindingSighted{.id = id, .process = 1, .test = 0, .bytes = 6, .objects = 1})
           .add(FindingSighted{.id = id, .process = 2, .test = 0, .bytes = 64, .objects = 1})
           .add(FindingSighted{.id = id, .process = 1, .test = 1, .bytes = 100, .objects = 1})
-          .add(FindingSighted{.id = id, .process = 1, .place = "in main", .bytes = 1000, .objects = 1})
-          .add(FindingSighted{.id = id, .process = 2, .place = "in main", .bytes = 2000, .objects = 2})
+          .add(FindingSighted{
+              .id = id, .process = 1, .place = {Place::Kind::start_up}, .bytes = 1000, .objects = 1})
+          .add(FindingSighted{
+              .id = id, .process = 2, .place = {Place::Kind::start_up}, .bytes = 2000, .objects = 2})
           .results();
   const FindingResult& leak = results.findings.at(0);
   EXPECT_EQ(leak.finding.bytes, 2170U);
@@ -77,7 +79,7 @@ TEST(Fold, CountsSuppressionHitsOnceAndNamesUnusedRules) {
                           {"vptr:x", "u.supp", 1, false}})
           .ends_as(0, Status::passed)
           .add(ProcessEnded{.process = 1, .suppression_hits = {{"leak:used", 2, 64}, {"leak:own", 1, 8}}})
-          .add(ProcessStarted{.process = 2, .purpose = "recheck"})
+          .add(ProcessStarted{.process = 2, .purpose = Purpose::recheck})
           .add(ProcessEnded{.process = 2, .suppression_hits = {{"leak:used", 2, 64}}})
           .end()
           .results();

@@ -68,6 +68,17 @@ TEST(Gate, NamesTheMissingPiece) {
       "bin::S0.T2 was red in process 1, and nothing accounts for that"));
 }
 
+TEST(Gate, KeepsAGapThroughARerunAndAMerge) {
+  const Script script{.tests = {{{{Act::set}}}, {{{.act = Act::abort, .only_if = 0}}}, {}, {}}};
+  ScriptedRun run(script, {.stop_at_step = 3});
+  run.events.insert(run.events.end() - 1, VerdictReached{1, {.status = Status::skipped}});
+  run.results = results_of(run.events);
+  ASSERT_GT(run.results.counts.not_run, 0U);
+  run.rerun_and_merge();
+  EXPECT_EQ(run.results.counts.not_run, 0U);
+  EXPECT_EQ(run.exit_code(), 3);
+}
+
 TEST(Gate, TakesNoVerdictThatNoAttemptShows) {
   const ScriptedRun run({.tests = {{}, {{}, 1}}, .set_ups = {{1, {{Act::abort}}}}});
   std::vector<Event> events = run.events;
@@ -85,7 +96,7 @@ TEST(Gate, TakesNoPassWithoutAWitnessOfItsWholeProcess) {
   const ScriptedRun run({.tests = {{}, {}, {{{Act::abort}}}}}, {.known = {"S0.T2"}});
   ASSERT_EQ(run.exit_code(), 0);
   const ProcessNumber witness = run.results.tests[0].process();
-  ASSERT_EQ(run.results.process(witness)->purpose, "witness");
+  ASSERT_EQ(run.results.process(witness)->purpose, Purpose::witness);
   const auto code_after = [&](const std::function<void(Event&)>& change) {
     std::vector<Event> events = run.events;
     std::ranges::for_each(events, change);

@@ -263,8 +263,8 @@ TEST(RandomSuites, NeverEndFalselyGreenOrBlameAnIdleTest) {
       EXPECT_FALSE(script.tests[test].deeds.empty() && is_red(run.verdict(test).status))
           << test << " " << story();
     for (const ProblemResult& result : run.results.problems)
-      EXPECT_TRUE(result.problem.binary || result.problem.title.ends_with("before its end") ||
-                  result.problem.title.ends_with("signal 15"))
+      EXPECT_FALSE(result.problem.title.starts_with("no witness") ||
+                   result.problem.remedy.starts_with("This is a fault"))
           << "the gate doubts blame: " << story();
   }
   EXPECT_GT(exit_codes[0], count / 5) << "too few are green to prove anything";

@@ -143,12 +143,12 @@ TEST_F(Reports, ReplayTheWholeProcessForALeakThatNoTestIsBlamedFor) {
 }
 
 TEST_F(Reports, ShowAFindingOutsideTestsEvenWhenATestHasItToo) {
-  write(SampleRun({"A.a"})
-            .finds_leak()
-            .leaks_in(0)
-            .add(FindingSighted{
-                .id = "9f2c41d07be3", .process = 1, .suite = "A", .place = "in the set-up of A"})
-            .end());
+  write(
+      SampleRun({"A.a"})
+          .finds_leak()
+          .leaks_in(0)
+          .add(FindingSighted{.id = "9f2c41d07be3", .process = 1, .place = {Place::Kind::suite_set_up, "A"}})
+          .end());
   EXPECT_EQ(json["findings"][0]["suites"], nlohmann::json({"A"}));
   EXPECT_TRUE(contains(xpath("//error/@message"), "in the set-up of A"));
 }

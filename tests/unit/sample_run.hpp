@@ -16,7 +16,7 @@ struct SampleRun {
                    .suppressions = std::move(rules),
                    .rerun_words = {"sanrun", "run"}});
     BinarySelected binary{.name = "gemm-test", .path = "/my build/gemm-test"};
-    ProcessStarted process{.process = 1, .purpose = "batch", .log = "logs/process-1.log"};
+    ProcessStarted process{.process = 1, .log = "logs/process-1.log"};
     for (const std::string& name : names) {
       process.tests.push_back(static_cast<TestIndex>(binary.tests.size()));
       binary.tests.push_back({.name = name});

@@ -104,18 +104,20 @@ class ScriptedProcess {
   }
 
  private:
-  struct Place {
+  struct Spot {
     std::optional<std::size_t> run;
     std::string words;
     std::string suite;
+
+    Place outside() const { return {.suite = suite, .test = words}; }
   };
   struct Leak {
-    Place owner;
+    Spot owner;
     std::string id;
   };
 
   std::string suite_name() const { return "S" + std::to_string(suite_.value_or(0)); }
-  std::optional<TestIndex> test_at(const Place& place) const {
+  std::optional<TestIndex> test_at(const Spot& place) const {
     return place.run ? std::optional(outcome_.runs[*place.run].test) : std::nullopt;
   }
 
@@ -123,11 +125,11 @@ class ScriptedProcess {
     suite_ = suite;
     outcome_.stop = Stop::in_suite_set_up;
     outcome_.suites.push_back({suite_name(), outcome_.runs.size(), outcome_.runs.size()});
-    const Place place{.words = "in the set-up of suite " + suite_name(), .suite = suite_name()};
+    const Spot place{.words = "in the set-up of suite " + suite_name(), .suite = suite_name()};
     is_suite_blocked_ = script_->set_ups.contains(suite) && !perform(script_->set_ups.at(suite), place);
     if (!is_suite_blocked_) return;
     auto& blockage = outcome_.blockages.emplace_back(
-        ProcessOutcome::Blockage{.problem = {.suite = suite_name(), .title = "trouble " + place.words}});
+        ProcessOutcome::Blockage{.problem = {.place = place.outside(), .title = "trouble " + place.words}});
     std::ranges::copy_if(batch_.tests, std::back_inserter(blockage.tests),
                          [&](TestIndex test) { return script_->tests[test].suite == suite; });
   }
@@ -149,12 +151,12 @@ class ScriptedProcess {
     }
   }
 
-  void perform_outside_tests(const Deeds& deeds, const Place& place) {
+  void perform_outside_tests(const Deeds& deeds, const Spot& place) {
     const std::size_t findings = outcome_.outside_findings.size();
     if (!perform(deeds, place) &&
         (!has_ended_ || std::ranges::all_of(std::span(outcome_.outside_findings).subspan(findings), is_leak,
                                             &OutsideFinding::finding)))
-      outcome_.problems.push_back({.suite = place.suite, .title = "trouble " + place.words});
+      outcome_.problems.push_back({.place = place.outside(), .title = "trouble " + place.words});
   }
 
   void tear_down() {
@@ -193,7 +195,7 @@ class ScriptedProcess {
   }
 
   // False if it failed or died.
-  bool perform(const Deeds& deeds, const Place& place) {
+  bool perform(const Deeds& deeds, const Spot& place) {
     bool has_passed = true;
     for (const Deed& deed : deeds) {
       if (has_ended_ || !happens(deed)) continue;
@@ -226,12 +228,12 @@ class ScriptedProcess {
     return has_passed;
   }
 
-  void pin(const Finding& finding, const Place& place) {
+  void pin(const Finding& finding, const Spot& place) {
     if (place.run) return outcome_.runs[*place.run].findings.push_back(finding);
-    outcome_.outside_findings.push_back({finding, place.suite, place.words});
+    outcome_.outside_findings.push_back({finding, place.outside()});
   }
 
-  void go_wrong(const Misdeed& misdeed, const Place& place) {
+  void go_wrong(const Misdeed& misdeed, const Spot& place) {
     if (place.run) {
       TestRun& run = outcome_.runs[*place.run];
       run.status = misdeed.act == Act::fail   ? Status::failed

@@ -32,9 +32,7 @@ function shortPath(path) {
 /** @type {(row: number) => string} */
 function purposeWords(row) {
   const purpose = processes.purpose[row];
-  // The last three are in the first release's journals.
-  const words = {list: 'listing', again: 'batch run again', search: 'leak search', fixtures: 'tear-down check'};
-  return words[purpose] ?? purpose;
+  return purpose === 'list' ? 'listing' : purpose;
 }
 
 /** @type {(status: string) => string} */

@@ -1,4 +1,4 @@
-#include "gate/process_orders.hpp"
+#include "audit/process_orders.hpp"
 
 #include <algorithm>
 

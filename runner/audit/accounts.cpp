@@ -1,4 +1,4 @@
-#include "gate/accounts.hpp"
+#include "audit/accounts.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "gate/process_orders.hpp"
+#include "audit/process_orders.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -28,16 +28,18 @@ class Accounts {
     for (const Attempt& attempt : attempts) {
       if (is_red(attempt.status)) troubled_.insert(attempt.process);
       if (!is_green(verdict.status) || is_accounted_for(attempt, verdict)) continue;
-      add(Gap::trouble, fmt::format("{} was red in process {}, and nothing accounts for that",
-                                    run_->id_of(test), attempt.process));
+      add(test.binary(), Gap::trouble,
+          fmt::format("{} was red in process {}, and nothing accounts for that", run_->id_of(test),
+                      attempt.process));
     }
     for (const Clearing& clearing : verdict.cleared) {
       if (holds(clearing, index, attempts)) continue;
-      add(Gap::cause, fmt::format("{} was cleared of its trouble in process {}, but no run shows the cause",
-                                  run_->id_of(test), clearing.process));
+      add(test.binary(), Gap::cause,
+          fmt::format("{} was cleared of its trouble in process {}, but no run shows the cause",
+                      run_->id_of(test), clearing.process));
     }
     if (!is_borne_out(test, attempts))
-      add(Gap::verdict,
+      add(test.binary(), Gap::verdict,
           fmt::format("{} is {}, which no attempt shows", run_->id_of(test), name_of(verdict.status)));
     for (const Finding& report : test.death_reports()) death_reports_.insert(report.id);
   }
@@ -49,27 +51,31 @@ class Accounts {
       for (const FindingSighted& sighting : found.sightings) troubled_.insert(sighting.process);
     }
     for (const auto& [number, end] : run_->process_ends) {
-      if (run_->process(number)->tests.empty()) continue;  // a listing
+      const ProcessStarted& process = run_->processes.at(number);
+      if (process.tests.empty()) continue;  // a listing
       const auto is_lost = [&](const std::string& id) {
         return run_->finding(id) == nullptr && !death_reports_.contains(id);
       };
       if (run_->end && std::ranges::any_of(end.loose_findings, is_lost))
-        add(Gap::trouble, fmt::format("process {} gave a report that no finding holds", number));
+        add(process.binary, Gap::trouble,
+            fmt::format("process {} gave a report that no finding holds", number));
       const bool is_explained = troubled_.contains(number) ||
                                 run_->processes_with_problems.contains(number) ||
                                 !end.loose_findings.empty() || end.had_sick_gpu;
       if (end.ending == ProcessEnded::Ending::troubled && !is_explained)
-        add(Gap::ending, fmt::format("process {} {}, and nothing accounts for that", number, end.how));
+        add(process.binary, Gap::ending,
+            fmt::format("process {} {}, and nothing accounts for that", number, end.how));
     }
   }
 
   std::vector<ProblemSeen> problems() const {
     std::vector<ProblemSeen> problems;
-    for (const auto& [gap, sentences] : gaps_) {
+    for (const auto& [key, sentences] : gaps_) {
       constexpr std::size_t most_listed = 20;
       const auto listed = std::span(sentences).first(std::min(sentences.size(), most_listed));
       problems.push_back(
           {.kind = ProblemSeen::Kind::no_verdict,
+           .binary = key.first,
            .title = sentences.size() > 1
                         ? fmt::format("{} (and {} more like it)", sentences.front(), sentences.size() - 1)
                         : sentences.front(),
@@ -81,7 +87,9 @@ class Accounts {
   }
 
  private:
-  void add(Gap gap, std::string sentence) { gaps_[gap].push_back(std::move(sentence)); }
+  void add(BinaryIndex binary, Gap gap, std::string sentence) {
+    gaps_[{binary, gap}].push_back(std::move(sentence));
+  }
 
   bool has_error_report(const Attempt& attempt) const {
     return std::ranges::any_of(attempt.findings, [&](const std::string& id) {
@@ -150,7 +158,7 @@ class Accounts {
   ProcessOrders orders_;
   std::set<ProcessNumber> troubled_;
   std::set<std::string> death_reports_;
-  std::map<Gap, std::vector<std::string>> gaps_;
+  std::map<std::pair<BinaryIndex, Gap>, std::vector<std::string>> gaps_;
 };
 
 }  // namespace

@@ -8,8 +8,8 @@
 
 namespace sanrun {
 
-// A problem for each kind of gap: a trouble that nothing accounts for, a cleared attempt whose cause does not
-// hold, or a verdict that no attempt bears out. `run` is as RunFold gives it.
+// A problem for each binary and kind of gap: a trouble that nothing accounts for, a cleared attempt whose
+// cause does not hold, or a verdict that no attempt bears out. `run` is as RunFold gives it.
 std::vector<ProblemSeen> gaps_in_accounts(const Results& run);
 
 }  // namespace sanrun
