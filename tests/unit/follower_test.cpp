@@ -8,6 +8,12 @@ namespace {
 
 using probe::CheckKind;
 
+constexpr std::string_view error_report =
+    "==7==ERROR: AddressSanitizer: heap-use-after-free on address 0x1 at pc 0x1 bp 0x2 sp 0x3\n"
+    "READ of size 4 at 0x1 thread T0\n"
+    "    #0 0x1 in read /src/cache.cpp:5\n\n"
+    "SUMMARY: AddressSanitizer: heap-use-after-free /src/cache.cpp:5 in read\n";
+
 // Plays the probe of a GoogleTest binary whose run has S.A, S.B and S.C.
 class FollowedProcess : public testing::Test {
  protected:
@@ -57,6 +63,10 @@ class FollowedProcess : public testing::Test {
     send(probe::Kind::leak_check, fmt::format("{}1leaks", static_cast<char>(kind)));
   }
 
+  void write_error(const std::string& file) { write_file(folder_.path() / file, error_report); }
+
+  void print(std::string_view text) { follower_->take_output(text, 0); }
+
   ProcessOutcome finish(Ending ending) { return follower_->finish(ending, 7, 1); }
 
   ProcessOutcome finish_with_failed_test(int code) {
@@ -87,6 +97,63 @@ TEST_F(FollowedProcess, ATestOfTheRunThatWasNotAskedForIsAnOrdinaryRun) {
   EXPECT_TRUE(follower().timeline().ran_other_tests());
   EXPECT_FALSE(follower().runs_batch_in_order());
   EXPECT_EQ(finish(Interrupted{}).runs.size(), 2U);
+}
+
+TEST_F(FollowedProcess, AReportGoesToThePhaseInWhichItIsHandedOver) {
+  start({0, 1});
+  write_error("first");
+  send(probe::Kind::report, "first");
+  pass("A");
+  tell("TestStart&name=B");
+  write_error("second");
+  send(probe::Kind::report, "second");
+  const ProcessOutcome outcome = finish(Exited{1});
+  ASSERT_EQ(outcome.outside_findings.size(), 1U);
+  EXPECT_EQ(outcome.outside_findings[0].place, (Place{Place::Kind::suite_set_up, "S"}));
+  EXPECT_TRUE(outcome.runs.at(0).findings.empty());
+  EXPECT_EQ(outcome.runs.at(1).findings.at(0).kind, "heap-use-after-free");
+  EXPECT_EQ(outcome.runs.at(1).status, Status::crashed);
+}
+
+TEST_F(FollowedProcess, AChildsReportGoesToTheTestThatStartedIt) {
+  start({0, 1});
+  const std::uint64_t parent = pass("A");
+  pass("B");
+  write_error(fmt::format("child-{:010}.8", parent));
+  write_error("own.9");
+  const ProcessOutcome outcome = finish(Interrupted{});
+  EXPECT_EQ(outcome.runs.at(0).findings.size(), 1U);
+  EXPECT_FALSE(outcome.runs.at(1).is_red());
+  EXPECT_EQ(outcome.outside_findings.at(0).place, Place{Place::Kind::child});
+}
+
+TEST_F(FollowedProcess, APrintedReportIsOnlyOutput) {
+  start({0});
+  tell("TestStart&name=A");
+  print(error_report);
+  tell("TestEnd&passed=1");
+  const ProcessOutcome outcome = finish(Interrupted{});
+  EXPECT_FALSE(outcome.runs.at(0).is_red());
+  EXPECT_TRUE(outcome.outside_findings.empty());
+}
+
+TEST_F(FollowedProcess, AReportThatIsMissingLeavesNoPass) {
+  start({0});
+  pass("A");
+  send(probe::Kind::report, "gone");
+  const ProcessOutcome outcome = finish(Interrupted{});
+  EXPECT_EQ(outcome.runs.at(0).status, Status::not_run);
+  EXPECT_EQ(outcome.problems.at(0).kind, ProblemSeen::Kind::no_verdict);
+}
+
+TEST_F(FollowedProcess, ACheckBeforeTheEndOnlySuspectsALeak) {
+  start({0, 1});
+  pass("A");
+  check(CheckKind::boundary, pass("B"));
+  const ProcessOutcome outcome = finish(Interrupted{});
+  EXPECT_EQ(outcome.runs.at(0).leak_check, LeakCheck::done);
+  EXPECT_EQ(outcome.runs.at(1).leak_check, LeakCheck::suspected);
+  EXPECT_FALSE(outcome.runs.at(1).is_red());
 }
 
 TEST_F(FollowedProcess, ChecksOnBothSidesOfATestShowWhatItDropped) {

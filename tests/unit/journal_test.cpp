@@ -109,6 +109,24 @@ TEST_F(Journal, KeepsEveryFieldOfEveryEvent) {
     EXPECT_TRUE(again[index] == events[index]) << index;
 }
 
+TEST_F(Journal, OfTheFirstReleaseGivesValuesForItsSentences) {
+  write_file(path, R"({"journal":"sanrun","format":1}
+{"event":"process","purpose":"fixtures"}
+{"event":"sighting","suite":"S","place":"in the tear-down of suite S, or between its tests"}
+{"event":"baseline_had","scope":"suite a on b on gfx90a","suite":"","place":"in S.a, or in a test that always runs with it"}
+{"event":"baseline","scopes":["the tests","the tests on sm_90"]}
+{"event":"attempt","attempt":{"status":"crashed","message":"it died\nbefore that, it had failed:\nwrong"}}
+)");
+  const std::vector<Event> events = read();
+  ASSERT_EQ(events.size(), 5U);
+  EXPECT_EQ(std::get<ProcessStarted>(events[0]).purpose, Purpose::witness);
+  EXPECT_EQ(std::get<FindingSighted>(events[1]).place, (Place{Place::Kind::suite_tear_down, "S"}));
+  EXPECT_EQ(std::get<BaselineHad>(events[2]).scope, (Scope{"a on b", "gfx90a"}));
+  EXPECT_EQ(std::get<BaselineHad>(events[2]).place, (Place{Place::Kind::test_or_its_twin, "", "S.a"}));
+  EXPECT_EQ(std::get<BaselineChosen>(events[3]).scopes, (std::vector<Scope>{{}, {"", "sm_90"}}));
+  EXPECT_TRUE(std::get<AttemptSeen>(events[4]).attempt.failed_before_dying);
+}
+
 TEST_F(Journal, OpensWhenCutAtAnyByteAndIsGreenOnlyWhenWhole) {
   const std::string whole =
       write(SampleRun({"A.ä", "A.b"}).ends_as(0, Status::passed).ends_as(1, Status::skipped).end().events);

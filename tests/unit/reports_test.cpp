@@ -150,7 +150,7 @@ TEST_F(Reports, ShowAFindingOutsideTestsEvenWhenATestHasItToo) {
           .add(FindingSighted{.id = "9f2c41d07be3", .process = 1, .place = {Place::Kind::suite_set_up, "A"}})
           .end());
   EXPECT_EQ(json["findings"][0]["suites"], nlohmann::json({"A"}));
-  EXPECT_TRUE(contains(xpath("//error/@message"), "in the set-up of A"));
+  EXPECT_TRUE(contains(xpath("//error/@message"), "in the set-up of suite A"));
 }
 
 TEST_F(Reports, GiveNoHitCountWhereTheToolCountsNone) {
