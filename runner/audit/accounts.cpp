@@ -105,7 +105,7 @@ class Accounts {
     if (!is_red(attempt.status)) return true;
     if (attempt.may_be_skip && attempt.findings.empty() && verdict.status == Status::skipped) return true;
     return std::ranges::any_of(verdict.cleared, [&](const Clearing& clearing) {
-      return clearing.process == attempt.process && (clearing.cause != Cause::finding || !fails(attempt));
+      return clearing.process == attempt.process && (!clearing.is_of_a_leak() || !fails(attempt));
     });
   }
 
@@ -128,7 +128,7 @@ class Accounts {
   // Whether `other`, which ran behind the same green tests, shows what `clearing` says of `troubled`.
   bool shows(const Clearing& clearing, TestIndex test, const Attempt& troubled, const Attempt& other) {
     const ProcessEnded& end = run_->process_ends.at(troubled.process);
-    if (clearing.cause == Cause::finding) {
+    if (clearing.is_of_a_leak()) {
       return !troubled.findings.empty() &&
              std::ranges::find_first_of(other.findings, troubled.findings) == other.findings.end() &&
              (!clearing.test || is_red_test(clearing.test));

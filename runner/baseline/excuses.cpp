@@ -34,6 +34,7 @@ class KnownFailures {
     return first(place.binary, [&](const KnownFailure& known) {
       if (known.tests.empty()) return known.finding == id;
       if (!known.finding.empty() && known.finding != id) return false;
+      if (place.test && known.finding.empty() && is_doing_of_another(id, *place.test)) return false;
       return place.test ? names(known, *place.test)
                         : names(known, place.binary, place.place.unselected_test());
     });
@@ -48,6 +49,13 @@ class KnownFailures {
   }
 
  private:
+  // A known test answers for its own leaks, and not for what later drops its memory.
+  bool is_doing_of_another(const std::string& id, TestIndex allocator) const {
+    const Verdict& verdict = results_->tests[allocator].verdict();
+    return std::ranges::count(verdict.findings, id) == 0 &&
+           std::ranges::count(verdict.cleared, Clearing::Cause::finding, &Clearing::cause) > 0;
+  }
+
   BinaryIndex binary_of(TestIndex test) const { return results_->tests[test].binary(); }
 
   template <typename Wanted>

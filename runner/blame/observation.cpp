@@ -39,6 +39,37 @@ bool Run::gives_result() const {
   return own.ends_process() || (own.leak_check == LeakCheck::done && !process->is_ambiguous);
 }
 
+void for_each_test(History history, const std::function<void(TestIndex, std::span<const Run>)>& visit) {
+  std::vector<Run> runs;
+  for (const Observation& process : history) {
+    for (std::uint32_t position = 0; position < process.steps.size(); ++position)
+      runs.push_back({&process, position});
+  }
+  if (runs.empty()) return;
+  const auto test_of = [](const Run& run) { return run.step().test; };
+  std::ranges::sort(runs, {}, [&](const Run& run) { return std::pair(test_of(run), run.process); });
+  const TestIndex lowest = test_of(runs.front());
+  std::vector<bool> is_reached(test_of(runs.back()) - lowest + 1);
+  std::vector<std::span<const Run>> waiting;
+  const auto reach = [&](TestIndex test) {
+    if (is_reached[test - lowest]) return false;
+    is_reached[test - lowest] = true;
+    waiting.emplace_back(std::ranges::equal_range(runs, test, {}, test_of));
+    return true;
+  };
+  const auto waits_for_another = [&](const Run& run) {
+    return run.position > 0 && reach(run.process->steps[run.position - 1].test);
+  };
+  for (const Run& next : runs) {
+    for (reach(test_of(next)); !waiting.empty();) {
+      const std::span<const Run> own = waiting.back();
+      if (std::ranges::any_of(own, waits_for_another)) continue;
+      waiting.pop_back();
+      visit(test_of(own.front()), own);
+    }
+  }
+}
+
 Observation observation_of(const Batch& batch, const ProcessOutcome& outcome) {
   Observation seen{.process = outcome.process,
                    .asked_for = batch.tests,

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <set>
 #include <span>
@@ -71,6 +72,10 @@ struct Run {
   // It tells the test's status, and all of its findings.
   bool gives_result() const;
 };
+
+// Visits each test with its runs, oldest first. It comes after the tests that ran before it, which need not
+// be those that are listed before it.
+void for_each_test(History history, const std::function<void(TestIndex, std::span<const Run>)>& visit);
 
 // `outcome` is as complete_outcome() leaves it.
 Observation observation_of(const Batch& batch, const ProcessOutcome& outcome);

@@ -13,6 +13,8 @@ using Price = Experiment::Price;
 constexpr std::size_t most_tries_for_a_result = 3;
 // Enough to meet a victim, whose replay then clears the other victims at once.
 constexpr std::size_t most_alone_in_a_round = 8;
+// A green test that breaks many others would else have a replay launched for each of them.
+constexpr std::size_t free_replays = 2;
 
 template <typename Holds>
 std::size_t count_runs(const Suspect& suspect, Holds holds) {
@@ -40,10 +42,11 @@ class Rechecks {
     std::set<TestIndex> replayed;
     for (auto& [key, replay] : replays_) {
       all.push_back(replay_of(*key.first, key.second, replay));
-      if (replay.price == Price::free)
+      if (replay.price != Price::spare)
         replayed.insert(all.back().batch.tests.begin(), all.back().batch.tests.end());
     }
-    for (Experiment* group : {&unchecked_, &leakers_, &followers_, &retries_, &unexplained_}) {
+    for (Experiment* group :
+         {&unchecked_, &leakers_, &followers_, &followers_again_, &retries_, &culprits_}) {
       if (!group->batch.tests.empty()) all.push_back(std::move(*group));
     }
     std::size_t from_budget = 0;
@@ -89,7 +92,7 @@ class Rechecks {
     if (trouble == Trouble::leak) replay.batch.leak_checks = LeakChecks::between_tests;
     // Where one test was a victim, the failures behind it likely are too.
     for (std::size_t position = replay.end;
-         position < process.steps.size() && trouble == Trouble::failure && replay.price == Price::free;
+         position < process.steps.size() && trouble == Trouble::failure && replay.price != Price::spare;
          ++position) {
       const Step& step = process.steps[position];
       if (step.fails() && !step.ends_process() && !verdicts_->suspects.at(step.test).stays_red())
@@ -149,7 +152,7 @@ class Rechecks {
       if (run.hung_in_company()) {
         replay(run, trouble, Price::free, Company::none);
       } else if (question.has_gone || run.is_on_sick_gpu()) {
-        replay(run, trouble, Price::free, Company::any);
+        replay(run, trouble, question.returns < free_replays ? Price::free : Price::budget, Company::any);
       } else {
         is_replayed = false;
       }
@@ -157,13 +160,21 @@ class Rechecks {
     if (is_replayed || trouble == Trouble::blockage) return;
     if (trouble == Trouble::failure) {
       recheck_failure(test, suspect);
-    } else if (!suspect.failure.open.empty()) {
-      run_alone(test, Price::spare);
     } else if (std::ranges::none_of(suspect.runs, was_checked_closely)) {
-      join(leakers_, test, suspect);
+      join(suspect.failure.open.empty() ? leakers_ : culprits_, test, suspect);
     } else {
       run_alone(test, Price::budget);
     }
+  }
+
+  // Then the rest of that group are likely victims too, and one launch may clear many.
+  bool has_passed_a_victim(const Observation& process) {
+    const auto [known, is_new] = groups_with_victims_.try_emplace(&process);
+    const auto is_suspect = [&](const Step& step) { return verdicts_->suspects.contains(step.test); };
+    if (is_new)
+      known->second = std::ranges::all_of(process.steps, is_suspect) &&
+                      !std::ranges::all_of(process.steps, &Step::looks_red);
+    return known->second;
   }
 
   void recheck_failure(TestIndex test, const Suspect& suspect) {
@@ -175,6 +186,8 @@ class Rechecks {
       join(retries_, test, suspect);
     } else if (tries == 1) {
       join(followers_, test, suspect);
+    } else if (has_passed_a_victim(*suspect.runs.back().process)) {
+      join(followers_again_, test, suspect);
     } else {
       run_alone(test, Price::budget);
     }
@@ -195,7 +208,7 @@ class Rechecks {
       join(leakers_, test, suspect);
     } else if (!has_report && verdict.status == Status::failed && verdict.untried_alone &&
                suspect.runs.size() == 1) {
-      join(unexplained_, test, suspect);
+      join(culprits_, test, suspect);
     } else {
       run_alone(test, Price::spare, has_report ? Company::any : Company::other_entries);
     }
@@ -205,11 +218,14 @@ class Rechecks {
   const Policy* policy_;
   std::set<const Observation*> to_split_;
   std::map<std::pair<const Observation*, Trouble>, Replay> replays_;
-  Experiment unchecked_;
+  std::map<const Observation*, bool> groups_with_victims_;
+  // Each group is one launch. They are apart so that no test runs behind those that may have broken it.
+  Experiment unchecked_;  // no result yet
   Experiment leakers_{{.purpose = Purpose::recheck, .leak_checks = LeakChecks::between_tests}};
-  Experiment followers_{{.purpose = Purpose::recheck}};  // that failed after a red test
+  Experiment followers_{{.purpose = Purpose::recheck}};  // failed after a red test
+  Experiment followers_again_{{.purpose = Purpose::recheck}, Price::budget};
   Experiment retries_{{.purpose = Purpose::recheck}};
-  Experiment unexplained_{{.purpose = Purpose::recheck}};  // that failed after green tests
+  Experiment culprits_{{.purpose = Purpose::recheck}};  // red in any case
   std::vector<Experiment> alone_;
 };
 

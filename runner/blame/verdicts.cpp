@@ -39,7 +39,16 @@ std::optional<TestIndex> dropper_of(const Suspect& suspect) {
   return std::nullopt;
 }
 
-// Judges tests in ascending order, the one in which they run, so that all before a test have their verdicts.
+// A test that leaked once, and not when the tests after it ran again, has no other cause than itself.
+bool has_leaked_by_chance(const Suspect& suspect, const Run& leaking) {
+  const auto is_clean_search = [](const Run& run) {
+    return run.process->leak_checks == LeakChecks::around_tests && lacks(run, Trouble::leak);
+  };
+  return std::ranges::count_if(suspect.runs, [](const Run& run) { return run.step().leaks; }) == 1 &&
+         (leaking.is_last() || std::ranges::any_of(suspect.runs, is_clean_search));
+}
+
+// Takes each test after all that ran before it, which then have their verdicts.
 class Judge {
  public:
   explicit Judge(std::size_t retries) : retries_(retries) {}
@@ -101,10 +110,10 @@ class Judge {
   void weigh_retries(Suspect& suspect) const {
     const auto failures = static_cast<std::size_t>(
         std::ranges::count_if(suspect.runs, [&](const Run& run) { return is_unprovoked_failure(run); }));
-    const auto has_finding = [](const Run& run) { return run.step().has_error || run.step().leaks; };
+    const auto has_report = [](const Run& run) { return run.step().has_error || run.step().leaks; };
     suspect.has_failed_unprovoked = failures > 0;
     suspect.may_be_flaky =
-        retries_ > 0 && failures <= retries_ && std::ranges::none_of(suspect.runs, has_finding);
+        retries_ > 0 && failures <= retries_ && std::ranges::none_of(suspect.runs, has_report);
   }
 
   // What `other`, which lacks the trouble, proves about `run`.
@@ -113,7 +122,9 @@ class Judge {
     const Comparison* const comparison = compare(run, other);
     if (comparison == nullptr) return std::nullopt;
     const ProcessNumber process = run.process->process;
-    if (trouble == Trouble::leak) return Clearing{process, Cause::finding, dropper_of(suspect)};
+    if (trouble == Trouble::leak)
+      return Clearing{process, has_leaked_by_chance(suspect, run) ? Cause::leak_by_chance : Cause::finding,
+                      dropper_of(suspect)};
     if (run.hung_in_company() && !other.process->surroundings.had_company)
       return Clearing{process, Cause::shared_gpu};
     if (run.step().has_error) return std::nullopt;
@@ -154,6 +165,7 @@ class Judge {
     for (const Run& run : suspect.runs) {
       const Step& step = run.step();
       question.has_gone = question.has_gone || lacks(run, trouble);
+      if (question.has_gone && shows(step, trouble)) ++question.returns;
       const bool was_a_skip = step.may_be_skip && !step.has_error && !step.leaks && green == Status::skipped;
       if (!shows(step, trouble) || was_a_skip) continue;
       if (const auto clearing = clearing_of(suspect, trouble, run)) {
@@ -184,33 +196,40 @@ class Judge {
     }
   }
 
-  bool is_gone_apart(const Suspect& suspect, Trouble trouble) const {
-    return suspect.question(trouble).open.empty() || std::ranges::any_of(suspect.runs, [&](const Run& run) {
-             return lacks(run, trouble) && !verdicts_.follows_red_test(run);
-           });
-  }
-
   void describe_red(Suspect& suspect, const std::vector<Run>& red) const {
-    Verdict& verdict = suspect.verdict;
-    const auto is_beside_others = [](const Run& run) { return run.process->surroundings.had_own_entry; };
-    const auto any = [&](auto holds) { return std::ranges::any_of(red, holds); };
     const Run& telling = *std::ranges::max_element(
         red, {}, [&](const Run& run) { return std::pair(is_unprovoked_failure(run), run.step().status); });
-    verdict.status = std::max(telling.step().status, Status::failed);
-    verdict.passes_alone =
-        is_gone_apart(suspect, Trouble::failure) && is_gone_apart(suspect, Trouble::leak) &&
-        !any([&](const Run& run) {
-          return run.position == 0 && !is_beside_others(run) && (run.step().fails() || run.is_last());
-        });
-    verdict.untried_alone = !any([&](const Run& run) {
-      return run.position <= (suspect.runs.size() > 1 ? run.process->first_green : 0);
-    });
-    verdict.confirmed =
-        !verdict.passes_alone && (suspect.leak.is_settled || any([&](const Run& run) {
-                                    return (run.step().has_error && !run.hung_in_company()) ||
-                                           (is_unprovoked_failure(run) && !is_beside_others(run));
-                                  }));
+    suspect.verdict.status = std::max(telling.step().status, Status::failed);
     add_findings(suspect);
+    add_labels(suspect, red);
+  }
+
+  bool is_gone_apart(const Suspect& suspect, Trouble trouble) const {
+    const auto shows_that = [&](const Run& run) {
+      return lacks(run, trouble) && !verdicts_.follows_red_test(run);
+    };
+    return suspect.question(trouble).open.empty() || std::ranges::any_of(suspect.runs, shows_that);
+  }
+
+  void add_labels(Suspect& suspect, const std::vector<Run>& red) const {
+    const auto is_beside_others = [](const Run& run) { return run.process->surroundings.had_own_entry; };
+    const auto is_all_alone = [&](const Run& run) {
+      return run.position == 0 && !is_beside_others(run) && (run.step().fails() || run.is_last());
+    };
+    // In a recheck's group, the red tests before it are not those that it first followed.
+    const auto is_apart = [&](const Run& run) {
+      return run.position == 0 || (suspect.runs.size() > 1 && run.position <= run.process->first_green);
+    };
+    const auto is_its_own = [&](const Run& run) {
+      return (run.step().has_error && !run.hung_in_company()) ||
+             (is_unprovoked_failure(run) && !is_beside_others(run));
+    };
+    Verdict& verdict = suspect.verdict;
+    verdict.passes_alone = is_gone_apart(suspect, Trouble::failure) &&
+                           is_gone_apart(suspect, Trouble::leak) && std::ranges::none_of(red, is_all_alone);
+    verdict.untried_alone = std::ranges::none_of(red, is_apart);
+    verdict.confirmed =
+        !verdict.passes_alone && (suspect.leak.is_settled || std::ranges::any_of(red, is_its_own));
     verdict.only_beside_others = verdict.passes_alone && suspect.leak.open.empty() &&
                                  !verdict.drops_memory_of && std::ranges::all_of(red, is_beside_others);
   }
@@ -268,19 +287,8 @@ bool Verdicts::follows_red_test(const Run& run) const {
 }
 
 Verdicts verdicts_of(History history, std::size_t retries) {
-  std::vector<Run> runs;
-  for (const Observation& process : history) {
-    for (std::uint32_t position = 0; position < process.steps.size(); ++position)
-      runs.push_back({&process, position});
-  }
-  std::ranges::sort(runs, {}, [](const Run& run) { return std::pair(run.step().test, run.process); });
   Judge judge(retries);
-  for (auto first = runs.begin(); first != runs.end();) {
-    const TestIndex test = first->step().test;
-    const auto end = std::find_if(first, runs.end(), [&](const Run& run) { return run.step().test != test; });
-    judge.judge(test, {first, end});
-    first = end;
-  }
+  for_each_test(history, [&](TestIndex test, std::span<const Run> runs) { judge.judge(test, runs); });
   return std::move(judge).finish();
 }
 

@@ -25,6 +25,7 @@ struct Question {
   std::vector<Run> open;    // the runs that showed it, and that nothing has cleared
   bool is_settled = false;  // no experiment can clear them all
   bool has_gone = false;    // some run lacked it
+  std::size_t returns = 0;  // how often it has shown since
 };
 
 // A test that has not simply been green.
@@ -43,7 +44,7 @@ struct Suspect {
 };
 
 struct Verdicts {
-  std::vector<std::pair<TestIndex, Status>> untroubled;  // ascending
+  std::vector<std::pair<TestIndex, Status>> untroubled;
   std::map<TestIndex, Suspect> suspects;
   std::map<const Observation*, std::size_t> first_reds;  // the position of the first step of a red test
 

@@ -108,7 +108,8 @@ void BinaryRun::plan_round() {
       return std::ranges::any_of(verdicts.suspects,
                                  [&](const auto& one) { return holds(one.second.verdict.status); });
     };
-    shared_->is_red = shared_->is_red || has(is_red) || recorder_.has_finding() || recorder_.has_problem();
+    shared_->is_red =
+        shared_->is_red || has(is_red) || recorder_.has_red_finding() || recorder_.has_problem();
     const bool lacks_tests = has_tests_left_ || has([](Status status) { return status == Status::not_run; });
     const bool is_red_anyway = lacks_tests || (shared_->is_red && !shared_->policy.red_may_be_excused);
     round = choose(witnesses_for(history_, verdicts, is_red_anyway));

@@ -48,8 +48,8 @@ template <>
 inline constexpr auto names<ProcessEnded::Ending> =
     EnumNames<ProcessEnded::Ending, 3>{{"expected", "troubled", "stopped"}};
 template <>
-inline constexpr auto names<Clearing::Cause> =
-    EnumNames<Clearing::Cause, 5>{{"earlier_test", "finding", "sick_gpu", "shared_gpu", "retry"}};
+inline constexpr auto names<Clearing::Cause> = EnumNames<Clearing::Cause, 6>{
+    {"earlier_test", "finding", "leak_by_chance", "sick_gpu", "shared_gpu", "retry"}};
 
 template <typename Owner, typename Member>
 struct Field {

@@ -84,16 +84,16 @@ void TestResult::infer_clearings() {
 bool TestResult::fails_apart_from_findings() const {
   return std::ranges::any_of(attempts(), [&](const Attempt& attempt) {
     return fails_by_itself(attempt) && std::ranges::none_of(verdict().cleared, [&](const Clearing& clearing) {
-             return clearing.process == attempt.process && clearing.cause != Clearing::Cause::finding;
+             return clearing.process == attempt.process && !clearing.is_of_a_leak();
            });
   });
 }
 
 bool TestResult::was_cleared() const {
-  return history_ && is_green(status()) && !verdict().flaky &&
-         std::ranges::any_of(history_->attempts, [](const Attempt& attempt) {
-           return is_red(attempt.status) && !attempt.may_be_skip;
-         });
+  if (!history_ || !is_green(status()) || verdict().flaky) return false;
+  return !verdict().cleared.empty() || std::ranges::any_of(history_->attempts, [](const Attempt& attempt) {
+    return is_red(attempt.status) && !attempt.may_be_skip;
+  });
 }
 
 const Verdict& TestResult::verdict() const {

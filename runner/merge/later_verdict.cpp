@@ -6,7 +6,7 @@ namespace sanrun {
 
 namespace {
 
-Verdict deciding_verdict(const Verdict& earlier, const Verdict& later, bool has_same_program) {
+Verdict deciding_verdict(const Verdict& earlier, const Verdict& later, LaterRun how) {
   if (is_red(later.status)) {
     Verdict verdict = later;
     for (const std::string& id : earlier.findings) {
@@ -22,8 +22,10 @@ Verdict deciding_verdict(const Verdict& earlier, const Verdict& later, bool has_
   Verdict verdict = earlier;
   if (!earlier.findings.empty()) {
     verdict.reason = "it passed in a later run, but a finding is never cleared";
-  } else if (!has_same_program) {
+  } else if (!how.has_same_program) {
     verdict.reason = "it passed in a later run, but of another build or with other arguments";
+  } else if (!how.has_same_company) {
+    verdict.reason = "it passed in a later run, but without the tests that ran before it";
   } else if (!earlier.passes_alone) {
     verdict = {.status = Status::passed, .flaky = true, .reason = "it was red, and passed in a later run"};
   }
@@ -32,8 +34,8 @@ Verdict deciding_verdict(const Verdict& earlier, const Verdict& later, bool has_
 
 }  // namespace
 
-Verdict verdict_after(const Verdict& earlier, const Verdict& later, bool has_same_program) {
-  Verdict verdict = deciding_verdict(earlier, later, has_same_program);
+Verdict verdict_after(const Verdict& earlier, const Verdict& later, LaterRun how) {
+  Verdict verdict = deciding_verdict(earlier, later, how);
   verdict.cleared = earlier.cleared;
   verdict.cleared.insert(verdict.cleared.end(), later.cleared.begin(), later.cleared.end());
   return verdict;

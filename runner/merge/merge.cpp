@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -144,6 +145,22 @@ class SplitMerger {
     return verdict;
   }
 
+  bool has_passed_in_same_company(const Results& run, TestIndex later, const Numbering& numbering) const {
+    const TestIndex test = numbering.tests[later];
+    const std::vector<Attempt> earlier = merged_->tests[test].attempts();
+    const auto red = std::ranges::find_if(earlier, is_red, &Attempt::status);
+    if (red == earlier.end()) return false;
+    const std::span<const TestIndex> started = merged_->tests_started_in(red->process);
+    return std::ranges::any_of(run.tests[later].attempts(), [&](const Attempt& attempt) {
+      std::set<TestIndex> company;
+      for (const TestIndex other : run.tests_started_in(attempt.process))
+        company.insert(numbering.tests[other]);
+      return attempt.status == Status::passed &&
+             std::all_of(started.begin(), std::ranges::find(started, test),
+                         [&](TestIndex other) { return company.contains(other); });
+    });
+  }
+
   void add_outcomes(const Results& run, std::size_t position, bool is_partial, const Numbering& numbering) {
     for (TestIndex index = 0; index < run.tests.size(); ++index) {
       const TestResult& later = run.tests[index];
@@ -155,10 +172,11 @@ class SplitMerger {
       }
       const BinaryResult& tried = run.binaries[later.binary()];
       const BinaryResult& first = merged_->binaries[test.binary()];
-      const bool has_same_program =
-          tried.fingerprint == first.fingerprint && tried.arguments == first.arguments;
-      const Verdict verdict =
-          verdict_after(test.verdict(), renumbered(later.verdict(), numbering), has_same_program);
+      const bool may_have_been_flaky = test.verdict().untried_alone && later.status() == Status::passed;
+      const LaterRun how{
+          .has_same_program = tried.fingerprint == first.fingerprint && tried.arguments == first.arguments,
+          .has_same_company = !may_have_been_flaky || has_passed_in_same_company(run, index, numbering)};
+      const Verdict verdict = verdict_after(test.verdict(), renumbered(later.verdict(), numbering), how);
       test.add_attempts_of(later, numbering.process_offset, numbering.tests);
       test.decide(verdict);
     }

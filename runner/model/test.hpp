@@ -53,8 +53,9 @@ struct Attempt {
 // Why a test's trouble in one process does not count against it. The gate checks each.
 struct Clearing {
   enum class Cause : std::uint8_t {
-    earlier_test,  // which is red, and without which the trouble is gone
-    finding,       // its memory leaked, but through what came after it
+    earlier_test,    // which is red, and without which the trouble is gone
+    finding,         // its memory leaked, but through what came after it
+    leak_by_chance,  // its memory leaked once, and never again
     sick_gpu,
     shared_gpu,
     retry,
@@ -63,6 +64,8 @@ struct Clearing {
   Cause cause = Cause::earlier_test;
   std::optional<TestIndex> test;  // the earlier one, or the one that dropped the pointer
   bool operator==(const Clearing&) const = default;
+
+  bool is_of_a_leak() const { return cause == Cause::finding || cause == Cause::leak_by_chance; }
 };
 
 struct Verdict {

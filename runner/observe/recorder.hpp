@@ -34,8 +34,8 @@ class Recorder {
   void record_sighting(ProcessNumber process, const OutsideFinding& outside);
   void record_problem(ProblemSeen problem);
 
-  // A finding that is not advisory, or a problem that no verdict can clear.
-  bool has_finding() const { return has_finding_; }
+  // Neither counts what only warns, or what a verdict can still clear.
+  bool has_red_finding() const { return has_finding_; }
   bool has_problem() const { return has_problem_; }
 
  private:

@@ -67,9 +67,11 @@ std::string describe_clearing(const Results& results, const Clearing& clearing) 
   switch (clearing.cause) {
     case Clearing::Cause::earlier_test:
       return fmt::format(
-          "it failed after the red test {}, and passed when its process ran again without red tests",
+          "it or its set-up failed after the red test {}, and passed when its process ran again without red "
+          "tests",
           test_label(results, clearing.test.value_or(0)));
     case Clearing::Cause::finding:
+    case Clearing::Cause::leak_by_chance:
       return "memory that it allocated leaked, but not when it ran apart from the tests around it";
     case Clearing::Cause::sick_gpu:
       return "it failed on a GPU that was sick, and passed on another";

@@ -108,6 +108,26 @@ def test_known_crash_hides_no_bug_of_an_outer_boost_suite(sanrun, one_toolchain,
     assert sanrun.run("-j1", *known(tmp_path, binary, "*known"), env=env).code == code
 
 
+OUT_OF_ORDER = BOOST_HEAD + """
+static bool is_broken;
+BOOST_AUTO_TEST_CASE(victim, *depends_on("first")) { BOOST_CHECK(!is_broken); }
+BOOST_AUTO_TEST_CASE(first) {}
+BOOST_AUTO_TEST_CASE(known) { is_broken = true; BOOST_CHECK(false); }
+"""
+
+
+def test_victim_that_is_listed_before_its_culprit_is_cleared(sanrun, one_toolchain, tmp_path):
+    binary = one_toolchain.build("out-of-order", OUT_OF_ORDER, link_flags=["-lboost_unit_test_framework"], gtest=False)
+    assert sanrun.run("-j1", *known(tmp_path, binary, "known")).verdicts == (0, {"known": "failed"})
+
+
+def test_pass_in_other_company_supersedes_no_failure_that_was_left_open(sanrun, one_scripted):
+    binary = one_scripted({"S.Poisons": "poison", "S.Dies": "if_poisoned abort"})
+    sanrun.run("-j1", "--confirm", "0", binary, out="first")
+    assert sanrun.run("--isolate", "test", binary, out="second").code == 0
+    assert sanrun("merge", "first", "second", "--out", "whole").code == 1
+
+
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_known_crash_is_green_in_every_framework(sanrun, one_toolchain, tmp_path, framework):
     crash, first = spelt(framework, "aborts"), spelt(framework, "first")

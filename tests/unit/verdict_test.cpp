@@ -160,6 +160,37 @@ TEST(Verdicts, AKnownLeakDoesNotExcuseItsStackInAnotherTestsMemory) {
   EXPECT_EQ(ScriptedRun(script, {.known = {"S0.T0"}}).exit_code(), 1);
 }
 
+TEST(Verdicts, AKnownTestAnswersForItsOwnLeaksOnly) {
+  for (const std::size_t confirm : {0, 12}) {
+    for (const Deeds& known : {that::fills_cache, Deeds{{Act::fill}, {Act::fail}}}) {
+      EXPECT_EQ(
+          ScriptedRun(tests({known, that::drops_cache}), {.policy = {.confirm = confirm}, .known = {"S0.T0"}})
+              .exit_code(),
+          1);
+    }
+  }
+  EXPECT_EQ(
+      ScriptedRun(tests({{{.act = Act::leak, .times = 1}}, that::passes}), {.known = {"S0.T0"}}).exit_code(),
+      0);
+}
+
+TEST(Verdicts, AGreenTestThatBreaksAllOthersCostsNoMoreThanTheBudget) {
+  std::vector<Deeds> all(60, that::fails_if_poisoned);
+  all[0] = that::poisons;
+  for (const std::size_t confirm : {0, 12}) {
+    const ScriptedRun run(tests(all), {.policy = {.confirm = confirm}});
+    EXPECT_EQ(run.results.counts.failed, 59U);
+    EXPECT_LE(run.launches(), 5 + confirm);
+  }
+}
+
+TEST(Verdicts, TheBudgetClearsTheVictimsOfAsManyCulprits) {
+  std::vector<Deeds> all;
+  for (int flag = 0; flag < 12; ++flag)
+    all.insert(all.end(), {{{Act::set, flag}, {Act::fail}}, {{.act = Act::fail, .only_if = flag}}});
+  EXPECT_EQ(ScriptedRun(tests(all)).results.counts.cleared, 12U);
+}
+
 TEST(Verdicts, ASetUpThatARedTestBrokeIsNoProblem) {
   Script script = tests({that::poisons_and_fails, that::passes});
   script.tests[1].suite = 1;
