@@ -149,6 +149,8 @@ class Oracle:
         trouble = charge.trouble
         if self.is_known(trouble):
             return True
+        if not self.case.has_probe and trouble.step.action in LEAKS and self.is_of_one_known_test(charge.process):
+            return True  # a documented limit: only a stack could tell a fixture's leak from that test's own
         if trouble.step.is_once:
             if self.case.retries > 0 and is_test(trouble.place) and not has_report(trouble):
                 return True
@@ -156,6 +158,9 @@ class Oracle:
             if command.was_killed and not (has_report(trouble) and self.was_surely_read(trouble, command)):
                 return True
         return not has_report(trouble) and self.is_victim(trouble, charge.process)
+
+    def is_of_one_known_test(self, process: Process) -> bool:
+        return len(process.batch) == 1 and process.batch[0] in self.case.known
 
     def was_surely_read(self, trouble: Trouble, killed: Command) -> bool:
         """With one job, a process has been journalled before the next but one starts."""
