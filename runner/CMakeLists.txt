@@ -3,18 +3,26 @@ sanrun_module(model)
 
 sanrun_module(text USES model LIBRARIES Boost::headers PkgConfig::xxhash utf8cpp::utf8cpp)
 
-sanrun_module(gpu USES text)
-
 sanrun_module(os USES model text LIBRARIES Boost::headers Threads::Threads $<TARGET_NAME_IF_EXISTS:Boost::process>)
+
+sanrun_module(gpu USES model text os)
 
 sanrun_module(config USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
-sanrun_module(binary USES model text os
+sanrun_module(binary USES model text os gpu
               LIBRARIES nlohmann_json::nlohmann_json PkgConfig::libelf PkgConfig::zstd ZLIB::ZLIB)
 
-sanrun_module(sanitizer USES model text LIBRARIES Boost::headers)
+sanrun_module(options USES model text)
 
-sanrun_module(host USES model text gpu os config binary sanitizer LIBRARIES Boost::headers)
+sanrun_module(findings USES model text)
+
+sanrun_module(suppressions USES model text findings)
+
+sanrun_module(faults USES model text gpu findings LIBRARIES Boost::headers)
+
+sanrun_module(logs USES model text findings faults)
+
+sanrun_module(host USES model text os gpu config binary options suppressions LIBRARIES Boost::headers)
 
 sanrun_module(journal USES model text os LIBRARIES nlohmann_json::nlohmann_json)
 
@@ -26,7 +34,7 @@ sanrun_module(baseline USES text journal)
 
 sanrun_module(results USES model text os journal gate merge baseline)
 
-sanrun_module(report USES model text os sanitizer journal gate
+sanrun_module(report USES model text os findings suppressions journal gate
               LIBRARIES Boost::headers nlohmann_json::nlohmann_json pugixml::pugixml Threads::Threads)
 sanrun_embed_html_page(sanrun_report)
 
@@ -36,21 +44,21 @@ sanrun_module(plan USES model text LIBRARIES Boost::headers)
 
 sanrun_module(ctest USES model text os binary plan LIBRARIES nlohmann_json::nlohmann_json)
 
-sanrun_module(suite USES model text gpu os config sanitizer host ctest
+sanrun_module(suite USES model text os gpu config options host ctest
               LIBRARIES tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
 
 sanrun_module(blame USES model)
 
-sanrun_module(observe USES model text os sanitizer frameworks)
+sanrun_module(observe USES model text os findings suppressions faults logs frameworks)
 
-sanrun_module(engine USES model text os binary sanitizer host frameworks plan blame observe
+sanrun_module(engine USES model text os gpu binary options findings logs host frameworks plan blame observe
               LIBRARIES Boost::headers spdlog::spdlog)
 
-sanrun_module(doctor USES model text gpu os sanitizer host engine)
+sanrun_module(doctor USES model text os gpu options logs host engine)
 
-sanrun_module(rerun USES model text os binary sanitizer host journal gate report frameworks plan engine)
+sanrun_module(rerun USES model text os binary options findings suppressions host journal gate report frameworks plan engine)
 
-sanrun_module(cli USES model text os config sanitizer host journal gate results report frameworks plan ctest suite blame engine doctor rerun
+sanrun_module(cli USES model text os gpu config options logs host journal gate results report frameworks plan ctest suite blame engine doctor rerun
               LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}")
 

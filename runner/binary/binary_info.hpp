@@ -12,8 +12,9 @@
 #include <string_view>
 #include <vector>
 
-#include "binary/offload_targets.hpp"
-#include "model/device.hpp"
+#include "binary/offload.hpp"
+#include "gpu/vendors.hpp"
+#include "model/entry.hpp"
 #include "model/finding.hpp"
 
 namespace sanrun {
@@ -71,5 +72,9 @@ bool contains_text(const std::filesystem::path& path, std::string_view text);
 // The values of those of the symbols that the file defines, by their mangled names.
 std::map<std::string_view, std::uint64_t> symbol_addresses(const std::filesystem::path& path,
                                                            std::span<const std::string_view> names);
+
+// Tells the test framework without starting the binary.
+// A framework that is `named` stands, but for the version of Catch2.
+Framework detect_framework(const BinaryInfo& binary, std::optional<Framework> named = std::nullopt);
 
 }  // namespace sanrun

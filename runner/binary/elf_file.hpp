@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "os/mapped_file.hpp"
+#include "os/files.hpp"
 
 struct Elf;  // NOLINT(readability-identifier-naming): the library's own name
 

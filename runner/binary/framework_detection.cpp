@@ -1,7 +1,7 @@
-#include "binary/framework_detection.hpp"
-
 #include <algorithm>
 #include <array>
+
+#include "binary/binary_info.hpp"
 
 namespace sanrun {
 namespace {

@@ -1,35 +1,25 @@
 #include "binary/gpu_marks.hpp"
 
-#include <array>
 #include <map>
 #include <utility>
 
-#include "binary/kpack.hpp"
-#include "binary/offload_bundle.hpp"
+#include "binary/offload.hpp"
 #include "os/paths.hpp"
+#include "text/strings.hpp"
 
 namespace sanrun {
 namespace {
 
-struct GpuLibrary {
-  std::string_view stem;
-  GpuVendor vendor;
-  bool is_runtime;  // rather than the layer below it
-};
+// A Python wheel adds a hash: "libcudart-1a2b3c4d.so.12".
+bool is_library(const std::filesystem::path& path, std::string_view stem) {
+  const std::string file = path.filename();
+  std::string_view name = file;
+  return consume(name, stem) && (name.starts_with(".so") || name.starts_with('-'));
+}
 
-constexpr auto gpu_libraries = std::to_array<GpuLibrary>({
-    {"libamdhip64", GpuVendor::amd, true},
-    {"libhsa-runtime64", GpuVendor::amd, false},
-    {"libcudart", GpuVendor::nvidia, true},
-    {"libcuda", GpuVendor::nvidia, false},
-});
-
-const GpuLibrary* find_gpu_library(const std::filesystem::path& path) {
-  const std::string name = path.filename();
-  for (const GpuLibrary& library : gpu_libraries) {
-    // A Python wheel adds a hash: "libcudart-1a2b3c4d.so.12".
-    const std::string stem(library.stem);
-    if (name.starts_with(stem + ".so") || name.starts_with(stem + "-")) return &library;
+const VendorTraits* vendor_of_library(const std::filesystem::path& path) {
+  for (const VendorTraits& vendor : gpu_vendors) {
+    if (is_library(path, vendor.runtime_library) || is_library(path, vendor.driver_library)) return &vendor;
   }
   return nullptr;
 }
@@ -67,15 +57,15 @@ bool holds_static_cudart(const ElfFile& file) {
 }  // namespace
 
 void note_gpu_library(BinaryInfo& info, const std::filesystem::path& library) {
-  const GpuLibrary* const known = find_gpu_library(library);
+  const VendorTraits* const known = vendor_of_library(library);
   if (known == nullptr) return;
   note_vendor(info, known->vendor);
-  info.has_shared_gpu_runtime |= known->is_runtime;
+  info.has_shared_gpu_runtime |= is_library(library, known->runtime_library);
 }
 
 void note_gpu_code(BinaryInfo& info, const std::filesystem::path& path, const ElfFile& file,
                    bool has_checks) {
-  if (find_gpu_library(path) != nullptr) return;
+  if (vendor_of_library(path) != nullptr) return;
   if (const auto reference = file.section(".rocm_kpack_ref")) {
     note_vendor(info, GpuVendor::amd);
     info.gpu_modules.push_back({.path = path,
@@ -83,14 +73,14 @@ void note_gpu_code(BinaryInfo& info, const std::filesystem::path& path, const El
                                 .is_kpack = true,
                                 .has_checks = has_checks});
   } else if (const auto bundles = file.section(".hip_fatbin")) {
-    note_vendor(info, GpuVendor::amd);
     info.gpu_modules.push_back(
         {.path = path, .offload = remembered_targets(path, *bundles), .has_checks = has_checks});
   } else if (holds_static_cudart(file)) {
     note_vendor(info, GpuVendor::nvidia);
     info.has_static_gpu_runtime = true;
-  } else if (file.section(".nv_fatbin")) {
-    note_vendor(info, GpuVendor::nvidia);
+  }
+  for (const VendorTraits& vendor : gpu_vendors) {
+    if (file.section(vendor.code_section)) note_vendor(info, vendor.vendor);
   }
 }
 

@@ -1,5 +1,3 @@
-#include "binary/kpack.hpp"
-
 #include <fmt/core.h>
 
 #include <cstdint>
@@ -8,8 +6,8 @@
 #include <system_error>
 #include <vector>
 
-#include "binary/take_record.hpp"
-#include "os/mapped_file.hpp"
+#include "binary/offload.hpp"
+#include "os/files.hpp"
 #include "os/paths.hpp"
 #include "text/strings.hpp"
 

@@ -1,15 +1,16 @@
-#include "binary/offload_bundle.hpp"
-
 #include <fmt/core.h>
+#include <zlib.h>
+#include <zstd.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <memory>
+#include <new>
 #include <optional>
 #include <vector>
 
-#include "binary/decompressor.hpp"
-#include "binary/take_record.hpp"
+#include "binary/offload.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -61,6 +62,28 @@ std::optional<BundleTable> read_bundle_table(std::string_view head) {
   return table;
 }
 
+// These two give the first bytes without the cost of the rest: fewer than `size` if the stream ends or is
+// damaged.
+std::string zlib_head(std::string_view stream, std::size_t size) {
+  std::string head(size, '\0');
+  uLongf written = size;
+  // A full buffer counts as an error, but keeps what was written.
+  ::uncompress(reinterpret_cast<Bytef*>(head.data()), &written, reinterpret_cast<const Bytef*>(stream.data()),
+               stream.size());
+  head.resize(written);
+  return head;
+}
+
+std::string zstd_head(std::string_view stream, std::size_t size, ZSTD_DCtx* context) {
+  ZSTD_DCtx_reset(context, ZSTD_reset_session_only);
+  std::string head(size, '\0');
+  ZSTD_inBuffer input{stream.data(), stream.size(), 0};
+  ZSTD_outBuffer output{head.data(), head.size(), 0};
+  ZSTD_decompressStream(context, &output, &input);
+  head.resize(output.pos);
+  return head;
+}
+
 struct CompressedHeader {
   std::uint16_t version = 0;
   bool is_zstd = false;
@@ -84,8 +107,11 @@ std::optional<CompressedHeader> read_compressed_header(std::string_view bytes) {
 
 // A zlib stream shows its end only to those who decompress it, so look for the next bundle instead.
 std::size_t size_of_version_one(std::string_view bytes, const CompressedHeader& header) {
-  if (bytes.size() < header.size) return 0;
-  if (header.is_zstd) return header.size + zstd_stream_size(bytes.substr(header.size));
+  if (bytes.size() <= header.size) return 0;
+  if (header.is_zstd) {
+    const std::size_t size = ZSTD_findFrameCompressedSize(&bytes[header.size], bytes.size() - header.size);
+    return header.size + (ZSTD_isError(size) != 0 ? 0 : size);
+  }
   std::size_t next = bytes.find(compressed_bundle_magic, 1);
   while (next != std::string_view::npos && !read_compressed_header(bytes.substr(next))) {
     next = bytes.find(compressed_bundle_magic, next + 1);
@@ -93,7 +119,7 @@ std::size_t size_of_version_one(std::string_view bytes, const CompressedHeader& 
   return std::min({next, bytes.substr(0, next).find(plain_bundle_magic), bytes.size()});
 }
 
-std::optional<BundleTable> read_compressed_table(std::string_view bytes, Decompressor& decompressor) {
+std::optional<BundleTable> read_compressed_table(std::string_view bytes, ZSTD_DCtx* zstd) {
   const std::optional<CompressedHeader> header = read_compressed_header(bytes);
   if (!header) return std::nullopt;
   const std::uint64_t bundle_size =
@@ -101,8 +127,7 @@ std::optional<BundleTable> read_compressed_table(std::string_view bytes, Decompr
   if (bundle_size < header->size || bundle_size > bytes.size()) return std::nullopt;
   const std::string_view stream = bytes.substr(header->size, bundle_size - header->size);
   for (const std::size_t size : {usual_table_size, largest_table_size}) {
-    auto table = read_bundle_table(header->is_zstd ? decompressor.zstd_head(stream, size)
-                                                   : Decompressor::zlib_head(stream, size));
+    auto table = read_bundle_table(header->is_zstd ? zstd_head(stream, size, zstd) : zlib_head(stream, size));
     if (!table) continue;
     table->bundle_size = bundle_size;
     return table;
@@ -115,10 +140,12 @@ std::optional<BundleTable> read_compressed_table(std::string_view bytes, Decompr
 OffloadTargets targets_in_bundles(std::string_view section) {
   if (section.empty()) return {.problem = "the section .hip_fatbin is empty"};
   OffloadTargets found;
-  Decompressor decompressor;
+  // It costs more to make than to use.
+  const std::shared_ptr<ZSTD_DCtx> zstd(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  if (!zstd) throw std::bad_alloc();
   for (std::size_t start = 0; start != std::string_view::npos;) {
     const std::string_view bytes = section.substr(start);
-    const auto table = bytes.starts_with(compressed_bundle_magic) ? read_compressed_table(bytes, decompressor)
+    const auto table = bytes.starts_with(compressed_bundle_magic) ? read_compressed_table(bytes, zstd.get())
                                                                   : read_bundle_table(bytes);
     if (!table || table->bundle_size > bytes.size()) {
       found.problem =

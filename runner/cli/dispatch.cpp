@@ -14,9 +14,9 @@
 #include "cli/interface.hpp"
 #include "cli/messages.hpp"
 #include "model/error.hpp"
-#include "os/errands.hpp"
-#include "os/outlet.hpp"
+#include "os/commands.hpp"
 #include "os/system_error.hpp"
+#include "os/terminal.hpp"
 #include "text/strings.hpp"
 #include "text/suggestion.hpp"
 

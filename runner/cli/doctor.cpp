@@ -10,9 +10,10 @@
 #include "cli/environment_flags.hpp"
 #include "config/selection_settings.hpp"
 #include "doctor/checkup.hpp"
-#include "frameworks/gtest_flags.hpp"
+#include "frameworks/gtest.hpp"
+#include "gpu/vendors.hpp"
 #include "model/error.hpp"
-#include "os/cpus.hpp"
+#include "os/kernel.hpp"
 #include "os/terminal.hpp"
 #include "report/console_text.hpp"
 #include "suite/plan.hpp"
@@ -65,7 +66,7 @@ void print_checkup_as_json(const CheckupResult& result, const std::vector<Check>
         {{"level", name_of(level)}, {"topic", topic}, {"text", text}, {"remedy", remedy}});
   }
   for (const Device& device : result.devices) {
-    all["devices"].push_back({{"vendor", device.vendor == GpuVendor::amd ? "amd" : "nvidia"},
+    all["devices"].push_back({{"vendor", traits_of(device.vendor).name},
                               {"index", device.index},
                               {"arch", device.arch},
                               {"name", device.name},

@@ -4,9 +4,9 @@
 
 #include "host/suppression_setup.hpp"
 #include "model/error.hpp"
+#include "options/options.hpp"
 #include "os/paths.hpp"
 #include "os/self.hpp"
-#include "sanitizer/options.hpp"
 #include "suite/plan.hpp"
 #include "text/regex.hpp"
 #include "text/strings.hpp"

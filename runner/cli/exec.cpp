@@ -1,6 +1,4 @@
 // sanrun exec: becomes one command, in the environment that a test binary would get.
-#include "os/exec.hpp"
-
 #include <fmt/core.h>
 
 #include <memory>
@@ -10,6 +8,7 @@
 #include "cli/shell_environment.hpp"
 #include "model/error.hpp"
 #include "os/paths.hpp"
+#include "os/self.hpp"
 
 namespace sanrun {
 namespace {

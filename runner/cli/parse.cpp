@@ -10,13 +10,12 @@
 #include <system_error>
 
 #include "cli/command.hpp"
+#include "logs/saved_log.hpp"
 #include "model/error.hpp"
 #include "report/finding_json.hpp"
 #include "report/finding_text.hpp"
-#include "sanitizer/finding_tally.hpp"
-#include "sanitizer/saved_log.hpp"
-#include "sanitizer/scanning.hpp"
 #include "text/printable.hpp"
+#include "text/scanning.hpp"
 
 namespace sanrun {
 namespace {

@@ -2,7 +2,7 @@
 #include <memory>
 
 #include "cli/session.hpp"
-#include "frameworks/gtest_flags.hpp"
+#include "frameworks/gtest.hpp"
 
 namespace sanrun {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <ctime>
 
-#include "host/steering_variables.hpp"
+#include "host/environment_request.hpp"
 #include "journal/run_id.hpp"
 #include "model/error.hpp"
-#include "os/errands.hpp"
+#include "os/commands.hpp"
 #include "os/paths.hpp"
 #include "os/self.hpp"
 #include "report/wording.hpp"
@@ -156,7 +156,7 @@ void Session::record_selection(EventSink& sink) const {
   for (const Event& launch : listings_.launches) sink.record(launch);
   for (const std::string& warning : survey.warnings) sink.record(WarningRaised{warning});
   for (const Target& target : survey.targets) {
-    for (const std::string& warning : target.warnings) sink.record(WarningRaised{warning});
+    for (const Advice& warning : target.warnings) sink.record(WarningRaised{warning.message()});
   }
 }
 

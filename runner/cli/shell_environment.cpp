@@ -28,7 +28,7 @@ TestEnvironment prepare_shell_environment(const std::filesystem::path& binary,
   const Suppressions suppressions = suppressions_in_cache(request);
   TestEnvironment environment = prepare_environment(binary, request, suppressions);
   for (const std::string& warning : suppressions.warnings) spdlog::warn(warning);
-  for (const std::string& warning : environment.warnings) spdlog::warn(warning);
+  for (const Advice& warning : environment.warnings) spdlog::warn(warning.message());
   return environment;
 }
 

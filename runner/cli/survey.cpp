@@ -8,11 +8,11 @@
 #include "config/text_file.hpp"
 #include "config/timings_reader.hpp"
 #include "engine/system_launcher.hpp"
-#include "frameworks/gtest_flags.hpp"
+#include "frameworks/gtest.hpp"
 #include "journal/result_folder.hpp"
 #include "model/error.hpp"
-#include "os/cpus.hpp"
-#include "os/errands.hpp"
+#include "os/commands.hpp"
+#include "os/kernel.hpp"
 #include "os/paths.hpp"
 #include "report/finding_text.hpp"
 #include "text/printable.hpp"
@@ -155,7 +155,7 @@ Listings Survey::list(Workers& workers, const std::function<void(const Progress&
     Listing& listing = listings.by_target[index];
     if (listing.tests.empty() && !listing.problem && filter_.value.empty() && target.entry.filters.empty() &&
         !workers.launcher().is_stopping()) {
-      target.warnings.push_back(target.name + " has no tests");
+      target.warnings.push_back({target.name + " has no tests"});
     }
     listed.push_back(
         {&target.entry, target.name, &listing.tests, stays_whole(target.entry, target.runnable_in_listing)});

@@ -6,9 +6,8 @@
 #include <map>
 
 #include "binary/binary_info.hpp"
-#include "binary/framework_detection.hpp"
 #include "ctest/folding.hpp"
-#include "os/errands.hpp"
+#include "os/commands.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
 #include "plan/fixtures.hpp"
@@ -32,11 +31,11 @@ std::string ask_ctest(const CtestRequest& request) {
 
   const ScratchFolder scratch;
   const std::filesystem::path file = scratch.path() / "tests.json";
-  Errand errand{{"/bin/sh", "-c", R"(cd "$1" && shift && exec "$@" >"$0")", file, absolute_path(folder),
-                 *ctest, "--show-only=json-v1"},
-                request.variables};
-  if (!request.config.empty()) errand.words.insert(errand.words.end(), {"-C", request.config});
-  const ErrandResult result = run_errands({errand}, seconds_for_ctest).front();
+  ExternalCommand command{{"/bin/sh", "-c", R"(cd "$1" && shift && exec "$@" >"$0")", file,
+                           absolute_path(folder), *ctest, "--show-only=json-v1"},
+                          request.variables};
+  if (!request.config.empty()) command.words.insert(command.words.end(), {"-C", request.config});
+  const CommandResult result = run_commands({command}, seconds_for_ctest).front();
   if (!is_clean_exit(result.ending)) {
     throw MachineError(fmt::format("ctest {} as it listed the tests in {}:\n{}", describe(result.ending),
                                    folder, head_and_tail(trim(result.output), 1500)));

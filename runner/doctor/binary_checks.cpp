@@ -1,16 +1,14 @@
-#include "doctor/binary_checks.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "doctor/canary.hpp"
+#include "doctor/checks.hpp"
 #include "engine/listing.hpp"
 #include "engine/system_launcher.hpp"
-#include "host/devices.hpp"
+#include "gpu/devices.hpp"
 #include "host/gpu_code.hpp"
-#include "os/errands.hpp"
+#include "os/commands.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -37,12 +35,13 @@ void check_runtime(const CheckupRequest& request, const Target& target, const Te
     tell({CheckLevel::error, "runtime", target.name + " lacks ASan's checks, which --require asks for",
           rebuild});
   }
-  for (const std::string& warning : target.warnings) {
-    const bool is_about_build = warning.starts_with(binary.path.filename().native() + " ");
-    tell(check_from_message(CheckLevel::warning, is_about_build ? "build" : "environment", warning,
-                            is_about_build
-                                ? "unless that is meant, rebuild it; -fsanitize=address adds the checks"
-                                : "change that, unless it is meant"));
+  for (Advice warning : target.warnings) {
+    if (warning.remedy.empty()) {
+      warning.remedy = warning.is_about_build
+                           ? "unless that is meant, rebuild it; -fsanitize=address adds the checks"
+                           : "change that, unless it is meant";
+    }
+    tell(check_of(CheckLevel::warning, warning.is_about_build ? "build" : "environment", warning));
   }
 }
 
@@ -51,8 +50,7 @@ void check_targets(const Target& target, const std::vector<Device>& devices, con
   if (code.targets.empty() && code.unreadable.empty()) return;
   std::map<std::string, std::vector<GpuAdvice>> advice_by_arch;
   for (const Device& device : devices) {
-    if (device.vendor != GpuVendor::amd || device.arch.empty()) continue;
-    advice_by_arch[device.arch] = check_gpu_code(target.environment, device.arch);
+    if (!device.arch.empty()) advice_by_arch[device.arch] = check_gpu_code(target.environment, device.arch);
   }
   const bool fits_none = std::ranges::all_of(advice_by_arch, [](const auto& entry) {
     return std::ranges::any_of(entry.second, &GpuAdvice::is_fatal);

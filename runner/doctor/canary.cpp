@@ -1,19 +1,17 @@
-#include "doctor/canary.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "checkers/protocol.hpp"
+#include "doctor/checks.hpp"
 #include "host/loader_variables.hpp"
 #include "host/runtime_search.hpp"
-#include "model/error.hpp"
-#include "os/errands.hpp"
+#include "logs/report_parser.hpp"
+#include "options/options.hpp"
+#include "os/commands.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
 #include "os/self.hpp"
-#include "sanitizer/options.hpp"
-#include "sanitizer/report_parser.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -23,19 +21,19 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t largest_canary_log = std::size_t{64} << 20U;
 
-struct CanaryFlight {
+struct CanaryRun {
   Ending ending;
   ParsedLog log;
 };
 
-CanaryFlight fly_canary(TestEnvironment environment, const fs::path& library,
-                        std::vector<std::string> arguments, double seconds) {
+CanaryRun run_canary(TestEnvironment environment, const fs::path& library, std::vector<std::string> arguments,
+                     double seconds) {
   const ScratchFolder scratch;
   environment.set(canary::variable, value_of(environment.variables, "LD_PRELOAD").value_or(""));
   add_preload(environment, library);
   set_common_option(environment.variables, "log_path", (scratch.path() / "report").native());
   arguments.insert(arguments.begin(), environment.binary.path);
-  const ErrandResult result = run_errands({{arguments, environment.variables}}, seconds).front();
+  const CommandResult result = run_commands({{arguments, environment.variables}}, seconds).front();
   std::string text = result.output + "\n";
   for (const fs::path& file : paths_matching(scratch.path(), "report.*"))
     text += read_file(file, largest_canary_log);
@@ -46,12 +44,12 @@ bool is_canary(const Report& report) {
   return is_leak(report.finding) && report.finding.bytes == canary::bytes;
 }
 
-Check check_of_missed_canary(const CanaryFlight& flight, const std::string& subject) {
+Check check_of_missed_canary(const CanaryRun& run, const std::string& subject) {
   const auto missed = [&](std::string_view why, std::string remedy) {
     return Check{CheckLevel::error, "canary",
                  fmt::format("a leak planted in {} was not reported: {}", subject, why), std::move(remedy)};
   };
-  const ParsedLog& log = flight.log;
+  const ParsedLog& log = run.log;
   if (const auto& failure = log.startup_failure ? log.startup_failure : log.leak_check_failure) {
     return missed(failure->title, failure->remedy);
   }
@@ -64,7 +62,7 @@ Check check_of_missed_canary(const CanaryFlight& flight, const std::string& subj
                   "narrow the rule to the library or function that leaks");
   }
   return missed(
-      fmt::format("the process {}, and no leak check saw it", describe(flight.ending)),
+      fmt::format("the process {}, and no leak check saw it", describe(run.ending)),
       "let main return or call exit, not _exit, and remove __lsan_is_turned_off and __lsan_disable");
 }
 
@@ -98,11 +96,11 @@ void try_canary(const TestEnvironment& environment, const std::vector<std::strin
           "install sanrun again"});
     return;
   }
-  const CanaryFlight flight = fly_canary(environment, library, arguments, seconds);
-  const std::vector<Report>& reports = flight.log.reports;
+  const CanaryRun run = run_canary(environment, library, arguments, seconds);
+  const std::vector<Report>& reports = run.log.reports;
   const auto found = std::ranges::find_if(reports, is_canary);
   if (found == reports.end()) {
-    tell(check_of_missed_canary(flight, subject));
+    tell(check_of_missed_canary(run, subject));
   } else {
     tell({.topic = "canary", .text = fmt::format("a leak planted in {} was reported", subject)});
     tell(check_of_names(found->finding, environment));
@@ -125,13 +123,10 @@ std::optional<TestEnvironment> environment_with_system_runtime(EnvironmentReques
   if (plain.binary.libraries.empty()) return std::nullopt;
   if (plain.has_sanitizer) return plain;
   for (const char* pattern : {"libclang_rt.asan*.so", "libasan.so.*"}) {
-    try {
-      plain.binary.shared_runtime = find_runtime(pattern, plain.binary, variables, rocm_tree(request));
-    } catch (const MachineError&) {
-      continue;
-    }
+    const auto runtime = search_runtime(pattern, plain.binary, variables, rocm_tree(request));
+    if (!runtime) continue;
     LoaderVariables loader(variables);
-    request.overrides["LD_PRELOAD"] = loader.preload_entry(plain.binary.shared_runtime);
+    request.overrides["LD_PRELOAD"] = loader.preload_entry(*runtime);
     request.overrides["LD_LIBRARY_PATH"] = loader.library_path();
     return prepare_environment(*program, request, suppressions);
   }

@@ -1,13 +1,11 @@
 #include "doctor/checkup.hpp"
 
-#include "doctor/binary_checks.hpp"
-#include "doctor/canary.hpp"
-#include "doctor/gpu_checks.hpp"
+#include "doctor/checks.hpp"
 #include "doctor/shown_settings.hpp"
 #include "host/entry_environment.hpp"
 #include "host/machine_checks.hpp"
-#include "host/rocm_search.hpp"
-#include "model/error.hpp"
+#include "host/rocm_tree.hpp"
+#include "model/advice.hpp"
 #include "os/files.hpp"
 
 namespace sanrun {
@@ -22,8 +20,8 @@ std::vector<Target> usable_targets(const TargetRequest& request, const Suppressi
     try {
       environments.of(entry);
       return false;
-    } catch (const MachineError& error) {
-      refusals.push_back(check_from_message(CheckLevel::error, "runtime", error.what()));
+    } catch (const CannotStart& error) {
+      refusals.push_back(check_of(CheckLevel::error, "runtime", error.advice));
       return true;
     }
   });
@@ -39,7 +37,7 @@ CheckupResult run_checkup(CheckupRequest request, const TellCheck& tell) {
   const Suppressions suppressions = prepare_suppressions(asked, request.targets.folder_for_suppressions);
   std::vector<Check> refusals;
   std::vector<Target> targets = usable_targets(request.targets, suppressions, refusals);
-  const std::vector<GpuVendorState> vendors = survey_gpus(request, targets);
+  const std::vector<GpuVendorState> vendors = find_gpus(request, targets);
   CheckupResult result{.settings = settings_of(asked, targets)};
   if (request.targets.entries.empty()) {
     if (const auto tree = find_rocm_tree(asked)) request.targets.environment.rocm = tree->path;
@@ -50,13 +48,13 @@ CheckupResult run_checkup(CheckupRequest request, const TellCheck& tell) {
   for (const Target& target : targets) environments.push_back(&target.environment);
   for (const Check& check : check_machine(user_variables(asked), environments)) tell(check);
   for (const std::string& warning : suppressions.warnings) {
-    tell(check_from_message(CheckLevel::warning, "suppressions", warning, "narrow or remove the rule"));
+    tell({CheckLevel::warning, "suppressions", warning, "narrow or remove the rule"});
   }
   for (const Check& refusal : refusals) tell(refusal);
 
   const std::vector<Device> usable = check_gpus(request, vendors, targets, tell);
   for (const GpuVendorState& vendor : vendors) {
-    result.devices.insert(result.devices.end(), vendor.survey.devices.begin(), vendor.survey.devices.end());
+    result.devices.insert(result.devices.end(), vendor.found.devices.begin(), vendor.found.devices.end());
   }
   for (Target& target : targets) check_binary(request, target, result.devices, usable, tell);
   if (request.targets.entries.empty()) check_system_runtime(request, suppressions, tell);

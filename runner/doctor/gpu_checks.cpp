@@ -1,47 +1,24 @@
-#include "doctor/gpu_checks.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "doctor/health_checks.hpp"
+#include "doctor/checks.hpp"
 #include "gpu/targets.hpp"
-#include "host/system_files.hpp"
-#include "os/access.hpp"
+#include "os/kernel.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
 namespace {
 
-bool has_devices(const GpuVendorState& state) { return !state.survey.devices.empty(); }
+bool has_devices(const GpuVendorState& state) { return !state.found.devices.empty(); }
 
-Check driver_check(GpuVendor vendor, const Environment& variables) {
-  if (vendor == GpuVendor::amd) {
-    const auto version = kernel_text(system_path(variables, "sys/module/amdgpu/version"));
-    return {.topic = "driver", .text = version ? "amdgpu " + *version : "the kernel's own amdgpu"};
-  }
-  const std::string text = kernel_text(system_path(variables, "proc/driver/nvidia/version")).value_or("");
-  const std::string_view version = field_of(text, "NVRM version", ':');
-  return {.topic = "driver",
-          .text = std::string(version.empty() ? "NVIDIA's, which shows no version here" : version)};
-}
-
-Check device_files_check(const GpuVendorState& state, const Environment& variables) {
-  if (state.vendor == GpuVendor::nvidia) {
-    // CUDA makes a missing one, if the machine lets it.
-    const std::filesystem::path file = system_path(variables, "dev/nvidia-uvm");
-    const std::error_code error = read_write_error(file);
-    if (error == std::errc::no_such_file_or_directory) {
-      return {CheckLevel::warning, "device files", file.string() + " is missing, and CUDA needs it",
-              "run `nvidia-modprobe -u -c 0` on the host, and start the container again"};
-    }
-    if (error) return check_from_message(CheckLevel::warning, "device files", denial_of(file));
-  }
-  return {.topic = "device files",
-          .text = fmt::format("this user may open {} and the files of {}",
-                              state.vendor == GpuVendor::amd ? "/dev/kfd" : "/dev/nvidiactl",
-                              count_of(state.survey.devices.size(), "GPU"))};
+Check device_files_check(const GpuVendorState& state) {
+  if (state.found.file_fault) return check_of(CheckLevel::warning, "device files", *state.found.file_fault);
+  return {
+      .topic = "device files",
+      .text = fmt::format("this user may open {} and the files of {}", traits_of(state.vendor).control_file,
+                          count_of(state.found.devices.size(), "GPU"))};
 }
 
 Check xnack_check(const Device& device, const Environment& variables) {
@@ -89,21 +66,22 @@ Check check_of_no_driver(bool requires_gpu) {
 
 }  // namespace
 
-std::vector<GpuVendorState> survey_gpus(const CheckupRequest& request, const std::vector<Target>& targets) {
+std::vector<GpuVendorState> find_gpus(const CheckupRequest& request, const std::vector<Target>& targets) {
   const Environment variables = user_variables(request.targets.environment);
   std::vector<GpuVendorState> states;
-  for (const GpuVendor vendor : {GpuVendor::amd, GpuVendor::nvidia}) {
+  for (const VendorTraits& traits : gpu_vendors) {
     const auto needs_it = [&](const Target& target) {
-      return target.environment.binary.gpu_vendor == vendor;
+      return target.environment.binary.gpu_vendor == traits.vendor;
     };
-    GpuVendorState state{vendor, find_devices(vendor, variables), std::ranges::any_of(targets, needs_it)};
-    if (state.survey.has_driver || state.is_needed) states.push_back(std::move(state));
+    GpuVendorState state{traits.vendor, traits.find_devices(variables),
+                         std::ranges::any_of(targets, needs_it)};
+    if (!state.found.driver.empty() || state.is_needed) states.push_back(std::move(state));
   }
   // On a machine with both kinds, --gpus counts those that the binaries use.
   const bool some_are_needed = std::ranges::any_of(states, &GpuVendorState::is_needed);
   for (GpuVendorState& state : states) {
     if (request.gpus && has_devices(state) && state.is_needed == some_are_needed) {
-      state.survey.devices = choose_devices(state.survey.devices, *request.gpus);
+      state.found.devices = choose_devices(state.found.devices, *request.gpus);
     }
   }
   return states;
@@ -117,19 +95,18 @@ std::vector<Device> check_gpus(const CheckupRequest& request, const std::vector<
   const bool lacks_required_gpu = requires_gpu && std::ranges::none_of(vendors, has_devices);
   std::vector<Device> usable;
   for (const GpuVendorState& state : vendors) {
-    if (state.survey.has_driver) tell(driver_check(state.vendor, variables));
-    for (const std::string& warning : state.survey.warnings)
-      tell(check_from_message(CheckLevel::warning, "gpu", warning));
-    if (!has_devices(state)) {
+    if (!state.found.driver.empty()) tell({.topic = "driver", .text = state.found.driver});
+    for (const Advice& warning : state.found.warnings) tell(check_of(CheckLevel::warning, "gpu", warning));
+    if (state.found.why_none) {
       const CheckLevel level =
           state.is_needed || lacks_required_gpu ? CheckLevel::error : CheckLevel::warning;
-      tell(check_from_message(level, "gpu", state.survey.why_none));
+      tell(check_of(level, "gpu", *state.found.why_none));
       continue;
     }
-    tell(device_files_check(state, variables));
-    if (state.vendor == GpuVendor::amd) check_archs(state.survey.devices, variables, tell);
+    tell(device_files_check(state));
+    check_archs(state.found.devices, variables, tell);
     const bool matters = state.is_needed || requires_gpu || request.targets.entries.empty();
-    for (Device& device : check_health(request, state.survey.devices, targets,
+    for (Device& device : check_health(request, state.found.devices, targets,
                                        matters ? CheckLevel::error : CheckLevel::warning, tell)) {
       usable.push_back(std::move(device));
     }

@@ -1,14 +1,13 @@
-#include "doctor/health_checks.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "doctor/checks.hpp"
 #include "host/device_health.hpp"
-#include "os/errands.hpp"
+#include "logs/report_parser.hpp"
+#include "os/commands.hpp"
 #include "os/paths.hpp"
-#include "sanitizer/report_parser.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -39,7 +38,7 @@ std::vector<TestEnvironment> environments_to_try(const CheckupRequest& request, 
 }
 
 // Why the check says nothing about the device, if so.
-std::optional<ToolFailure> obstacle_to_health_check(const ErrandResult& result, std::string_view last_line) {
+std::optional<ToolFailure> obstacle_to_health_check(const CommandResult& result, std::string_view last_line) {
   const auto* exited = std::get_if<Exited>(&result.ending);
   if (exited != nullptr && exited->code == health_exit::no_runtime) {
     return ToolFailure{std::string(last_line),
@@ -48,14 +47,14 @@ std::optional<ToolFailure> obstacle_to_health_check(const ErrandResult& result, 
   return parse_reports(result.output).startup_failure;
 }
 
-Check check_of_sickness(const Device& device, const ErrandResult& result, std::string_view last_line,
+Check check_of_sickness(const Device& device, const CommandResult& result, std::string_view last_line,
                         CheckLevel level) {
   return {
       level, "health",
       fmt::format("{} is sick: its check {}{}{}", device_label(device), describe(result.ending),
                   last_line.empty() ? "" : ": ", last_line),
       fmt::format("look for other users and for errors with `{}` and `dmesg`, or leave it out with --gpus",
-                  device.vendor == GpuVendor::amd ? "amd-smi" : "nvidia-smi")};
+                  traits_of(device.vendor).monitor)};
 }
 
 }  // namespace
@@ -71,15 +70,13 @@ std::vector<Device> check_health(const CheckupRequest& request, const std::vecto
     return usable;
   }
   for (const TestEnvironment& environment : environments_to_try(request, devices.front(), targets)) {
-    std::vector<Errand> errands;
-    for (const Device& device : devices) {
-      HealthCheck check = health_check(environment, device);
-      errands.push_back({std::move(check.words), std::move(check.variables)});
-    }
-    const std::vector<ErrandResult> results = run_errands(errands, request.health_seconds);
+    std::vector<ExternalCommand> commands;
+    commands.reserve(devices.size());
+    for (const Device& device : devices) commands.push_back(health_check(environment, device));
+    const std::vector<CommandResult> results = run_commands(commands, request.health_seconds);
     for (std::size_t index = 0; index < devices.size(); ++index) {
       const Device& device = devices[index];
-      const ErrandResult& result = results[index];
+      const CommandResult& result = results[index];
       const std::vector<std::string_view> lines = split(result.output, '\n');
       const std::string_view last_line = lines.empty() ? "" : lines.back().substr(0, 500);
       const auto* exited = std::get_if<Exited>(&result.ending);

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "host/rocm_search.hpp"
-#include "host/steering_variables.hpp"
-#include "host/user_options.hpp"
-#include "sanitizer/options.hpp"
+#include "host/environment_request.hpp"
+#include "host/rocm_tree.hpp"
+#include "options/options.hpp"
 
 namespace sanrun {
 namespace {

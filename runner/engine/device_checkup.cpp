@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
 
+#include "findings/identity.hpp"
 #include "host/device_health.hpp"
-#include "sanitizer/gpu_reports.hpp"
-#include "sanitizer/report_parser.hpp"
+#include "logs/report_parser.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -23,22 +22,19 @@ ProblemSeen no_device_left() {
           .remedy = "See what 'sanrun doctor' says; the machine may need a reset."};
 }
 
-bool has_gpu_hang(const TestRun& run) {
-  return std::ranges::find(run.findings, gpu_hang_kind, &Finding::kind) != run.findings.end();
-}
-
 bool casts_doubt_on_devices(const ProcessOutcome& outcome) {
-  const auto has_failed = [](const TestRun& run) { return is_red(run.status); };
-  const auto is_unexplained = [&](const TestRun& run) { return has_failed(run) && run.findings.empty(); };
+  const auto casts_doubt = [](const TestRun& run) {
+    const bool is_unexplained = is_red(run.status) && run.findings.empty();
+    return is_unexplained || std::ranges::count(run.findings, gpu_hang_kind, &Finding::kind) > 0;
+  };
   return std::holds_alternative<TimedOut>(outcome.ending) || outcome.stop == Stop::in_start_up ||
-         !outcome.blockages.empty() || std::ranges::any_of(outcome.runs, has_gpu_hang) ||
-         std::ranges::any_of(outcome.runs, is_unexplained);
+         !outcome.blockages.empty() || std::ranges::any_of(outcome.runs, casts_doubt);
 }
 
-DeviceCheckup::DeviceCheckup(EventLoop& loop, Orphanage& orphanage, const Launch& launch,
+DeviceCheckup::DeviceCheckup(EventLoop& loop, OrphanReaper& reaper, const Launch& launch,
                              double limit_seconds)
     : loop_(&loop),
-      orphanage_(&orphanage),
+      reaper_(&reaper),
       environment_(&launch.request().target->environment),
       limit_seconds_(limit_seconds),
       waiting_(launch.request().devices),
@@ -47,17 +43,17 @@ DeviceCheckup::DeviceCheckup(EventLoop& loop, Orphanage& orphanage, const Launch
 }
 
 void DeviceCheckup::start() {
-  const HealthCheck check = health_check(*environment_, waiting_.back());
+  const ExternalCommand check = health_check(*environment_, waiting_.back());
   child_ = std::make_unique<Child>(*loop_, check.words, check.variables, pipe_.open_for_child().get());
-  orphanage_->add_child(child_->id());
+  reaper_->add_child(child_->id());
   clock_ = {};
 }
 
 bool DeviceCheckup::attend(std::span<char> buffer) {
   const std::optional<Ending> ending = child_->ending();
   if (!ending && clock_.seconds() < limit_seconds_) return false;
-  signal_group(child_->id(), SIGKILL);
-  orphanage_->remove_child(child_->id());
+  kill_group(child_->id());
+  reaper_->remove_child(child_->id());
   std::string_view output = trim(pipe_.read_available(buffer));
 
   const Exited* const exited = ending ? std::get_if<Exited>(&*ending) : nullptr;

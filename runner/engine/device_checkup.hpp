@@ -22,11 +22,10 @@ struct SickDevice {
 ProblemSeen no_device_left();
 
 bool casts_doubt_on_devices(const ProcessOutcome& outcome);
-bool has_gpu_hang(const TestRun& run);
 
 class DeviceCheckup {
  public:
-  DeviceCheckup(EventLoop& loop, Orphanage& orphanage, const Launch& launch, double limit_seconds);
+  DeviceCheckup(EventLoop& loop, OrphanReaper& reaper, const Launch& launch, double limit_seconds);
 
   // Never waits. True once every device has been checked.
   bool attend(std::span<char> buffer);
@@ -36,7 +35,7 @@ class DeviceCheckup {
   void start();
 
   EventLoop* loop_;
-  Orphanage* orphanage_;
+  OrphanReaper* reaper_;
   const TestEnvironment* environment_;
   double limit_seconds_;
   std::vector<Device> waiting_;  // the last is being checked

@@ -4,11 +4,6 @@
 
 namespace sanrun {
 
-std::size_t DevicePool::holders_of(const Device& device) const {
-  const auto found = holders_.find(key_of(device));
-  return found == holders_.end() ? 0 : found->second;
-}
-
 std::vector<Device> DevicePool::healthy(const std::vector<Device>& allowed) const {
   std::vector<Device> devices = allowed;
   std::erase_if(devices, [&](const Device& device) { return is_given_up(device); });
@@ -25,11 +20,11 @@ std::vector<Device> DevicePool::choose(const std::vector<Device>& allowed, std::
 }
 
 void DevicePool::hold(const std::vector<Device>& devices) {
-  for (const Device& device : devices) ++holders_[key_of(device)];
+  for (const Device& device : devices) held_.insert(key_of(device));
 }
 
 void DevicePool::release(const std::vector<Device>& devices) {
-  for (const Device& device : devices) --holders_[key_of(device)];
+  for (const Device& device : devices) held_.extract(key_of(device));
 }
 
 }  // namespace sanrun

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <set>
 #include <utility>
 #include <vector>
@@ -28,10 +27,10 @@ class DevicePool {
  private:
   using Key = std::pair<GpuVendor, std::uint32_t>;
   static Key key_of(const Device& device) { return {device.vendor, device.index}; }
-  std::size_t holders_of(const Device& device) const;
+  std::size_t holders_of(const Device& device) const { return held_.count(key_of(device)); }
 
   std::size_t jobs_per_device_;
-  std::map<Key, std::size_t> holders_;
+  std::multiset<Key> held_;  // once for each holder
   std::set<Key> sick_;
 };
 

@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
-#include <cerrno>
-#include <csignal>
-
 #include "engine/frame_names.hpp"
 #include "os/atomic_file.hpp"
 #include "os/random.hpp"
+#include "os/system_error.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
 
@@ -29,11 +27,6 @@ bool is_deadly_signal_loop(std::string_view output) {
 
 bool is_symbolizer(std::string_view name) {
   return name.starts_with("llvm-symbolizer") || name == "addr2line";
-}
-
-bool is_fault_of_machine(const std::system_error& error) {
-  const int number = error.code().value();
-  return number == EMFILE || number == ENFILE || number == EAGAIN || number == ENOMEM;
 }
 
 bool is_wrapped(const LaunchRequest& request) {
@@ -64,7 +57,7 @@ FollowPlan follow_plan_for(const LaunchRequest& request, const LaunchPlace& plac
           .warns_of_repeats = batch.purpose == Purpose::batch && !batch.retire_after_report,
           .is_wrapped = is_wrapped(request),
           .tsan_exit_code = plan.tsan_exit_code,
-          .devices = {.vendor = target.environment.binary.gpu_vendor.value_or(GpuVendor::amd),
+          .devices = {.vendor = target.environment.binary.gpu_vendor.value_or(gpu_vendors.front().vendor),
                       .leaks = target.device_leaks(),
                       .suppressions = &target.suppressions->rules,
                       .name_frame = FrameNames(),
@@ -111,7 +104,7 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
                                      target.entry.working_directory);
     ladder_ = std::make_unique<StopLadder>(child_->id(), follower_->probe(), target.entry.ending);
   } catch (const std::system_error& error) {
-    if (!target.is_plain() || is_fault_of_machine(error)) throw;
+    if (!target.is_plain() || is_shortage(error)) throw;
     why_not_started_ = fmt::format(
         "{}; check its working directory, and that its #! line names a program and does not end in CRLF",
         error.what());
@@ -156,8 +149,7 @@ std::size_t Launch::look_for_other_ranks() {
 std::size_t Launch::read_output(std::span<char> buffer) {
   const std::string_view output = pipe_->read_available(buffer);
   if (!output.empty()) follower_->take_output(output, seconds());
-  if (follower_->timeline().current_phase_number() == 0 && is_deadly_signal_loop(output))
-    signal_group(id(), SIGKILL);
+  if (follower_->timeline().current_phase_number() == 0 && is_deadly_signal_loop(output)) kill_group(id());
   const std::size_t event_bytes = read_events();
   return output.size() + event_bytes + look_for_other_ranks();
 }
@@ -262,8 +254,8 @@ void Launch::begin_stopping(std::optional<Ending> cause) {
   ladder_->begin(cause && std::holds_alternative<TimedOut>(*cause), seconds());
 }
 
-void Launch::end_leftovers(const Orphanage& orphanage) {
-  for (const Orphan& orphan : orphanage.living()) {
+void Launch::end_leftovers(const OrphanReaper& reaper) {
+  for (const Orphan& orphan : reaper.living()) {
     const std::string place = variable_of_process(orphan.id, probe::place_variable).value_or("");
     std::string_view phase = place;
     const bool has_mark = consume(phase, place_.mark);
@@ -271,12 +263,12 @@ void Launch::end_leftovers(const Orphanage& orphanage) {
     if (!is_symbolizer(orphan.name) && !ladder_->has_begun()) {
       follower_->note_leftover(orphan.name, has_mark ? parse_integer<std::size_t>(phase) : std::nullopt);
     }
-    Orphanage::end(orphan);
+    OrphanReaper::end(orphan);
   }
-  signal_group(id(), SIGKILL);
+  kill_group(id());
 }
 
-ProcessOutcome Launch::finish(const Orphanage& orphanage) {
+ProcessOutcome Launch::finish(const OrphanReaper& reaper) {
   if (!child_) {
     constexpr int command_not_found = 127;
     return {.process = request_.process,
@@ -287,8 +279,8 @@ ProcessOutcome Launch::finish(const Orphanage& orphanage) {
                       .leak_check = LeakCheck::done,
                       .message = why_not_started_}}};
   }
-  end_leftovers(orphanage);
-  return follower_->finish(stopped_for_.value_or(child_->ending().value_or(Signalled{SIGKILL})), id(),
+  end_leftovers(reaper);
+  return follower_->finish(stopped_for_.value_or(child_->ending().value_or(ending_of_killed())), id(),
                            seconds());
 }
 

@@ -72,7 +72,7 @@ class Launch {
   bool has_strayed() const;
   bool has_ended() const { return has_ended_; }
   // Once it has: ends what it left behind.
-  ProcessOutcome finish(const Orphanage& orphanage);
+  ProcessOutcome finish(const OrphanReaper& reaper);
 
   int id() const { return child_ ? child_->id() : 0; }
   const LaunchRequest& request() const { return request_; }
@@ -91,7 +91,7 @@ class Launch {
   void enforce_limits();
   void enforce_limit(double limit, double counted_from);
   void begin_stopping(std::optional<Ending> cause);
-  void end_leftovers(const Orphanage& orphanage);
+  void end_leftovers(const OrphanReaper& reaper);
 
   LaunchRequest request_;
   TimeLimits limits_;

@@ -4,10 +4,11 @@
 
 #include <algorithm>
 
-#include "frameworks/gtest_flags.hpp"
-#include "host/devices.hpp"
+#include "frameworks/gtest.hpp"
+#include "gpu/devices.hpp"
+#include "options/options.hpp"
+#include "os/commands.hpp"
 #include "probe/protocol.hpp"
-#include "sanitizer/options.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -36,11 +37,6 @@ Environment reporting_to(Environment environment, const std::string& path) {
   set_common_option(environment, "log_path", path);
   set_common_option(environment, "log_exe_name", "0");
   set_common_option(environment, "log_suffix", "");
-  return environment;
-}
-
-Environment listing_objects(Environment environment) {
-  set_option(environment, options_variable(Tool::lsan), "report_objects", "1");
   return environment;
 }
 
@@ -91,9 +87,9 @@ Environment environment_for(const Target& target, const Batch& batch, const Laun
     return reporting_to(target.probed_environment.value_or(target.environment).variables, own_reports);
   }
   if (target.probed_environment) {
-    Environment environment =
-        listing_objects(reporting_to(target.probed_environment->variables, own_reports));
-    // The probe makes that check.
+    Environment environment = reporting_to(target.probed_environment->variables, own_reports);
+    set_option(environment, options_variable(Tool::lsan), "report_objects", "1");
+    // The probe makes the last leak check.
     set_common_option(environment, "leak_check_at_exit", "0");
     return environment;
   }
@@ -220,7 +216,7 @@ void wrap(const Target& target, const LaunchPlace& place, LaunchPlan& plan) {
   }
   // The wrapper itself must load neither the probe nor a sanitizer's runtime.
   plan.environment.erase("LD_PRELOAD");
-  if (!preload.empty()) words.insert(words.end(), {"/bin/sh", "-c", R"(LD_PRELOAD="$0" exec "$@")", preload});
+  if (!preload.empty()) std::ranges::copy(words_to_preload(preload), std::back_inserter(words));
   plan.words.insert(plan.words.begin(), words.begin(), words.end());
 }
 

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "observe/framework_file.hpp"
+#include "os/descendants.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
 
@@ -101,16 +102,16 @@ void add_warnings_of_listed(Target& target, const ProcessOutcome& outcome) {
   for (const OutsideFinding& outside : outcome.outside_findings) {
     if (is_leak(outside.finding) || is_clean_exit(outcome.ending)) continue;
     target.warnings.push_back(
-        fmt::format("{} listed its tests, and then reported {}", target.name, outside.finding.kind));
+        {fmt::format("{} listed its tests, and then reported {}", target.name, outside.finding.kind)});
   }
   for (const std::string& argument : target.arguments.dropped) {
-    target.warnings.push_back(fmt::format(
+    target.warnings.push_back({fmt::format(
         "{} was not passed on: sanrun itself orders, repeats and reports the tests",
-        argument.substr(0, target.entry.is_one_ctest_test ? argument.find('=') : argument.size())));
+        argument.substr(0, target.entry.is_one_ctest_test ? argument.find('=') : argument.size()))});
   }
   if (!target.probe_failed_to_load) return;
-  target.warnings.push_back(fmt::format(
-      "the probe does not work in {}, so sanrun splits its batches, which is slower", target.name));
+  target.warnings.push_back({fmt::format(
+      "the probe does not work in {}, so sanrun splits its batches, which is slower", target.name)});
 }
 
 // Nothing if it must be listed again: without the probe, or into a file.
@@ -173,7 +174,7 @@ Listings list_tests(std::vector<Target>& targets, Workers& workers,
       const BinaryIndex index = ended.request.batch.binary;
       Target& target = targets[index];
       listings.launches.emplace_back(record_of_listing(workers, ended));
-      for (const SickDevice& device : ended.sick) target.warnings.push_back(device.describe());
+      for (const SickDevice& device : ended.sick) target.warnings.push_back({device.describe()});
       if (auto listing =
               ended.sick.empty() ? take_listing(target, *ended.listing, ended.outcome) : std::nullopt) {
         listings.by_target[index] = std::move(*listing);

@@ -1,11 +1,8 @@
 #include "engine/stop_ladder.hpp"
 
 #include <algorithm>
-#include <csignal>
-#include <cstring>
 
 #include "os/descendants.hpp"
-#include "text/strings.hpp"
 
 namespace sanrun {
 namespace {
@@ -16,14 +13,6 @@ constexpr double seconds_to_terminate = 1;
 constexpr double seconds_to_die = 2;  // a process stuck in a driver is then left behind
 constexpr double seconds_to_die_at_interrupt = 0.5;
 constexpr std::size_t most_threads_asked = 64;
-
-std::optional<int> signal_named(std::string_view name) {
-  consume(name, "SIG");
-  for (int number = 1; number < SIGRTMIN; ++number) {
-    if (const char* known = sigabbrev_np(number); known != nullptr && known == name) return number;
-  }
-  return std::nullopt;
-}
 
 }  // namespace
 
@@ -53,8 +42,10 @@ void StopLadder::step_to(Rung rung, double now) {
     std::erase(threads, tests);
     threads.resize(std::min(threads.size(), most_threads_asked));
     for (const int thread : threads) signal_thread(tests, thread, probe::stack_signal());
-  } else if (rung == Rung::terminated || rung == Rung::killed) {
-    signal_group(group_, rung == Rung::terminated ? SIGTERM : SIGKILL);
+  } else if (rung == Rung::terminated) {
+    terminate_group(group_);
+  } else if (rung == Rung::killed) {
+    kill_group(group_);
   }
 }
 

@@ -30,7 +30,7 @@ void SystemLauncher::start(LaunchRequest request) {
   programs_.note_launch(*request.target);
   auto launch =
       std::make_unique<Launch>(loop_, std::move(request), scratch_ / std::to_string(number), limits_);
-  orphanage_.add_child(launch->id());
+  reaper_.add_child(launch->id());
   processes_[number].launch = std::move(launch);
 }
 
@@ -40,9 +40,9 @@ bool SystemLauncher::attend(Process& process, bool& is_flooded) {
   is_flooded = launch.attend(buffer_) || is_flooded;
   if (is_stopping()) launch.interrupt(loop_.signal_count() > 1);
   if (!launch.has_ended()) return false;
-  ProcessOutcome& outcome = process.outcome = launch.finish(orphanage_);
+  ProcessOutcome& outcome = process.outcome = launch.finish(reaper_);
   spdlog::debug("process {} {}", outcome.process, describe(outcome.ending));
-  orphanage_.remove_child(launch.id());
+  reaper_.remove_child(launch.id());
 
   const LaunchRequest& request = launch.request();
   if (auto change = programs_.change_of(*request.target))
@@ -52,7 +52,7 @@ bool SystemLauncher::attend(Process& process, bool& is_flooded) {
   if (request.devices.empty() || !request.target->gpu.checks_health || has_listed || is_stopping() ||
       !casts_doubt_on_devices(outcome))
     return true;
-  process.checkup = std::make_unique<DeviceCheckup>(loop_, orphanage_, launch,
+  process.checkup = std::make_unique<DeviceCheckup>(loop_, reaper_, launch,
                                                     std::min(limits_.startup_seconds, longest_health_check));
   return false;
 }
@@ -86,14 +86,14 @@ std::vector<EndedProcess> SystemLauncher::wait() {
     }
   }
   // A test may be waiting for an orphan of its own to vanish.
-  orphanage_.bury();
+  reaper_.reap();
   return ended;
 }
 
 std::vector<Orphan> SystemLauncher::end_all() {
-  for (const auto& [number, process] : processes_) orphanage_.remove_child(process.launch->id());
+  for (const auto& [number, process] : processes_) reaper_.remove_child(process.launch->id());
   processes_.clear();
-  return orphanage_.end_all();
+  return reaper_.end_all();
 }
 
 std::vector<RunningProcess> SystemLauncher::running() const {

@@ -51,7 +51,7 @@ class SystemLauncher : public Launcher {
   LiveView view_;
   Stopwatch clock_;
   EventLoop loop_;
-  Orphanage orphanage_;
+  OrphanReaper reaper_;
   ProgramWatch programs_;
   std::map<ProcessNumber, Process> processes_;
   std::vector<char> buffer_;

@@ -7,13 +7,14 @@
 #include <set>
 #include <utility>
 
-#include "binary/framework_detection.hpp"
+#include "binary/binary_info.hpp"
 #include "host/entry_environment.hpp"
 #include "host/machine_checks.hpp"
 #include "model/error.hpp"
 #include "os/files.hpp"
 #include "os/self.hpp"
 #include "probe/protocol.hpp"
+#include "text/strings.hpp"
 #include "text/unique_names.hpp"
 
 namespace sanrun {
@@ -50,9 +51,11 @@ const Value& remembered(std::map<Key, Value>& known, const typename std::map<Key
   return found != known.end() ? found->second : known.emplace(key, make()).first->second;
 }
 
-std::string_view probe_name_for(const BinaryInfo& binary) {
-  if (binary.gpu_vendor == GpuVendor::nvidia) return "libsanrun-probe-cuda.so";
-  return binary.has_shared_gpu_runtime ? "libsanrun-probe-hip.so" : "libsanrun-probe.so";
+std::string probe_name_for(const BinaryInfo& binary) {
+  const VendorTraits* const vendor = binary.gpu_vendor ? &traits_of(*binary.gpu_vendor) : nullptr;
+  if (vendor == nullptr || !(binary.has_shared_gpu_runtime || vendor->waits_through_driver))
+    return "libsanrun-probe.so";
+  return fmt::format("libsanrun-probe-{}.so", lower_case(vendor->api));
 }
 
 void require_program(const BinaryInfo& binary) {
@@ -83,7 +86,7 @@ void attach_probe(Target& target) {
   const fs::path probe = installation_root() / "lib/sanrun" / probe_name_for(binary);
   if (!fs::is_regular_file(probe)) {
     target.warnings.push_back(
-        fmt::format("the probe {} is missing, so sanrun splits batches, which is slower", probe.string()));
+        {fmt::format("the probe {} is missing, so sanrun splits batches, which is slower", probe.string())});
     return;
   }
   add_preload(target.probed_environment.emplace(target.environment), probe);
@@ -161,7 +164,7 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
   // CTest may name one program thousands of times.
   std::map<std::pair<fs::path, std::optional<Framework>>, Framework> frameworks;
   std::map<fs::path, std::vector<std::string>> symbols;
-  std::map<const TestEnvironment*, std::vector<std::string>> warnings;
+  std::map<const TestEnvironment*, std::vector<Advice>> warnings;
   std::vector<Target> targets;
   targets.reserve(request.entries.size());
   for (const Entry& entry : request.entries) {
@@ -178,8 +181,8 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
                                     }));
     target.adapter = adapter_for(target.framework);
     target.warnings = environment.warnings;
-    for (const std::string& warning :
-         remembered(warnings, &environment, [&] { return cheap_warnings(environment); }))
+    for (const Advice& warning :
+         remembered(warnings, &environment, [&] { return machine_warnings(environment); }))
       target.warnings.push_back(warning);
     sort_out_arguments(target, request.filter);
     if (request.wants_probe) attach_probe(target);

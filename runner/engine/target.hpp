@@ -40,7 +40,7 @@ struct Target {
   FrameworkArguments arguments;
   bool has_own_filter = false;  // the first of the entry's filters is from its arguments or variables
   TestEnvironment environment;
-  std::vector<std::string> warnings;
+  std::vector<Advice> warnings;
 
   GpuSettings gpu;
   std::vector<Device> devices;  // that it may use; none for a binary that is not given any

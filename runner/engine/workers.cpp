@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "os/descendants.hpp"
+
 namespace sanrun {
 namespace {
 

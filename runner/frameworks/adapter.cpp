@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "frameworks/adapters.hpp"
-
 namespace sanrun {
 
 std::unique_ptr<Adapter> adapter_for(Framework framework) {
@@ -25,9 +23,15 @@ std::unique_ptr<Adapter> adapter_for(Framework framework) {
 }
 
 std::size_t names_in_one_argument(const std::vector<TestCase>& tests) {
+  constexpr std::size_t longest_argument = 120'000;  // Linux allows 128 KiB
   std::size_t longest = 0;
   for (const TestCase& test : tests) longest = std::max(longest, test.name.size());
   return std::max<std::size_t>(1, longest_argument / (longest + 1));
+}
+
+std::size_t Adapter::largest_batch(const std::vector<TestCase>& tests,
+                                   bool /*probe_installs_filters*/) const {
+  return names_in_one_argument(tests);
 }
 
 }  // namespace sanrun

@@ -20,9 +20,6 @@
 
 namespace sanrun {
 
-// Linux allows 128 KiB.
-inline constexpr std::size_t longest_argument = 120'000;
-
 struct FrameworkArguments {
   std::vector<std::string> passed_on;
   std::optional<std::string> filter;  // in --filter's syntax, if the framework shares it
@@ -129,9 +126,8 @@ class Adapter {
   virtual std::optional<ListedTests> read_listing(ListingOutput output,
                                                   const FrameworkArguments& arguments) = 0;
 
-  // How many of these tests one process can surely be asked for.
-  virtual std::size_t largest_batch(const std::vector<TestCase>& tests,
-                                    bool probe_installs_filters) const = 0;
+  // How many of these tests one process can surely be asked for. Unless overridden, by one argument.
+  virtual std::size_t largest_batch(const std::vector<TestCase>& tests, bool probe_installs_filters) const;
   virtual Invocation invocation(const RunRequest& request) const = 0;
   // What the probe needs to select just these tests in a process that already runs.
   virtual std::string narrower_filter(const std::vector<std::string_view>& /*names*/,
@@ -155,5 +151,10 @@ std::unique_ptr<Adapter> adapter_for(Framework framework);
 
 // How many of these tests' names surely fit in one argument.
 std::size_t names_in_one_argument(const std::vector<TestCase>& tests);
+
+std::unique_ptr<Adapter> gtest_adapter();
+std::unique_ptr<Adapter> catch2_adapter(bool is_version_2);
+std::unique_ptr<Adapter> doctest_adapter();
+std::unique_ptr<Adapter> boost_adapter();
 
 }  // namespace sanrun

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "frameworks/adapters.hpp"
-#include "frameworks/boost_listing.hpp"
-#include "frameworks/boost_log.hpp"
+#include "frameworks/adapter.hpp"
+#include "frameworks/boost.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -67,11 +66,6 @@ class BoostAdapter : public Adapter {
     if (!listing) return std::nullopt;
     expected_failures_ = std::move(listing->expected_failures);
     return ListedTests{std::move(listing->tests), output.exit_code == 0};
-  }
-
-  std::size_t largest_batch(const std::vector<TestCase>& tests,
-                            bool /*probe_installs_filters*/) const override {
-    return names_in_one_argument(tests);
   }
 
   Invocation invocation(const RunRequest& request) const override {

@@ -1,10 +1,9 @@
-#include "frameworks/boost_listing.hpp"
-
 #include <algorithm>
 #include <span>
 #include <unordered_map>
 #include <utility>
 
+#include "frameworks/boost.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

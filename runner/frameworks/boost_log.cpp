@@ -1,10 +1,9 @@
-#include "frameworks/boost_log.hpp"
-
 #include <fmt/core.h>
 
 #include <utility>
 
-#include "frameworks/durations.hpp"
+#include "frameworks/boost.hpp"
+#include "frameworks/events.hpp"
 
 namespace sanrun {
 namespace {
@@ -60,7 +59,7 @@ void BoostLog::end_test(std::string_view text, Events& events) {
 }
 
 // `text` is: PATH" is skipped because REASON
-void BoostLog::take_skip(std::string_view text, bool is_suite, Events& events) {
+void BoostLog::read_skip(std::string_view text, bool is_suite, Events& events) {
   constexpr std::string_view middle = "\" is skipped because ";
   const std::size_t at = text.find(middle);
   if (at == std::string_view::npos) return;
@@ -74,7 +73,7 @@ void BoostLog::take_skip(std::string_view text, bool is_suite, Events& events) {
   }
 }
 
-bool BoostLog::take_boundary(std::string_view text, Events& events) {
+bool BoostLog::read_boundary(std::string_view text, Events& events) {
   if (text.starts_with("Entering test module \"")) {
     events.emplace_back(ProgramStarted{});
   } else if (consume(text, "Entering test suite \"")) {
@@ -93,9 +92,9 @@ bool BoostLog::take_boundary(std::string_view text, Events& events) {
     close_suite(true, events);
     events.emplace_back(ProgramEnded{all_passed_});
   } else if (!test_ && consume(text, "Test case \"")) {
-    take_skip(text, false, events);
+    read_skip(text, false, events);
   } else if (!test_ && consume(text, "Test suite \"")) {
-    take_skip(text, true, events);
+    read_skip(text, true, events);
   } else {
     return false;
   }
@@ -115,7 +114,7 @@ void BoostLog::read_line(std::string_view line, Events& events) {
     const std::size_t place_end = text.find("\": ");
     if (place_end != std::string_view::npos) text.remove_prefix(place_end + 3);
     events.emplace_back(Remark{std::move(location), std::string(text), true});
-  } else if (take_boundary(text, events)) {
+  } else if (read_boundary(text, events)) {
     is_in_error_ = false;
   } else if (is_in_error_) {
     events.emplace_back(Remark{std::move(location), std::string(text)});

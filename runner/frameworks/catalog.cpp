@@ -28,15 +28,15 @@ Catalog::Catalog(std::vector<TestCase>& tests, bool runs_disabled_tests) {
   }
 }
 
-Catalog::Rank Catalog::rank_of(std::string_view name,
-                               const std::function<bool(std::string_view)>& is_selected) const {
+std::optional<Catalog::Rank> Catalog::rank_of(
+    std::string_view name, const std::function<bool(std::string_view)>& is_selected) const {
   const TestCase* const own = &listed(name);
   Rank rank;
   for (const TestCase& test : runnable_) {
     if (&test == own) rank.index = rank.count;
     if (is_selected(test.name)) ++rank.count;
   }
-  return rank;
+  return rank.count > 1 ? std::optional(rank) : std::nullopt;
 }
 
 std::string Catalog::key_of(const TestCase& test) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -26,7 +27,9 @@ class Catalog {
   Catalog(std::vector<TestCase>& tests, bool runs_disabled_tests);
 
   const std::string& framework_name(std::string_view name) const { return listed(name).name; }
-  Rank rank_of(std::string_view name, const std::function<bool(std::string_view)>& is_selected) const;
+  // Nothing if the pattern selects only that test.
+  std::optional<Rank> rank_of(std::string_view name,
+                              const std::function<bool(std::string_view)>& is_selected) const;
 
   // What a log says of a test: the framework's name, and where it is defined.
   static std::string key_of(const TestCase& test);

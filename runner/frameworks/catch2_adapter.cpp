@@ -5,7 +5,7 @@
 #include <limits>
 #include <pugixml.hpp>
 
-#include "frameworks/adapters.hpp"
+#include "frameworks/adapter.hpp"
 #include "frameworks/catalog.hpp"
 #include "frameworks/xml_log.hpp"
 #include "text/strings.hpp"
@@ -200,9 +200,8 @@ class Catch2Adapter : public Adapter {
   std::optional<Catalog::Rank> rank_in(const RunRequest& request) const {
     if (is_version_2_ || request.is_everything || request.names.size() != 1) return std::nullopt;
     const std::string pattern = lower_case(pattern_for(request.names.front()));
-    const Catalog::Rank rank = catalog_.rank_of(
-        request.names.front(), [&](std::string_view name) { return catch2_matches(pattern, name); });
-    return rank.count > 1 ? std::optional(rank) : std::nullopt;
+    return catalog_.rank_of(request.names.front(),
+                            [&](std::string_view name) { return catch2_matches(pattern, name); });
   }
 
   bool is_version_2_;

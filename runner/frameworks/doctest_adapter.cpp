@@ -4,7 +4,7 @@
 #include <array>
 #include <pugixml.hpp>
 
-#include "frameworks/adapters.hpp"
+#include "frameworks/adapter.hpp"
 #include "frameworks/catalog.hpp"
 #include "frameworks/xml_log.hpp"
 #include "text/name_filter.hpp"
@@ -75,11 +75,6 @@ class DoctestAdapter : public Adapter {
     return listed;
   }
 
-  std::size_t largest_batch(const std::vector<TestCase>& tests,
-                            bool /*probe_installs_filters*/) const override {
-    return names_in_one_argument(tests);
-  }
-
   Invocation invocation(const RunRequest& request) const override {
     Invocation call{.arguments = request.arguments->passed_on};
     std::vector<std::string>& words = call.arguments;
@@ -121,10 +116,8 @@ class DoctestAdapter : public Adapter {
   std::optional<Catalog::Rank> rank_in(const RunRequest& request) const {
     if (request.is_everything || request.names.size() != 1) return std::nullopt;
     const std::string pattern = lower_case(pattern_for(request.names.front()));
-    const Catalog::Rank rank = catalog_.rank_of(request.names.front(), [&](std::string_view name) {
-      return glob_matches(pattern, lower_case(name));
-    });
-    return rank.count > 1 ? std::optional(rank) : std::nullopt;
+    return catalog_.rank_of(request.names.front(),
+                            [&](std::string_view name) { return glob_matches(pattern, lower_case(name)); });
   }
 
   Catalog catalog_;

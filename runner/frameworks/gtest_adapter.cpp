@@ -5,10 +5,8 @@
 #include <limits>
 #include <utility>
 
-#include "frameworks/adapters.hpp"
-#include "frameworks/gtest_flags.hpp"
-#include "frameworks/gtest_listing.hpp"
-#include "frameworks/gtest_stream.hpp"
+#include "frameworks/adapter.hpp"
+#include "frameworks/gtest.hpp"
 #include "frameworks/line_reader.hpp"
 
 namespace sanrun {

@@ -1,8 +1,7 @@
-#include "frameworks/gtest_flags.hpp"
-
 #include <algorithm>
 #include <array>
 
+#include "frameworks/gtest.hpp"
 #include "text/name_filter.hpp"
 #include "text/strings.hpp"
 

@@ -1,7 +1,6 @@
-#include "frameworks/gtest_listing.hpp"
-
 #include <pugixml.hpp>
 
+#include "frameworks/gtest.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

@@ -1,8 +1,7 @@
-#include "frameworks/gtest_stream.hpp"
-
 #include <fmt/core.h>
 
-#include "frameworks/durations.hpp"
+#include "frameworks/events.hpp"
+#include "frameworks/gtest.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

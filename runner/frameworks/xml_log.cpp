@@ -7,7 +7,7 @@
 #include <pugixml.hpp>
 #include <utility>
 
-#include "frameworks/durations.hpp"
+#include "frameworks/events.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -116,14 +116,14 @@ void XmlLog::read(std::string_view bytes, std::vector<FrameworkEvent>& events) {
   for (auto piece = take_piece(rest); piece && !is_dying_; piece = take_piece(rest)) {
     std::string text = shortened(*piece);
     if (piece->starts_with("</")) {
-      take_closing(name_in(*piece), events);
+      read_closing(name_in(*piece), events);
       continue;
     }
     // An opening tag alone is an error, after which the node is there all the same.
     pugi::xml_document document;
     document.load_buffer_inplace(text.data(), text.size(), pugi::parse_escapes, pugi::encoding_utf8);
-    take_opening(document.first_child(), events);
-    if (piece->ends_with("/>") && is_section(name_in(*piece))) take_closing(name_in(*piece), events);
+    read_opening(document.first_child(), events);
+    if (piece->ends_with("/>") && is_section(name_in(*piece))) read_closing(name_in(*piece), events);
   }
   unread_.erase(0, unread_.size() - rest.size());
   bound_unread();
@@ -144,7 +144,7 @@ void XmlLog::start_test(const pugi::xml_node& node, std::vector<FrameworkEvent>&
   result_.reset();
 }
 
-void XmlLog::take_remark(const pugi::xml_node& node, std::vector<FrameworkEvent>& events) {
+void XmlLog::read_remark(const pugi::xml_node& node, std::vector<FrameworkEvent>& events) {
   if (node.attribute("success").as_bool()) return;
   Remark remark{.text = text_of_remark(node)};
   if (const pugi::xml_attribute file = node.attribute("filename"))
@@ -155,7 +155,7 @@ void XmlLog::take_remark(const pugi::xml_node& node, std::vector<FrameworkEvent>
               !node.child("FatalErrorCondition").empty() || node.attribute("crash").as_bool();
 }
 
-void XmlLog::take_opening(const pugi::xml_node& node, std::vector<FrameworkEvent>& events) {
+void XmlLog::read_opening(const pugi::xml_node& node, std::vector<FrameworkEvent>& events) {
   const std::string_view name = node.name();
   if (is_root(name)) {
     is_doctest_ = name == "doctest";
@@ -171,11 +171,11 @@ void XmlLog::take_opening(const pugi::xml_node& node, std::vector<FrameworkEvent
   } else if (is_captured_output(name)) {
     events.emplace_back(Printed{fmt::format("{}\n", trim(node.child_value()))});
   } else if (is_remark(name)) {
-    take_remark(node, events);
+    read_remark(node, events);
   }
 }
 
-void XmlLog::take_closing(std::string_view name, std::vector<FrameworkEvent>& events) {
+void XmlLog::read_closing(std::string_view name, std::vector<FrameworkEvent>& events) {
   if (is_section(name) && !sections_.empty()) {
     sections_.pop_back();
   } else if (name == "TestCase") {

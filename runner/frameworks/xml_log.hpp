@@ -30,10 +30,10 @@ class XmlLog : public EventReader {
   std::optional<std::string_view> take_piece(std::string_view& rest);
   std::string shortened(std::string_view piece);
   void bound_unread();
-  void take_opening(const pugi::xml_node& node, std::vector<FrameworkEvent>& events);
-  void take_closing(std::string_view name, std::vector<FrameworkEvent>& events);
+  void read_opening(const pugi::xml_node& node, std::vector<FrameworkEvent>& events);
+  void read_closing(std::string_view name, std::vector<FrameworkEvent>& events);
   void start_test(const pugi::xml_node& node, std::vector<FrameworkEvent>& events);
-  void take_remark(const pugi::xml_node& node, std::vector<FrameworkEvent>& events);
+  void read_remark(const pugi::xml_node& node, std::vector<FrameworkEvent>& events);
 
   const Catalog* catalog_;
   std::string picked_;

@@ -87,6 +87,14 @@ std::string arch_of_kfd_version(unsigned version) {
   return fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100);
 }
 
+std::optional<std::string> arch_of_override(std::string_view text) {
+  const auto major = parse_integer<std::uint8_t>(trim(take_until(text, '.')));
+  const auto minor = parse_integer<std::uint8_t>(take_until(text, '.'));
+  const auto step = parse_integer<std::uint8_t>(trim(text));
+  if (!major || !minor || !step) return std::nullopt;
+  return arch_of_kfd_version(*major * 10000U + *minor * 100U + *step);
+}
+
 std::string processor_of(std::string_view target) { return lower_case(trim(take_until(target, ':'))); }
 
 bool is_known_target(std::string_view arch) { return find_gpu_target(arch) != nullptr; }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,11 @@ enum class XnackSupport : std::uint8_t {
 
 // KFD's gfx_target_version: 90010 is "gfx90a". Empty for 0, which a CPU has.
 std::string arch_of_kfd_version(unsigned version);
+
+// With it a GPU passes for another. "_NODE" after the name limits that to one.
+inline constexpr std::string_view gfx_override_variable = "HSA_OVERRIDE_GFX_VERSION";
+// "9.0.10" is gfx90a.
+std::optional<std::string> arch_of_override(std::string_view text);
 
 // "gfx90a" for "GFX90A:xnack+".
 std::string processor_of(std::string_view target);

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/advice.hpp"
+
 namespace sanrun {
 
 enum class CheckLevel : std::uint8_t { ok, warning, error };
@@ -16,10 +18,13 @@ struct Check {
   std::string remedy;  // unless it is ok
 };
 
-std::string_view name_of(CheckLevel level);
+inline std::string_view name_of(CheckLevel level) {
+  if (level == CheckLevel::ok) return "ok";
+  return level == CheckLevel::warning ? "warning" : "error";
+}
 
-// From a message of the form "what is wrong; what to do". `remedy` stands in if it has no second half.
-Check check_from_message(CheckLevel level, std::string topic, std::string_view message,
-                         std::string_view remedy = {});
+inline Check check_of(CheckLevel level, std::string topic, const Advice& advice) {
+  return {level, std::move(topic), advice.text, advice.remedy};
+}
 
 }  // namespace sanrun

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/devices.hpp"
+#include "gpu/devices.hpp"
 #include "host/loader_variables.hpp"
 #include "os/self.hpp"
 #include "text/strings.hpp"
@@ -10,22 +10,23 @@
 namespace sanrun {
 
 std::vector<std::string> health_command(GpuVendor vendor) {
-  return {installation_root() / "lib/sanrun/sanrun-gpu-check", vendor == GpuVendor::amd ? "hip" : "cuda"};
+  return {installation_root() / "lib/sanrun/sanrun-gpu-check", lower_case(traits_of(vendor).api)};
 }
 
-HealthCheck health_check(const TestEnvironment& environment, const Device& device) {
-  HealthCheck check{.words = health_command(device.vendor), .variables = environment.variables};
+ExternalCommand health_check(const TestEnvironment& environment, const Device& device) {
+  ExternalCommand check{.words = health_command(device.vendor), .variables = environment.variables};
   pin_devices(check.variables, {device});
 
   // The binary may find its runtime through a RUNPATH that the check does not have.
   const BinaryInfo& binary = environment.binary;
-  const std::string_view name = device.vendor == GpuVendor::amd ? "libamdhip64.so" : "libcuda.so";
-  const auto library = std::ranges::find_if(
-      binary.libraries, [&](const auto& path) { return path.filename().native().starts_with(name); });
+  const VendorTraits& vendor = traits_of(device.vendor);
+  const auto library = std::ranges::find_if(binary.libraries, [&](const auto& path) {
+    return path.filename().native().starts_with(vendor.health_library);
+  });
   if (library != binary.libraries.end()) check.words.push_back(*library);
 
   // Instrumented ROCm libraries stop a process in which the sanitizer's runtime does not come first.
-  if (device.vendor == GpuVendor::amd && !binary.shared_runtime.empty()) {
+  if (vendor.may_be_instrumented && !binary.shared_runtime.empty()) {
     LoaderVariables loader(check.variables);
     std::vector<std::string> preloads = {loader.preload_entry(binary.shared_runtime),
                                          environment.user_preload};

@@ -9,18 +9,14 @@
 #include "checkers/protocol.hpp"
 #include "host/test_environment.hpp"
 #include "model/device.hpp"
+#include "os/commands.hpp"
 
 namespace sanrun {
 
 // Checks the first device that its environment shows, with the runtime that the loader finds by name.
 std::vector<std::string> health_command(GpuVendor vendor);
 
-struct HealthCheck {
-  std::vector<std::string> words;
-  Environment variables;
-};
-
 // The check of `device` with the very GPU runtime that the binary loads, which may be instrumented.
-HealthCheck health_check(const TestEnvironment& environment, const Device& device);
+ExternalCommand health_check(const TestEnvironment& environment, const Device& device);
 
 }  // namespace sanrun

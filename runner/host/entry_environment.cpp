@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "model/error.hpp"
+#include "options/options.hpp"
 #include "os/paths.hpp"
-#include "sanitizer/options.hpp"
 
 namespace sanrun {
 namespace {

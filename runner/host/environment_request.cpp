@@ -1,10 +1,10 @@
 #include "host/environment_request.hpp"
 
 #include "host/loader_variables.hpp"
-#include "host/rocm_search.hpp"
+#include "host/rocm_tree.hpp"
 #include "host/symbolizer.hpp"
-#include "host/user_options.hpp"
 #include "os/paths.hpp"
+#include "text/regex.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -39,6 +39,21 @@ Environment portable_overrides(const EnvironmentRequest& request) {
   if (!preloads.empty()) portable["LD_PRELOAD"] = join(preloads, ":");
   if (!loader.folders().empty()) portable["LD_LIBRARY_PATH"] = loader.library_path();
   return portable;
+}
+
+bool steers_tests(std::string_view name) {
+  static const Regex steering(
+      R"(\A((HSA|HIP|ROCR|AMDGPU)_\w+|\w+_VISIBLE_DEVICES|\w+SAN_(OPTIONS|SYMBOLIZER_PATH|RUNTIME_PATH))"
+      R"(|AMD_(SERIALIZE_\w+|LOG_LEVEL|DIRECT_DISPATCH)|GPU_(DEVICE_ORDINAL|MAX_HW_QUEUES)|ROCM_PATH)"
+      R"(|CUDA_(DEVICE_ORDER|LAUNCH_BLOCKING|MODULE_LOADING)|LD_PRELOAD|LD_LIBRARY_PATH|SANRUN_SYSROOT)\z)");
+  // A project may name its own variables with one of those prefixes.
+  static const Regex secret("(?i)TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|KEY|_PAT\\b");
+  return steering.found_in(name) && !secret.found_in(name);
+}
+
+Environment steering_variables(Environment environment) {
+  std::erase_if(environment, [](const auto& variable) { return !steers_tests(variable.first); });
+  return environment;
 }
 
 }  // namespace sanrun

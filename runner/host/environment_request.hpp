@@ -4,9 +4,11 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/environment.hpp"
+#include "options/options.hpp"
 
 namespace sanrun {
 
@@ -25,5 +27,15 @@ std::optional<std::filesystem::path> rocm_tree(const EnvironmentRequest& request
 
 // The overrides, and whatever is inherited that shapes a sanitized run, with absolute paths.
 Environment portable_overrides(const EnvironmentRequest& request);
+
+// The inherited variables that matter to sanitizers and GPUs. No others are shown or recorded, since result
+// folders and logs get uploaded.
+bool steers_tests(std::string_view name);
+Environment steering_variables(Environment environment);
+
+// The sanitizer options that the user set, gathered from the variables and the files that they include.
+// Merged key by key, --env over what is inherited, with absolute paths. Throws UsageError.
+// An include whose path holds %b stays as it is unless `binary_name` is given.
+OptionsByTool user_options(const EnvironmentRequest& request, std::string_view binary_name = {});
 
 }  // namespace sanrun

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "gpu/targets.hpp"
-#include "host/amd_devices.hpp"
 
 namespace sanrun {
 namespace {

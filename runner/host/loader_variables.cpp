@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/error.hpp"
+#include "model/advice.hpp"
 #include "os/paths.hpp"
 #include "text/strings.hpp"
 
@@ -27,9 +27,9 @@ std::string LoaderVariables::library_path() const { return join({folders_.begin(
 
 void LoaderVariables::add_folder(const std::filesystem::path& folder) {
   if (folder.native().find_first_of(":;") != std::string::npos) {
-    throw MachineError(fmt::format(
-        "the loader cannot search {}, whose name holds ':' or ';'; reach it through a symbolic link",
-        folder.string()));
+    throw CannotStart(
+        fmt::format("the loader cannot search {}, whose name holds ':' or ';'", folder.string()),
+        "reach it through a symbolic link");
   }
   if (std::ranges::count(folders_, folder) == 0) folders_.push_back(folder);
 }

@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "host/system_files.hpp"
-#include "os/access.hpp"
-#include "os/limits.hpp"
-#include "text/strings.hpp"
+#include "os/kernel.hpp"
+#include "os/self.hpp"
 
 namespace sanrun {
 namespace {
@@ -29,7 +27,7 @@ std::optional<bool> bears_random_bits(const TestEnvironment& environment) {
 class MachineChecker {
  public:
   MachineChecker(const Environment& variables, std::vector<const TestEnvironment*> binaries)
-      : variables_(&variables), binaries_(std::move(binaries)) {}
+      : kernel_(kernel_settings(variables)), binaries_(std::move(binaries)) {}
 
   Check address_space() const {
     constexpr std::uint64_t shadow_bytes = std::uint64_t{21} << 40U;  // ASan's; TSan and MSan take more
@@ -44,21 +42,19 @@ class MachineChecker {
   }
 
   Check overcommit() const {
-    const auto mode = number("proc/sys/vm/overcommit_memory");
+    const auto mode = kernel_.overcommit_memory;
     if (mode != 2) return as_read("overcommit", "vm.overcommit_memory", mode);
     return fault(reserves_shadow, "overcommit",
                  "vm.overcommit_memory is 2, which refuses the terabytes that a sanitizer reserves",
                  "run `sysctl vm.overcommit_memory=0` on the host");
   }
 
-  Check random_bits() const {
-    constexpr unsigned no_randomize_persona = 0x40000;
-    const auto bits = number("proc/sys/vm/mmap_rnd_bits");
-    const bool is_randomized = number("proc/sys/kernel/randomize_va_space") != 0 &&
-                               (number("proc/self/personality", 16).value_or(0) & no_randomize_persona) == 0;
-    const bool may_suffer =
-        binaries_.empty() || any([](const TestEnvironment& each) { return bears_random_bits(each) != true; });
-    if (bits.value_or(0) <= 28 || !is_randomized || !may_suffer)
+  Check random_bits(bool may_guess) const {
+    const auto bits = kernel_.mmap_rnd_bits;
+    const bool may_suffer = binaries_.empty() || any([&](const TestEnvironment& each) {
+                              return !bears_random_bits(each).value_or(!may_guess);
+                            });
+    if (bits.value_or(0) <= 28 || !kernel_.randomizes_addresses || !may_suffer)
       return as_read("aslr", "vm.mmap_rnd_bits", bits);
     return {CheckLevel::warning, "aslr",
             fmt::format("vm.mmap_rnd_bits is {}, at which runtimes from before 2024 crash or hang at random",
@@ -68,19 +64,16 @@ class MachineChecker {
   }
 
   Check ptrace() const {
-    constexpr unsigned ptrace_capability = 19;
     const auto checks_leaks = [](const TestEnvironment& each) { return each.checks_leaks; };
-    const std::string status = kernel_text(system_path(*variables_, "proc/self/status")).value_or("");
-    const auto capabilities = parse_integer<std::uint64_t>(field_of(status, "CapEff", ':'), 16).value_or(0);
-    const auto scope = number("proc/sys/kernel/yama/ptrace_scope");
-    if (scope == 3 || (scope == 2 && ((capabilities >> ptrace_capability) & 1U) == 0)) {
+    const auto scope = kernel_.ptrace_scope;
+    if (scope == 3 || (scope == 2 && !kernel_.may_always_ptrace)) {
       return fault(
           checks_leaks, "ptrace",
           fmt::format("kernel.yama.ptrace_scope is {}, and the leak check needs ptrace", *scope),
           scope == 3 ? "set it to 1 in /etc/sysctl.d, and reboot"
                      : "run `sysctl kernel.yama.ptrace_scope=1`, or give the container --cap-add SYS_PTRACE");
     }
-    if (parse_integer<int>(field_of(status, "TracerPid", ':')).value_or(0) != 0) {
+    if (kernel_.is_traced) {
       Check traced = fault(checks_leaks, "ptrace",
                            "sanrun is being traced, and the leak check fails in a traced process",
                            "run outside gdb and strace");
@@ -105,26 +98,22 @@ class MachineChecker {
             std::move(remedy)};
   }
 
-  std::optional<unsigned> number(std::string_view file, int base = 10) const {
-    return parse_integer<unsigned>(kernel_text(system_path(*variables_, file)).value_or(""), base);
-  }
-
   static Check as_read(std::string topic, std::string_view name, std::optional<unsigned> value) {
     return {
         .topic = std::move(topic),
         .text = value ? fmt::format("{} is {}", name, *value) : fmt::format("{} cannot be read here", name)};
   }
 
-  const Environment* variables_;
+  KernelSettings kernel_;
   std::vector<const TestEnvironment*> binaries_;
 };
 
 }  // namespace
 
 std::vector<Check> check_machine(const Environment& variables,
-                                 const std::vector<const TestEnvironment*>& binaries) {
+                                 const std::vector<const TestEnvironment*>& binaries, bool may_guess) {
   const MachineChecker checker(variables, binaries);
-  std::vector<Check> checks = {checker.address_space(), checker.overcommit(), checker.random_bits(),
+  std::vector<Check> checks = {checker.address_space(), checker.overcommit(), checker.random_bits(may_guess),
                                checker.ptrace()};
   if (const auto mode = value_of(variables, "HSA_XNACK"); mode && mode != "0" && mode != "1") {
     checks.push_back({CheckLevel::warning, "xnack",
@@ -134,12 +123,10 @@ std::vector<Check> check_machine(const Environment& variables,
   return checks;
 }
 
-std::vector<std::string> cheap_warnings(const TestEnvironment& environment) {
-  std::vector<std::string> warnings;
-  for (const Check& check : check_machine(environment.variables, {&environment})) {
-    // Many healthy machines pair 32 bits with a GCC that copes.
-    const bool is_a_guess = check.topic == "aslr" && !bears_random_bits(environment).has_value();
-    if (check.level != CheckLevel::ok && !is_a_guess) warnings.push_back(check.text + "; " + check.remedy);
+std::vector<Advice> machine_warnings(const TestEnvironment& environment) {
+  std::vector<Advice> warnings;
+  for (const Check& check : check_machine(environment.variables, {&environment}, false)) {
+    if (check.level != CheckLevel::ok) warnings.push_back({check.text, check.remedy});
   }
   return warnings;
 }

@@ -1,5 +1,3 @@
-#include "host/rocm_search.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,10 +6,11 @@
 #include <system_error>
 
 #include "binary/sanitizer_marks.hpp"
+#include "host/rocm_tree.hpp"
 #include "host/runtime_search.hpp"
-#include "host/system_files.hpp"
 #include "model/error.hpp"
-#include "os/errands.hpp"
+#include "os/commands.hpp"
+#include "os/kernel.hpp"
 #include "os/paths.hpp"
 #include "text/strings.hpp"
 
@@ -31,8 +30,8 @@ struct WheelAnswer {
 WheelAnswer ask_rocm_sdk(const fs::path& program, Environment variables) {
   variables.erase("LD_PRELOAD");
   try {
-    const Errand errand{.words = {program, "path", "--root"}, .variables = variables};
-    const ErrandResult result = run_errands({errand}, rocm_sdk_seconds).front();
+    const ExternalCommand command{.words = {program, "path", "--root"}, .variables = variables};
+    const CommandResult result = run_commands({command}, rocm_sdk_seconds).front();
     const bool has_succeeded = is_clean_exit(result.ending);
     std::string_view last_line;
     for (const std::string_view line : split(result.output, '\n')) {
@@ -47,7 +46,7 @@ WheelAnswer ask_rocm_sdk(const fs::path& program, Environment variables) {
 }
 
 // Python starts slowly, and a suite may have hundreds of binaries.
-std::optional<fs::path> tree_of_wheels(const Environment& variables, std::vector<std::string>& warnings) {
+std::optional<fs::path> tree_of_wheels(const Environment& variables, std::vector<Advice>& warnings) {
   static std::map<fs::path, WheelAnswer> answers;
   const std::optional<fs::path> program = find_program("rocm-sdk", variables);
   if (!program) return std::nullopt;
@@ -55,13 +54,13 @@ std::optional<fs::path> tree_of_wheels(const Environment& variables, std::vector
   if (is_new) entry->second = ask_rocm_sdk(*program, variables);
   if (!entry->second.tree.empty()) return entry->second.tree;
   warnings.push_back(
-      fmt::format("{} path --root named no ROCm tree ({}); run rocm-sdk init, or pass --rocm DIR",
-                  program->string(), entry->second.failure));
+      {fmt::format("{} path --root named no ROCm tree ({})", program->string(), entry->second.failure),
+       "run rocm-sdk init, or pass --rocm DIR"});
   return std::nullopt;
 }
 
 // The wheels' tree, then the installed ones.
-std::vector<RocmTree> trees_of_machine(const Environment& variables, std::vector<std::string>& warnings) {
+std::vector<RocmTree> trees_of_machine(const Environment& variables, std::vector<Advice>& warnings) {
   std::vector<RocmTree> trees;
   if (const auto tree = tree_of_wheels(variables, warnings)) trees.push_back({*tree, "rocm-sdk path"});
   for (const fs::path& tree : installed_rocm_trees(system_path(variables, "opt"))) {
@@ -111,8 +110,8 @@ std::optional<RocmTree> named_rocm_tree(const EnvironmentRequest& request) {
 }
 
 std::optional<RocmTree> inferred_rocm_tree(const BinaryInfo& binary, const Environment& variables,
-                                           std::vector<std::string>& warnings) {
-  const bool uses_hip = binary.gpu_vendor == GpuVendor::amd;
+                                           std::vector<Advice>& warnings) {
+  const bool uses_hip = binary.gpu_vendor && traits_of(*binary.gpu_vendor).comes_in_rocm_tree;
   if (const auto own = rocm_tree_around(binary.path)) {
     if (uses_hip || count_supplied(*own, binary.missing_libraries) > 0) {
       return RocmTree{*own, "the binary's place"};
@@ -134,7 +133,7 @@ std::optional<RocmTree> inferred_rocm_tree(const BinaryInfo& binary, const Envir
 
 std::optional<RocmTree> find_rocm_tree(const EnvironmentRequest& request) {
   if (auto named = named_rocm_tree(request)) return named;
-  std::vector<std::string> warnings;
+  std::vector<Advice> warnings;
   const std::vector<RocmTree> trees = trees_of_machine(user_variables(request), warnings);
   return trees.empty() ? std::nullopt : std::optional(trees.front());
 }

@@ -6,6 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "binary/binary_info.hpp"
+#include "host/environment_request.hpp"
+#include "model/advice.hpp"
+
 namespace sanrun {
 
 struct RocmTree {
@@ -30,5 +34,17 @@ std::optional<std::filesystem::path> rocm_tree_around(const std::filesystem::pat
 
 // The default first, then the newest.
 std::vector<std::filesystem::path> installed_rocm_trees(const std::filesystem::path& opt);
+
+// A tree that the user names serves every binary; any other only those that need it.
+
+// From --rocm, THEROCK_BIN_DIR or ROCM_PATH. Throws UsageError if --rocm names no folder.
+std::optional<RocmTree> named_rocm_tree(const EnvironmentRequest& request);
+
+// For a binary whose user named none. May run rocm-sdk, and warns if that fails.
+std::optional<RocmTree> inferred_rocm_tree(const BinaryInfo& binary, const Environment& variables,
+                                           std::vector<Advice>& warnings);
+
+// With no binary to go by: the named tree, else that of the wheels, else the installed one.
+std::optional<RocmTree> find_rocm_tree(const EnvironmentRequest& request);
 
 }  // namespace sanrun

@@ -1,5 +1,3 @@
-#include "host/runtime_loading.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,9 +6,10 @@
 #include "binary/libraries.hpp"
 #include "binary/sanitizer_marks.hpp"
 #include "host/loader_variables.hpp"
-#include "host/rocm_search.hpp"
+#include "host/rocm_tree.hpp"
 #include "host/runtime_search.hpp"
-#include "model/error.hpp"
+#include "host/test_environment.hpp"
+#include "model/advice.hpp"
 #include "os/paths.hpp"
 #include "text/strings.hpp"
 
@@ -38,11 +37,25 @@ void refuse_second_runtime(const BinaryInfo& binary) {
   needed.insert(needed.end(), binary.missing_libraries.begin(), binary.missing_libraries.end());
   for (const fs::path& library : needed) {
     if (tool_of_runtime(library) != Tool::asan) continue;
-    throw MachineError(fmt::format(
-        "{} has ASan's runtime linked in, and one of its libraries needs {}: the two are incompatible; "
-        "build both with one compiler, and link the program with -shared-libsan",
-        binary.path.string(), library.filename().string()));
+    throw CannotStart(
+        fmt::format(
+            "{} has ASan's runtime linked in, and one of its libraries needs {}: the two are incompatible",
+            binary.path.string(), library.filename().string()),
+        "build both with one compiler, and link the program with -shared-libsan");
   }
+}
+
+fs::path required_runtime(const std::string& pattern, const TestEnvironment& environment) {
+  const std::optional<fs::path> rocm = environment.rocm_path();
+  if (const auto runtime = search_runtime(pattern, environment.binary, environment.variables, rocm))
+    return *runtime;
+  throw CannotStart(fmt::format("{} needs the sanitizer runtime {}, which is not {}on this system",
+                                environment.binary.path.string(), pattern,
+                                rocm ? fmt::format("in {} nor ", rocm->string()) : ""),
+                    fmt::format("install {}, name the ROCm tree that built it with --rocm DIR, or add the "
+                                "runtime's folder to LD_LIBRARY_PATH",
+                                is_llvm_runtime(pattern) ? "Clang's runtimes (libclang-rt-dev)"
+                                                         : "it from the GCC that built the binary"));
 }
 
 void find_libraries(TestEnvironment& environment, LoaderVariables& loader, const fs::path& path) {
@@ -56,13 +69,12 @@ void find_libraries(TestEnvironment& environment, LoaderVariables& loader, const
   if (!environment.rocm) {
     environment.rocm = inferred_rocm_tree(binary, environment.variables, environment.warnings);
   }
-  const std::optional<fs::path> rocm = environment.rocm_path();
-  if (rocm) add_rocm_libraries(loader, *rocm, binary);
+  if (environment.rocm) add_rocm_libraries(loader, environment.rocm->path, binary);
   read_again_if_folders_grew();
   refuse_second_runtime(binary);
   for (const std::string& name : binary.missing_libraries) {
     if (!tool_of_runtime(name)) continue;
-    loader.add_folder(find_runtime(name, binary, environment.variables, rocm).parent_path());
+    loader.add_folder(required_runtime(name, environment).parent_path());
   }
   read_again_if_folders_grew();
 
@@ -71,7 +83,7 @@ void find_libraries(TestEnvironment& environment, LoaderVariables& loader, const
   if (tool && binary.linkage == RuntimeLinkage::must_preload && binary.shared_runtime.empty()) {
     const std::string pattern =
         fmt::format("libclang_rt.{}*.so", tool == Tool::ubsan ? "ubsan_standalone" : name_of(*tool));
-    binary.shared_runtime = find_runtime(pattern, binary, environment.variables, rocm);
+    binary.shared_runtime = required_runtime(pattern, environment);
   }
 }
 
@@ -81,8 +93,9 @@ void adopt_preloaded_runtime(TestEnvironment& environment, const fs::path& runti
   const bool is_own = binary.shared_runtime.filename() == runtime.filename();
   if (binary.linkage != RuntimeLinkage::none && !is_own) {
     environment.warnings.push_back(
-        fmt::format("{} has its own sanitizer runtime, so {} is left out of LD_PRELOAD",
-                    binary.path.filename().string(), runtime.string()));
+        {.text = fmt::format("{} has its own sanitizer runtime, so {} is left out of LD_PRELOAD",
+                             binary.path.filename().string(), runtime.string()),
+         .is_about_build = true});
     return;
   }
   if (!is_own || runtime.is_absolute()) binary.shared_runtime = runtime;
@@ -96,9 +109,8 @@ void sort_out_user_preloads(TestEnvironment& environment, LoaderVariables& loade
   for (const fs::path& library : preloaded_libraries(environment.variables)) {
     // The loader would only print a line and go on without it.
     if (library.is_absolute() && !contains(library.native(), "$") && !is_file(library)) {
-      throw MachineError(fmt::format(
-          "LD_PRELOAD names {}, which does not exist; mend or unset it (its paths cannot hold spaces)",
-          library.string()));
+      throw CannotStart(fmt::format("LD_PRELOAD names {}, which does not exist", library.string()),
+                        "mend or unset it (its paths cannot hold spaces)");
     }
     if (const auto tool = tool_of_runtime(library)) {
       adopt_preloaded_runtime(environment, library, *tool);

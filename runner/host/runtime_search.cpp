@@ -1,14 +1,11 @@
 #include "host/runtime_search.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "binary/elf_file.hpp"
 #include "binary/sanitizer_marks.hpp"
 #include "host/loader_variables.hpp"
 #include "host/rocm_tree.hpp"
-#include "model/error.hpp"
 #include "os/paths.hpp"
 #include "text/name_filter.hpp"
 #include "text/strings.hpp"
@@ -82,17 +79,6 @@ std::optional<fs::path> search_runtime(const std::string& pattern, const BinaryI
     if (program && runtime && runtime->architecture() == program->architecture()) return candidate;
   }
   return std::nullopt;
-}
-
-fs::path find_runtime(const std::string& pattern, const BinaryInfo& binary, const Environment& variables,
-                      const std::optional<fs::path>& rocm) {
-  if (const auto runtime = search_runtime(pattern, binary, variables, rocm)) return *runtime;
-  throw MachineError(fmt::format(
-      "{} needs the sanitizer runtime {}, which is not {}on this system; install {}, name the ROCm tree "
-      "that built it with --rocm DIR, or add the runtime's folder to LD_LIBRARY_PATH",
-      binary.path.string(), pattern, rocm ? fmt::format("in {} nor ", rocm->string()) : "",
-      is_llvm_runtime(pattern) ? "Clang's runtimes (libclang-rt-dev)"
-                               : "it from the GCC that built the binary"));
 }
 
 }  // namespace sanrun

@@ -16,9 +16,4 @@ std::optional<std::filesystem::path> search_runtime(const std::string& pattern, 
                                                     const Environment& variables,
                                                     const std::optional<std::filesystem::path>& rocm);
 
-// The same, but throws MachineError, with the remedy, if there is none.
-std::filesystem::path find_runtime(const std::string& pattern, const BinaryInfo& binary,
-                                   const Environment& variables,
-                                   const std::optional<std::filesystem::path>& rocm);
-
 }  // namespace sanrun

@@ -3,14 +3,14 @@
 #include <fmt/core.h>
 
 #include "config/text_file.hpp"
-#include "host/user_options.hpp"
+#include "host/environment_request.hpp"
 #include "model/error.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
 #include "os/random.hpp"
 #include "os/self.hpp"
-#include "sanitizer/suppression_file.hpp"
-#include "sanitizer/suppression_lint.hpp"
+#include "suppressions/lint.hpp"
+#include "suppressions/rules.hpp"
 #include "text/hash.hpp"
 #include "text/strings.hpp"
 
@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 struct SuppressionSource {
   fs::path path;
-  std::string origin;
+  std::string variable;  // that names it, unless --suppressions does
   bool shipped = false;
 };
 
@@ -35,18 +35,19 @@ std::vector<SuppressionSource> suppression_sources(const EnvironmentRequest& req
   }
   for (const std::string& name : request.suppressions) {
     const bool shipped = is_shipped_set(name);
-    sources.push_back({shipped ? shipped_sets_folder() / (name + ".supp") : absolute_path(name),
-                       "--suppressions", shipped});
+    sources.push_back(
+        {shipped ? shipped_sets_folder() / (name + ".supp") : absolute_path(name), "", shipped});
   }
   return sources;
 }
 
 std::string read_suppression_source(const SuppressionSource& source) {
-  if (std::error_code ignored; source.origin.starts_with("--") && !fs::exists(source.path, ignored)) {
-    throw UsageError(fmt::format("{}: there is no file {}; name a suppression file, or one of {}",
-                                 source.origin, source.path.string(), join(names_of_shipped_sets(), ", ")));
+  const std::string origin = source.variable.empty() ? "--suppressions" : source.variable;
+  if (std::error_code ignored; source.variable.empty() && !fs::exists(source.path, ignored)) {
+    throw UsageError(fmt::format("{}: there is no file {}; name a suppression file, or one of {}", origin,
+                                 source.path.string(), join(names_of_shipped_sets(), ", ")));
   }
-  return read_text_file(source.path, source.origin, largest_suppression_file_mib);
+  return read_text_file(source.path, origin, largest_suppression_file_mib);
 }
 
 // Another run may be reading a file of the same name, so it appears whole or not at all.

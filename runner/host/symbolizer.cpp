@@ -42,9 +42,10 @@ std::optional<fs::path> users_symbolizer(TestEnvironment& environment, const Opt
   if (!named) return std::nullopt;
   fs::path path = find_program(*named, environment.variables).value_or(absolute_path(*named));
   if (is_usable_symbolizer(path)) return path;
-  environment.warnings.push_back(fmt::format(
-      "{} names '{}', which is not an executable called llvm-symbolizer; sanrun looks for another",
-      option ? options_variable(tool) : symbolizer_variable(tool), *named));
+  environment.warnings.push_back(
+      {fmt::format("{} names '{}', which is not an executable called llvm-symbolizer",
+                   option ? options_variable(tool) : symbolizer_variable(tool), *named),
+       "sanrun looks for another"});
   return std::nullopt;
 }
 
@@ -72,10 +73,9 @@ void arrange_symbolizer(TestEnvironment& environment, OptionsByTool& options,
   }
   // GCC's runtimes name frames by themselves.
   if (!chosen && environment.binary.main_tool() && !environment.binary.has_gcc_runtime) {
-    environment.warnings.emplace_back(
-        "no llvm-symbolizer was found, so reports may lack names and suppressions may not match; install "
-        "llvm "
-        "or set ASAN_SYMBOLIZER_PATH");
+    environment.warnings.push_back(
+        {"no llvm-symbolizer was found, so reports may lack names and suppressions may not match",
+         "install llvm or set ASAN_SYMBOLIZER_PATH"});
   }
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "host/test_environment.hpp"
-#include "sanitizer/options.hpp"
+#include "options/options.hpp"
 
 namespace sanrun {
 

@@ -4,16 +4,15 @@
 
 #include <algorithm>
 
+#include "host/environment_request.hpp"
 #include "host/gpu_code.hpp"
-#include "host/rocm_search.hpp"
-#include "host/runtime_loading.hpp"
+#include "host/rocm_tree.hpp"
 #include "host/symbolizer.hpp"
-#include "host/user_options.hpp"
 #include "model/error.hpp"
+#include "options/policy.hpp"
 #include "os/paths.hpp"
-#include "sanitizer/options_policy.hpp"
-#include "sanitizer/suppression_file.hpp"
-#include "sanitizer/suppression_lint.hpp"
+#include "suppressions/lint.hpp"
+#include "suppressions/rules.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -30,16 +29,17 @@ std::string_view doubt_about_checks(const BinaryInfo& binary) {
 
 void warn_about_binary(TestEnvironment& environment) {
   const BinaryInfo& binary = environment.binary;
-  const auto warn = [&](std::string_view text) {
-    environment.warnings.push_back(fmt::format("{} {}", binary.path.filename().string(), text));
+  const auto warn = [&](std::string_view text, std::string remedy = {}) {
+    environment.warnings.push_back(
+        {fmt::format("{} {}", binary.path.filename().string(), text), std::move(remedy), true});
   };
   if (const std::string_view doubt = doubt_about_checks(binary); !doubt.empty()) warn(doubt);
   if (binary.can_stop_leak_check && environment.checks_leaks) {
     warn("defines __lsan_is_turned_off, with which it can switch the leak check off");
   }
   if (!binary.missing_libraries.empty()) {
-    warn(fmt::format("needs {}, which sanrun did not find; set LD_LIBRARY_PATH or --rocm",
-                     join(binary.missing_libraries, ", ")));
+    warn(fmt::format("needs {}, which sanrun did not find", join(binary.missing_libraries, ", ")),
+         "set LD_LIBRARY_PATH or --rocm");
   }
 }
 
@@ -48,8 +48,8 @@ void arrange_suppressions(TestEnvironment& environment, OptionsByTool& options,
   for (const Tool tool : sanitizer_tools) {
     const std::string users = options[tool].get("suppressions").value_or("");
     if (!users.empty() && !suppressions.sources.contains(users)) {
-      environment.warnings.push_back(fmt::format(
-          "{} is not used, because only one binary's options name it; pass it with --suppressions", users));
+      environment.warnings.push_back(
+          {users + " is not used, because only one binary's options name it", "pass it with --suppressions"});
     }
     options[tool].erase("suppressions");
   }
@@ -62,7 +62,7 @@ void arrange_suppressions(TestEnvironment& environment, OptionsByTool& options,
     if (!warning && kind_of_rule(rule) == "leak") {
       warning = lint_rule_for_binary(rule, environment.binary.shared_runtime.native());
     }
-    if (warning) environment.warnings.push_back(*warning);
+    if (warning) environment.warnings.push_back({*warning});
   }
 }
 
@@ -75,7 +75,7 @@ void arrange_rocm_variables(TestEnvironment& environment, const std::filesystem:
   const std::filesystem::path bin = tree / "bin";
   const bool is_on_path = std::ranges::count(folders_in(environment.variables, "PATH"), bin) > 0;
   if (is_on_path || !is_folder(bin) || overrides.contains("PATH")) return;
-  const std::string inherited = value_of(environment.variables, "PATH").value_or("/usr/bin:/bin");
+  const std::string inherited = value_of(environment.variables, "PATH").value_or(default_program_path);
   environment.set("PATH", fmt::format("{}:{}", bin.string(), inherited));
 }
 
@@ -124,7 +124,8 @@ TestEnvironment prepare_environment(const std::filesystem::path& binary, const E
   SettledOptions settled = settle_options(
       std::move(users),
       runtime ? variables_read_by(*runtime, environment.binary.has_gcc_runtime) : std::vector<Tool>{});
-  if (runtime == Tool::asan && environment.binary.gpu_vendor == GpuVendor::nvidia) open_shadow_gap(settled);
+  const std::optional<GpuVendor> vendor = environment.binary.gpu_vendor;
+  if (runtime == Tool::asan && vendor && traits_of(*vendor).maps_into_shadow_gap) open_shadow_gap(settled);
   environment.has_sanitizer = runtime.has_value();
   environment.has_compiled_in_checks = environment.binary.has_compiled_in_checks;
   environment.checks_leaks = settled.detects_leaks;

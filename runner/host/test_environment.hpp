@@ -25,7 +25,7 @@ struct TestEnvironment {
   bool checks_leaks = false;      // LSan is there, and the user has not switched it off
   bool has_sanitizer = false;
   bool has_compiled_in_checks = false;
-  std::vector<std::string> warnings;  // without those of the Suppressions
+  std::vector<Advice> warnings;  // without those of the Suppressions
 
   void set(const std::string& name, const std::string& value) { variables[name] = changed[name] = value; }
   std::optional<std::filesystem::path> rocm_path() const {
@@ -43,5 +43,10 @@ void add_preload(TestEnvironment& environment, const std::filesystem::path& libr
 
 // Throws UsageError, which says why, unless `path` is an executable file.
 void require_executable(const std::filesystem::path& path);
+
+// Makes the loader give a binary its libraries and exactly one sanitizer runtime, early enough.
+// Reads the binary into `environment.binary`, infers `environment.rocm` if that is unset, and sets
+// LD_LIBRARY_PATH and LD_PRELOAD. Throws MachineError if the binary could not start.
+void arrange_loading(TestEnvironment& environment, const std::filesystem::path& binary);
 
 }  // namespace sanrun

@@ -1,9 +1,8 @@
-#include "host/user_options.hpp"
-
 #include <fmt/core.h>
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "host/environment_request.hpp"
 #include "model/error.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
@@ -35,11 +34,11 @@ std::string read_included_options(const std::string& path, const std::string& or
 
 class OptionGatherer {
  public:
-  explicit OptionGatherer(std::string_view binary_name) : binary_name_(binary_name) {}
+  OptionGatherer(std::string_view binary_name, Tool tool)
+      : binary_name_(binary_name), variable_(options_variable(tool)) {}
 
-  Options gather(const Environment& environment, Tool tool) && {
-    const std::string variable = options_variable(tool);
-    add(value_of(environment, variable).value_or(""), variable);
+  Options gather(const Environment& environment) && {
+    add(value_of(environment, variable_).value_or(""), variable_);
     return std::move(options_);
   }
 
@@ -68,12 +67,12 @@ class OptionGatherer {
       throw UsageError(
           fmt::format("{}: over {} includes; does a file include itself?", origin, included_files_limit));
     }
-    add(without_bom(read_included_options(path, origin)),
-        fmt::format("{} (in {})", origin.substr(0, origin.find(' ')), path));
+    add(without_bom(read_included_options(path, origin)), fmt::format("{} (in {})", variable_, path));
   }
   // NOLINTEND(misc-no-recursion)
 
   std::string binary_name_;
+  std::string variable_;
   Options options_;
   int files_ = 0;
 };
@@ -93,8 +92,8 @@ OptionsByTool user_options(const EnvironmentRequest& request, std::string_view b
   OptionsByTool merged;
   OptionsByTool overrides;
   for (const Tool tool : sanitizer_tools) {
-    merged[tool] = OptionGatherer(binary_name).gather(request.inherited, tool);
-    overrides[tool] = OptionGatherer(binary_name).gather(request.overrides, tool);
+    merged[tool] = OptionGatherer(binary_name, tool).gather(request.inherited);
+    overrides[tool] = OptionGatherer(binary_name, tool).gather(request.overrides);
   }
   for (const auto& [tool, options] : overrides) {
     for (const Option& option : options.items()) erase_from_later_variables(merged, tool, option.key);

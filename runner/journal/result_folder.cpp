@@ -8,7 +8,7 @@
 #include "journal/schema.hpp"
 #include "model/error.hpp"
 #include "os/atomic_file.hpp"
-#include "os/folder_lock.hpp"
+#include "os/files.hpp"
 #include "os/paths.hpp"
 #include "text/regex.hpp"
 #include "text/strings.hpp"

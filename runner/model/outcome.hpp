@@ -25,9 +25,6 @@ struct TimedOut {
 struct Interrupted {};
 using Ending = std::variant<Exited, Signalled, TimedOut, Interrupted>;
 
-// Words that follow "the process": "exited with code 1".
-std::string describe(const Ending& ending);
-
 inline bool is_clean_exit(const Ending& ending) {
   const auto* exited = std::get_if<Exited>(&ending);
   return exited != nullptr && exited->code == 0;

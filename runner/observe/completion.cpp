@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "sanitizer/gpu_reports.hpp"
+#include "faults/gpu_reports.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

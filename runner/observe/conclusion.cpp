@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "model/phrases.hpp"
+#include "os/descendants.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

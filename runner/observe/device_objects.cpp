@@ -6,8 +6,8 @@
 #include <map>
 #include <string>
 
+#include "faults/gpu_reports.hpp"
 #include "probe/protocol.hpp"
-#include "sanitizer/gpu_reports.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "faults/gpu_reports.hpp"
+#include "faults/readers.hpp"
 #include "os/files.hpp"
-#include "sanitizer/compute_sanitizer.hpp"
-#include "sanitizer/device_leak_rules.hpp"
-#include "sanitizer/gpu_reports.hpp"
+#include "suppressions/rules.hpp"
 
 namespace sanrun {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "findings/identity.hpp"
 #include "observe/leak_shares.hpp"
-#include "sanitizer/finding_identity.hpp"
 
 namespace sanrun {
 namespace {

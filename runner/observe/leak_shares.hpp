@@ -7,7 +7,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "sanitizer/report_parser.hpp"
+#include "logs/report_parser.hpp"
 
 namespace sanrun {
 

@@ -10,8 +10,7 @@ namespace sanrun {
 
 // Returns the end that may be the start of a message.
 std::string_view MessageSplitter::split(std::string_view bytes) {
-  while (const void* found = ::memmem(bytes.data(), bytes.size(), token_.data(), token_.size())) {
-    const auto output_size = static_cast<std::size_t>(static_cast<const char*>(found) - bytes.data());
+  for (std::size_t output_size = 0; (output_size = bytes.find(token_)) != std::string_view::npos;) {
     on_output_(bytes.substr(0, output_size));
     bytes.remove_prefix(output_size);
     if (bytes.size() < probe::header_size) return bytes;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "os/descendants.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sanitizer/report_parser.hpp"
+#include "logs/report_parser.hpp"
 
 namespace sanrun {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "findings/identity.hpp"
 #include "observe/leak_shares.hpp"
 #include "os/files.hpp"
-#include "sanitizer/finding_identity.hpp"
 #include "text/regex.hpp"
 #include "text/strings.hpp"
 

@@ -12,11 +12,11 @@
 #include <vector>
 
 #include "frameworks/adapter.hpp"
+#include "logs/report_parser.hpp"
 #include "model/test_list.hpp"
 #include "observe/report_folder.hpp"
 #include "observe/timeline.hpp"
 #include "observe/ubsan_summaries.hpp"
-#include "sanitizer/report_parser.hpp"
 
 namespace sanrun {
 

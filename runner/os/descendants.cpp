@@ -7,30 +7,22 @@
 
 #include <chrono>
 #include <csignal>
+#include <cstring>
 #include <system_error>
 #include <thread>
 
-#include "os/files.hpp"
+#include "model/overloaded.hpp"
 #include "os/guardian.hpp"
+#include "os/kernel.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
 namespace {
 
-// Empty once the process is gone.
-std::string process_file(int process, std::string_view name) {
-  constexpr std::size_t longest = std::size_t{4} << 20U;
-  try {
-    return read_file(fmt::format("/proc/{}/{}", process, name), longest);
-  } catch (const std::system_error&) {
-    return {};
-  }
-}
-
 std::vector<int> children_of_self() {
-  const std::string list = process_file(::getpid(), fmt::format("task/{}/children", ::getpid()));
+  const std::string list = kernel_text(fmt::format("/proc/{0}/task/{0}/children", ::getpid()));
   std::vector<int> children;
-  for (const std::string_view word : split(trim(list), ' '))
+  for (const std::string_view word : split(list, ' '))
     children.push_back(parse_integer<int>(word).value_or(0));
   std::erase(children, 0);
   return children;
@@ -48,7 +40,11 @@ std::vector<int> numbers_in(const std::filesystem::path& folder) {
 
 }  // namespace
 
-void signal_group(int leader, int signal) { ::kill(-leader, signal); }
+void terminate_group(int leader) { ::kill(-leader, SIGTERM); }
+
+void kill_group(int leader) { ::kill(-leader, SIGKILL); }
+
+Signalled ending_of_killed() { return {SIGKILL}; }
 
 void signal_process(int process, int signal) { ::kill(process, signal); }
 
@@ -58,19 +54,19 @@ std::vector<int> all_processes() { return numbers_in("/proc"); }
 
 std::vector<int> threads_of(int process) { return numbers_in(fmt::format("/proc/{}/task", process)); }
 
-Orphanage::Orphanage() {
+OrphanReaper::OrphanReaper() {
   // The guardian is no orphan, nor is a child of a shell that became sanrun through exec.
   Guardian::get();
   for (const int child : children_of_self()) own_children_.insert(child);
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-Orphanage::~Orphanage() {
+OrphanReaper::~OrphanReaper() {
   end_all();
   ::prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
-std::vector<Orphan> Orphanage::end_all() {
+std::vector<Orphan> OrphanReaper::end_all() {
   // Each round can orphan another generation. One that is stuck in a driver is not waited for.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
   for (;; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
@@ -83,7 +79,7 @@ std::vector<Orphan> Orphanage::end_all() {
   }
 }
 
-std::vector<int> Orphanage::bury() const {
+std::vector<int> OrphanReaper::reap() const {
   std::vector<int> rest = children_of_self();
   std::erase_if(rest, [&](int child) {
     return own_children_.contains(child) || ::waitpid(child, nullptr, WNOHANG) != 0;
@@ -91,23 +87,46 @@ std::vector<int> Orphanage::bury() const {
   return rest;
 }
 
-std::vector<Orphan> Orphanage::living() const {
+std::vector<Orphan> OrphanReaper::living() const {
   std::vector<Orphan> orphans;
-  for (const int child : bury()) {
-    orphans.push_back({child, ::getpgid(child), std::string(trim(process_file(child, "comm")))});
+  for (const int child : reap()) {
+    orphans.push_back({child, ::getpgid(child), kernel_text(fmt::format("/proc/{}/comm", child))});
   }
   return orphans;
 }
 
-void Orphanage::end(const Orphan& orphan) {
-  if (orphan.group == orphan.id) signal_group(orphan.id, SIGKILL);
+void OrphanReaper::end(const Orphan& orphan) {
+  if (orphan.group == orphan.id) kill_group(orphan.id);
   ::kill(orphan.id, SIGKILL);
 }
 
 std::optional<std::string> variable_of_process(int process, std::string_view name) {
-  const std::string variables = process_file(process, "environ");
+  const std::string variables = kernel_text(fmt::format("/proc/{}/environ", process));
   for (std::string_view variable : split(variables, '\0')) {
     if (take_until(variable, '=') == name) return std::string(variable);
+  }
+  return std::nullopt;
+}
+
+std::string describe(const Ending& ending) {
+  return std::visit(
+      Overloaded{
+          [](Exited exited) { return fmt::format("exited with code {}", exited.code); },
+          [](Signalled killed) {
+            const char* name = sigabbrev_np(killed.signal);
+            return name != nullptr ? fmt::format("was killed by SIG{}", name)
+                                   : fmt::format("was killed by signal {}", killed.signal);
+          },
+          [](TimedOut late) { return fmt::format("timed out after {:g} s", late.limit_seconds); },
+          [](Interrupted) { return std::string("was interrupted"); },
+      },
+      ending);
+}
+
+std::optional<int> signal_named(std::string_view name) {
+  consume(name, "SIG");
+  for (int number = 1; number < SIGRTMIN; ++number) {
+    if (const char* known = sigabbrev_np(number); known != nullptr && known == name) return number;
   }
   return std::nullopt;
 }

@@ -1,4 +1,4 @@
-// The processes below sanrun: signals for them, and the orphans that tests leave behind.
+// The processes below sanrun: signals for them, how they ended, and the orphans that tests leave behind.
 #pragma once
 
 #include <optional>
@@ -7,9 +7,19 @@
 #include <string_view>
 #include <vector>
 
+#include "model/outcome.hpp"
+
 namespace sanrun {
 
-void signal_group(int leader, int signal);
+// Words that follow "the process": "exited with code 1".
+std::string describe(const Ending& ending);
+
+// "SIGINT" or "INT".
+std::optional<int> signal_named(std::string_view name);
+
+void terminate_group(int leader);
+void kill_group(int leader);
+Signalled ending_of_killed();
 void signal_process(int process, int signal);
 void signal_thread(int process, int thread, int signal);
 std::vector<int> all_processes();
@@ -22,20 +32,20 @@ struct Orphan {
 };
 
 // While this lives, orphans become sanrun's children instead of init's, even those that left their group.
-class Orphanage {
+class OrphanReaper {
  public:
-  Orphanage();
+  OrphanReaper();
   // Ends all that are left.
-  ~Orphanage();
-  Orphanage(const Orphanage&) = delete;
-  Orphanage& operator=(const Orphanage&) = delete;
+  ~OrphanReaper();
+  OrphanReaper(const OrphanReaper&) = delete;
+  OrphanReaper& operator=(const OrphanReaper&) = delete;
 
   // Sanrun's own children are not orphans.
   void add_child(int id) { own_children_.insert(id); }
   void remove_child(int id) { own_children_.erase(id); }
 
   // Collects the exit status of those that have ended, and returns the ids of the rest.
-  std::vector<int> bury() const;
+  std::vector<int> reap() const;
   std::vector<Orphan> living() const;
   static void end(const Orphan& orphan);
   // Returns those that do not die soon, each only once.

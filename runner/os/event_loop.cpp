@@ -24,7 +24,7 @@
 
 #include "os/files.hpp"
 #include "os/guardian.hpp"
-#include "os/limits.hpp"
+#include "os/self.hpp"
 
 namespace sanrun {
 namespace {
@@ -130,14 +130,8 @@ void EventLoop::wait(std::chrono::milliseconds longest) {
 int EventLoop::first_signal() const { return state_->first_signal; }
 int EventLoop::signal_count() const { return state_->signal_count; }
 
-struct Child::State {
-  pid_t id = 0;
-  std::optional<Ending> ending;
-};
-
 Child::Child(EventLoop& loop, const std::vector<std::string>& words, const Environment& environment,
-             int output, const std::filesystem::path& folder)
-    : state_(std::make_unique<State>()) {
+             int output, const std::filesystem::path& folder) {
   std::vector<std::string> variables;
   for (const auto& [name, value] : environment) variables.push_back((name + "=").append(value));
   IsolatedStart start{.folder = folder.c_str()};
@@ -149,25 +143,22 @@ Child::Child(EventLoop& loop, const std::vector<std::string>& words, const Envir
     process::process started(loop.state_->context.get_executor(), words.front(),
                              std::vector<std::string>(words.begin() + 1, words.end()),
                              process::process_stdio{no_input.get(), output, output}, start);
-    state_->id = started.id();
+    id_ = started.id();
     // Boost's own wait cannot tell a signal from an exit code, and its destructor would kill by a stale id.
     started.detach();
   });
 }
 
 Child::~Child() {
-  if (!ending()) ::kill(-state_->id, SIGKILL);
+  if (!ending()) ::kill(-id_, SIGKILL);
 }
 
-int Child::id() const { return state_->id; }
-
-std::optional<Ending> Child::ending() const {
+std::optional<Ending> Child::ending() {
   int status = 0;
-  if (!state_->ending && ::waitpid(state_->id, &status, WNOHANG) == state_->id) {
-    state_->ending =
-        WIFSIGNALED(status) ? Ending(Signalled{WTERMSIG(status)}) : Ending(Exited{WEXITSTATUS(status)});
+  if (!ending_ && ::waitpid(id_, &status, WNOHANG) == id_) {
+    ending_ = WIFSIGNALED(status) ? Ending(Signalled{WTERMSIG(status)}) : Ending(Exited{WEXITSTATUS(status)});
   }
-  return state_->ending;
+  return ending_;
 }
 
 struct LoopbackListener::State {

@@ -45,12 +45,12 @@ class Child {
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 
-  int id() const;
-  std::optional<Ending> ending() const;
+  int id() const { return id_; }
+  std::optional<Ending> ending();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  int id_ = 0;
+  std::optional<Ending> ending_;
 };
 
 // Takes the first connection to a port of 127.0.0.1. Later ones wait unanswered unless they are asked for.

@@ -1,6 +1,8 @@
 #include "os/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -100,6 +102,25 @@ ScratchFolder::ScratchFolder() {
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
+}
+
+std::optional<Descriptor> try_lock_folder(const std::filesystem::path& folder) {
+  Descriptor handle(folder, O_RDONLY | O_DIRECTORY);
+  // Any other failure is a cluster file system without locks, which must not stop a run.
+  if (::flock(handle.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return std::nullopt;
+  return handle;
+}
+
+void require_writable_folder(const std::filesystem::path& folder) {
+  if (::access(folder.c_str(), W_OK | X_OK) != 0) throw_errno("cannot write to " + folder.string());
+}
+
+MappedFile::MappedFile(const std::filesystem::path& path) : size_(std::filesystem::file_size(path)) {
+  if (size_ == 0) return;
+  const Descriptor file(path, O_RDONLY);
+  void* const start = ::mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start == MAP_FAILED) throw_errno("cannot map " + path.string());
+  start_.reset(static_cast<char*>(start), [size = size_](char* mapped) { ::munmap(mapped, size); });
 }
 
 }  // namespace sanrun

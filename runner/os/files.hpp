@@ -1,8 +1,10 @@
-// Reading and writing whole files. Failures are std::system_error, with the path in the message.
+// Reading, writing and locking files. Failures are std::system_error, with the path in the message.
 #pragma once
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -48,6 +50,25 @@ class ScratchFolder {
 
  private:
   std::filesystem::path path_;
+};
+
+// Held while the descriptor lives; empty when another holds it. The lock leaves no file, and ends with its
+// process however that ends.
+std::optional<Descriptor> try_lock_folder(const std::filesystem::path& folder);
+
+// Throws std::system_error unless files can be made in the folder.
+void require_writable_folder(const std::filesystem::path& folder);
+
+// A whole file as read-only memory, so that only the pages looked at are read.
+class MappedFile {
+ public:
+  explicit MappedFile(const std::filesystem::path& path);
+
+  std::string_view bytes() const { return {start_.get(), size_}; }
+
+ private:
+  std::size_t size_;
+  std::shared_ptr<char> start_;
 };
 
 }  // namespace sanrun

@@ -10,6 +10,9 @@
 
 namespace sanrun {
 
+// What a shell searches where PATH is not set.
+inline constexpr const char* default_program_path = "/usr/bin:/bin";
+
 // Absolute and tidy, with symbolic links left as they are. An empty path is the working directory.
 std::filesystem::path absolute_path(const std::filesystem::path& path);
 // With symbolic links resolved, as far as they exist.

@@ -26,6 +26,11 @@ std::string with_remedy(const std::system_error& error) {
   return std::string(error.what()) + remedy_for(error.code().value());
 }
 
+bool is_shortage(const std::system_error& error) {
+  const int number = error.code().value();
+  return number == EMFILE || number == ENFILE || number == EAGAIN || number == ENOMEM;
+}
+
 // A handler, because the tests would inherit an ignored signal.
 void fail_writes_instead_of(int signal) {
   struct sigaction action{};

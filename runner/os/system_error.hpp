@@ -14,6 +14,9 @@ namespace sanrun {
 // Its message, and what to do if a disk or a limit is the cause.
 std::string with_remedy(const std::system_error& error);
 
+// The machine has run out of descriptors, processes or memory.
+bool is_shortage(const std::system_error& error);
+
 // For SIGPIPE and SIGXFSZ.
 void fail_writes_instead_of(int signal);
 

@@ -68,7 +68,7 @@ void on_file_opened(const char* path, FILE* stream) {
 
 bool is_log_stream(const FILE* stream) { return stream == log_stream.load(std::memory_order_relaxed); }
 
-bool take_if_logged(int fd, std::string_view bytes) {
+bool capture_if_logged(int fd, std::string_view bytes) {
   if (fd < 0 || fd != log_fd.load(std::memory_order_relaxed)) return false;
   if (piece_size == 0) {
     if (!is_still_the_log(fd)) return false;

@@ -10,7 +10,7 @@ namespace sanrun::probe {
 void on_file_opened(const char* path, FILE* stream);
 
 // True if the bytes were meant for the log. They are then not to be written.
-bool take_if_logged(int fd, std::string_view bytes);
+bool capture_if_logged(int fd, std::string_view bytes);
 bool is_log_stream(const FILE* stream);
 
 }  // namespace sanrun::probe

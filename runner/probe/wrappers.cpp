@@ -103,7 +103,7 @@ int connect(int fd, const sockaddr* address, socklen_t size) {
 }
 
 ssize_t write(int fd, const void* bytes, size_t size) {
-  if (take_if_logged(fd, {static_cast<const char*>(bytes), size})) return static_cast<ssize_t>(size);
+  if (capture_if_logged(fd, {static_cast<const char*>(bytes), size})) return static_cast<ssize_t>(size);
   if (fd < 0 || fd != stream.load(std::memory_order_relaxed)) return next::write()(fd, bytes, size);
   // A test may have closed the stream, and something else have its number now.
   const std::string_view line(static_cast<const char*>(bytes), size);
@@ -119,7 +119,7 @@ ssize_t write(int fd, const void* bytes, size_t size) {
 }
 
 ssize_t writev(int fd, const iovec* parts, int count) {
-  if (count <= 0 || !take_if_logged(fd, {})) return next::writev()(fd, parts, count);
+  if (count <= 0 || !capture_if_logged(fd, {})) return next::writev()(fd, parts, count);
   ssize_t size = 0;
   for (const iovec& part : std::span(parts, static_cast<std::size_t>(count)))
     size += write(fd, part.iov_base, part.iov_len);
@@ -128,7 +128,7 @@ ssize_t writev(int fd, const iovec* parts, int count) {
 
 // The file streams of libc++ end here.
 size_t fwrite(const void* items, size_t size, size_t count, FILE* file) {
-  if (is_log_stream(file) && take_if_logged(fileno(file), {static_cast<const char*>(items), size * count}))
+  if (is_log_stream(file) && capture_if_logged(fileno(file), {static_cast<const char*>(items), size * count}))
     return count;
   return next::fwrite()(items, size, count, file);
 }

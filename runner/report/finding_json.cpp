@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sanitizer/false_alarms.hpp"
+#include "findings/false_alarms.hpp"
 
 namespace sanrun {
 namespace {

@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "sanitizer/false_alarms.hpp"
-#include "sanitizer/frame_origin.hpp"
-#include "sanitizer/frame_parser.hpp"
-#include "sanitizer/function_name.hpp"
+#include "findings/false_alarms.hpp"
+#include "findings/frames.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "findings/false_alarms.hpp"
 #include "gate/gate.hpp"
 #include "report/finding_json.hpp"
 #include "report/finding_text.hpp"
 #include "report/wording.hpp"
-#include "sanitizer/false_alarms.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

@@ -8,9 +8,9 @@
 #include "model/error.hpp"
 #include "report/finding_text.hpp"
 #include "report/wording.hpp"
-#include "sanitizer/rule_drafts.hpp"
-#include "sanitizer/suppression_file.hpp"
-#include "sanitizer/suppression_lint.hpp"
+#include "suppressions/drafts.hpp"
+#include "suppressions/lint.hpp"
+#include "suppressions/rules.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
 

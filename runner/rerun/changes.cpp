@@ -9,7 +9,7 @@
 #include "gate/gate.hpp"
 #include "report/finding_text.hpp"
 #include "rerun/depth.hpp"
-#include "sanitizer/rule_drafts.hpp"
+#include "suppressions/drafts.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
 

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "findings/frames.hpp"
+#include "findings/identity.hpp"
 #include "os/self.hpp"
-#include "sanitizer/finding_identity.hpp"
-#include "sanitizer/frame_origin.hpp"
-#include "sanitizer/frame_parser.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

@@ -7,10 +7,10 @@
 #include <map>
 
 #include "model/error.hpp"
+#include "options/options.hpp"
 #include "os/paths.hpp"
 #include "plan/fixtures.hpp"
 #include "rerun/fingerprint.hpp"
-#include "sanitizer/options.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "frameworks/gtest_flags.hpp"
+#include "frameworks/gtest.hpp"
+#include "options/options.hpp"
 #include "os/atomic_file.hpp"
 #include "os/self.hpp"
 #include "plan/fixtures.hpp"
-#include "sanitizer/options.hpp"
 #include "text/hash.hpp"
 #include "text/printable.hpp"
 #include "text/shell.hpp"

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "model/error.hpp"
+#include "options/options.hpp"
 #include "os/paths.hpp"
-#include "sanitizer/options.hpp"
 #include "text/regex.hpp"
 #include "text/strings.hpp"
 #include "text/suggestion.hpp"

@@ -6,10 +6,10 @@
 #include <fstream>
 
 #include "config/text_file.hpp"
-#include "host/devices.hpp"
+#include "gpu/devices.hpp"
 #include "host/suppression_setup.hpp"
-#include "host/system_files.hpp"
 #include "model/error.hpp"
+#include "os/kernel.hpp"
 #include "os/paths.hpp"
 #include "suite/kfd_exclude.hpp"
 #include "suite/test_entries.hpp"
@@ -110,8 +110,7 @@ class Planner {
 
  private:
   std::vector<Device> visible_devices() const {
-    std::vector<Device> devices = find_devices(GpuVendor::amd, request_->variables).devices;
-    if (devices.empty()) devices = find_devices(GpuVendor::nvidia, request_->variables).devices;
+    const std::vector<Device> devices = find_any_devices(request_->variables).devices;
     return devices.empty() ? devices : choose_devices(devices, request_->gpus.value_or("all"));
   }
 

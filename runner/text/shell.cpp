@@ -16,14 +16,7 @@ std::string shell_word(std::string_view word) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || contains("_-+=%@:,./", {&letter, 1});
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-  std::string quoted = "'";
-  for (const char letter : word) {
-    if (letter == '\'') {
-      quoted += "'\\''";
-    } else {
-      quoted += letter;
-    }
-  }
+  std::string quoted = "'" + boost::replace_all_copy(std::string(word), "'", "'\\''");
   // Empty quotes change nothing for the shell, and keep a CI system from seeing a command.
   boost::replace_all(quoted, "##[", "##''[");
   boost::replace_all(quoted, "##vso[", "##''vso[");

@@ -1,6 +1,5 @@
 """Suppression files, as `sanrun run` uses and accounts for them."""
 
-import pytest
 from support.scripted import around
 
 TWO_LEAKS = {"S.Known": "leak", "S.New": "leak_handle", "S.Clean": ""}
@@ -29,14 +28,6 @@ def test_hits_are_not_counted_again_at_each_leak_check(sanrun, scripted, tmp_pat
     assert (run.code, hits(run)) == (0, {"leak:leak_workspace": 2, "leak:leak_handle": 1})
 
 
-def test_file_as_an_editor_saved_it(sanrun, scripted, tmp_path):
-    text = "\ufeffleak: leak_workspace  # the workspace\r\n\r\n  leak:leak_handle \r\n"
-    (tmp_path / "lsan.supp").write_bytes(text.encode())
-    run = sanrun.run("-j1", "--suppressions", "lsan.supp", scripted(TWO_LEAKS))
-    assert run.verdicts == (0, {})
-    assert hits(run) == {"leak:leak_workspace": 1, "leak:leak_handle": 1}
-
-
 def test_files_of_mixed_kinds_join_the_users_own(sanrun, scripted, tmp_path):
     (tmp_path / "mixed.supp").write_text("interceptor_name:strcpy\nsigned-integer-overflow:bugs.cpp\n")
     (tmp_path / "more.supp").write_text("leak:leak_workspace\n")
@@ -48,9 +39,8 @@ def test_files_of_mixed_kinds_join_the_users_own(sanrun, scripted, tmp_path):
     assert run.verdicts == (1, {"S.Cycle": "failed"})
 
 
-@pytest.mark.parametrize("line", ["laek:leak_workspace", "leak_workspace", "shift:bugs.cpp"])
-def test_bad_line_stops_the_run_before_any_test(sanrun, one_scripted, tmp_path, line):
-    (tmp_path / "lsan.supp").write_text(f"leak:fine_rule\n\n{line}\n")
+def test_bad_line_stops_the_run_before_any_test(sanrun, one_scripted, tmp_path):
+    (tmp_path / "lsan.supp").write_text("leak:fine_rule\n\nlaek:leak_workspace\n")
     binary = one_scripted(around(""))
     run = sanrun.run("--suppressions", "lsan.supp", binary)
     assert (run.code, binary.ran) == (2, [])

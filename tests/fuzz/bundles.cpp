@@ -2,8 +2,7 @@
 #include <algorithm>
 #include <string>
 
-#include "binary/kpack.hpp"
-#include "binary/offload_bundle.hpp"
+#include "binary/offload.hpp"
 #include "gpu/code_fit.hpp"
 #include "os/files.hpp"
 #include "targets.hpp"

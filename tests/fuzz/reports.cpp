@@ -1,9 +1,8 @@
 // The input is a log: the reports of the sanitizers, of ROCm and of compute-sanitizer, among other output.
 #include <algorithm>
 
-#include "sanitizer/finding_tally.hpp"
-#include "sanitizer/rule_drafts.hpp"
-#include "sanitizer/saved_log.hpp"
+#include "logs/saved_log.hpp"
+#include "suppressions/drafts.hpp"
 #include "targets.hpp"
 
 namespace sanrun::fuzz {

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "model/error.hpp"
-#include "sanitizer/options_policy.hpp"
-#include "sanitizer/suppression_file.hpp"
-#include "sanitizer/suppression_lint.hpp"
+#include "options/policy.hpp"
+#include "suppressions/lint.hpp"
+#include "suppressions/rules.hpp"
 #include "targets.hpp"
 #include "text/strings.hpp"
 

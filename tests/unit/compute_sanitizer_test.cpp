@@ -1,9 +1,8 @@
 // The reports of real runs are read in tests/e2e/test_parse.py. These are the cases that those lack.
-#include "sanitizer/compute_sanitizer.hpp"
-
 #include <gtest/gtest.h>
 
-#include "sanitizer/gpu_reports.hpp"
+#include "faults/gpu_reports.hpp"
+#include "faults/readers.hpp"
 
 namespace sanrun {
 namespace {

@@ -1,4 +1,4 @@
-#include "host/devices.hpp"
+#include "gpu/devices.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -94,8 +94,8 @@ TEST_F(StandInMachine, APinnedProcessSeesExactlyItsDevices) {
         environment[name] += fmt::format("{},", random() % 5);
     }
     const GpuVendor vendor = round % 2 == 0 ? GpuVendor::amd : GpuVendor::nvidia;
-    DeviceSurvey survey = find_devices(vendor, environment);
-    EXPECT_NE(survey.devices.empty(), survey.why_none.empty());
+    FoundDevices survey = find_devices(vendor, environment);
+    EXPECT_NE(survey.devices.empty(), !survey.why_none);
     if (survey.devices.empty()) continue;
     if (survey.devices.size() > 1) survey.devices.erase(survey.devices.begin());
     pin_devices(environment, survey.devices);
@@ -114,7 +114,9 @@ TEST_F(StandInMachine, OverrideForOneNodeBeatsTheGeneralOne) {
   ASSERT_EQ(devices.size(), 2U);
   EXPECT_EQ(devices[0].arch, "gfx1100");
   EXPECT_EQ(devices[1].arch, "gfx90c");
-  EXPECT_TRUE(contains(find_devices(GpuVendor::amd, with({{"HSA_OVERRIDE_GFX_VERSION", "9.0.a"}})).why_none,
+  EXPECT_TRUE(contains(find_devices(GpuVendor::amd, with({{"HSA_OVERRIDE_GFX_VERSION", "9.0.a"}}))
+                           .why_none.value_or(Advice{})
+                           .remedy,
                        "9.0.10"));
 }
 
@@ -149,11 +151,15 @@ TEST(ChooseDevices, TakesIndicesAndUuidsAndNamesTheAllowedOnes) {
   }
 }
 
-TEST_F(StandInMachine, CheapWarningsNameOnlyWhatHarmsTheBinary) {
+TEST_F(StandInMachine, WarningsNameOnlyWhatHarmsTheBinary) {
   TestEnvironment asan{.binary = {.sanitizers = {Tool::asan, Tool::lsan}, .clang_version = 19},
                        .variables = with({}),
                        .checks_leaks = true};
-  const auto warnings = [&] { return join(cheap_warnings(asan), "\n"); };
+  const auto warnings = [&] {
+    std::string all;
+    for (const Advice& warning : machine_warnings(asan)) all += warning.message();
+    return all;
+  };
   put("proc/sys/vm/mmap_rnd_bits", "32\n");
   put("proc/sys/kernel/yama/ptrace_scope", "2\n");
   put("proc/self/status", "TracerPid:\t0\nCapEff:\t0000000000080000\n");
@@ -167,7 +173,7 @@ TEST_F(StandInMachine, CheapWarningsNameOnlyWhatHarmsTheBinary) {
   put("proc/sys/vm/overcommit_memory", "2\n");
   EXPECT_TRUE(contains(warnings(), "ptrace_scope=1"));
   EXPECT_TRUE(contains(warnings(), "overcommit_memory=0"));
-  EXPECT_TRUE(cheap_warnings({.variables = with({})}).empty());
+  EXPECT_TRUE(machine_warnings({.variables = with({})}).empty());
 }
 
 }  // namespace

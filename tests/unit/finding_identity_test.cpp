@@ -1,9 +1,7 @@
-#include "sanitizer/finding_identity.hpp"
-
 #include <gtest/gtest.h>
 
-#include "sanitizer/frame_parser.hpp"
-#include "sanitizer/function_name.hpp"
+#include "findings/frames.hpp"
+#include "findings/identity.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

@@ -1,8 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "frameworks/gtest_flags.hpp"
-#include "frameworks/gtest_listing.hpp"
-#include "frameworks/gtest_stream.hpp"
+#include "frameworks/gtest.hpp"
 #include "text/name_filter.hpp"
 
 namespace sanrun {

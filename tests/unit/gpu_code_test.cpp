@@ -5,8 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "binary/kpack.hpp"
-#include "binary/offload_bundle.hpp"
+#include "binary/offload.hpp"
 #include "os/files.hpp"
 
 namespace sanrun {

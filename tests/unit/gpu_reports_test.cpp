@@ -1,12 +1,11 @@
-#include "sanitizer/gpu_reports.hpp"
+#include "faults/gpu_reports.hpp"
 
 #include <gtest/gtest.h>
 
-#include "sanitizer/device_leak_rules.hpp"
-#include "sanitizer/frame_parser.hpp"
-#include "sanitizer/report_parser.hpp"
-#include "sanitizer/suppression_file.hpp"
-#include "sanitizer/suppression_lint.hpp"
+#include "findings/frames.hpp"
+#include "logs/report_parser.hpp"
+#include "suppressions/lint.hpp"
+#include "suppressions/rules.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "host/test_environment.hpp"
-#include "os/cpus.hpp"
 #include "os/files.hpp"
+#include "os/kernel.hpp"
 #include "os/paths.hpp"
 
 namespace sanrun {

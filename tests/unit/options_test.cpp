@@ -1,13 +1,13 @@
-#include "sanitizer/options.hpp"
+#include "options/options.hpp"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "host/user_options.hpp"
+#include "host/environment_request.hpp"
 #include "model/error.hpp"
+#include "options/policy.hpp"
 #include "os/files.hpp"
-#include "sanitizer/options_policy.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -93,7 +93,7 @@ TEST(OptionsPolicy, TheVariableReadLastDecidesOnLeaks) {
   const SettledOptions clang = settled_for(Tool::asan, variables);
   EXPECT_FALSE(clang.detects_leaks);
   EXPECT_EQ(clang.warnings,
-            std::vector<std::string>{"UBSAN_OPTIONS has detect_leaks=false: leaks are not checked"});
+            std::vector<Advice>{{"UBSAN_OPTIONS has detect_leaks=false: leaks are not checked"}});
   EXPECT_TRUE(settled_for(Tool::asan, variables, true).detects_leaks);
   EXPECT_TRUE(settled_for(Tool::lsan, {{"ASAN_OPTIONS", "detect_leaks=0"}}).detects_leaks);
   EXPECT_FALSE(settled_for(Tool::tsan, {}).detects_leaks);
@@ -106,14 +106,14 @@ TEST(OptionsPolicy, NoDefaultUndoesTheUsersValueInAnEarlierVariable) {
     EXPECT_EQ(settled.options[Tool::ubsan].get(key), std::nullopt);
   }
   EXPECT_EQ(settled.options[Tool::asan].get("exitcode"), "9");
-  EXPECT_EQ(settled.warnings, std::vector<std::string>{});
+  EXPECT_EQ(settled.warnings, std::vector<Advice>{});
 }
 
 TEST(OptionsPolicy, OnlyTheBinarysOwnToolsAreWarnedAbout) {
   const Environment variables = {{"ASAN_OPTIONS", "poison_heap=0"}, {"TSAN_OPTIONS", "report_bugs=0"}};
   SettledOptions settled = settled_for(Tool::asan, variables);
   EXPECT_EQ(settled.warnings,
-            std::vector<std::string>{"ASAN_OPTIONS has poison_heap=0: heap errors are missed"});
+            std::vector<Advice>{{"ASAN_OPTIONS has poison_heap=0: heap errors are missed"}});
   EXPECT_EQ(settled.options[Tool::tsan].get("report_bugs"), "1");
 }
 

@@ -1,12 +1,12 @@
-#include "sanitizer/report_parser.hpp"
+#include "logs/report_parser.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <random>
 
+#include "logs/saved_log.hpp"
 #include "report/finding_text.hpp"
-#include "sanitizer/finding_tally.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

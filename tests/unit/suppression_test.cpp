@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "model/error.hpp"
-#include "sanitizer/suppression_file.hpp"
-#include "sanitizer/suppression_lint.hpp"
+#include "suppressions/lint.hpp"
+#include "suppressions/rules.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

@@ -1,0 +1,19 @@
+// Finds suppression rules that hide far more than their author meant, or nothing at all.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/suppression.hpp"
+
+namespace sanrun {
+
+std::string warning_about_rule(const SuppressionRule& rule, std::string_view text);
+
+// Each returns a warning that names the rule, its file and its line.
+std::optional<std::string> lint_rule(const SuppressionRule& rule);
+// Rules match a frame's module too, so a word in a binary's path covers all of its code.
+std::optional<std::string> lint_rule_for_binary(const SuppressionRule& rule, std::string_view binary_path);
+
+}  // namespace sanrun
