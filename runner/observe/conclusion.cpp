@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "os/descendants.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
