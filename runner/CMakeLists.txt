@@ -36,7 +36,9 @@ sanrun_module(plan USES model text LIBRARIES Boost::headers)
 
 sanrun_module(ctest USES model text os binary plan LIBRARIES nlohmann_json::nlohmann_json)
 
-sanrun_module(suite USES model text gpu os config sanitizer host ctest
+sanrun_module(settings USES model text os config sanitizer host report)
+
+sanrun_module(suite USES model text gpu os config sanitizer host ctest settings
               LIBRARIES tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
 
 sanrun_module(blame USES model)
@@ -48,11 +50,14 @@ sanrun_module(engine USES model text os binary sanitizer host frameworks plan bl
 
 sanrun_module(doctor USES model text gpu os sanitizer host engine)
 
-sanrun_module(rerun USES model text os binary sanitizer host journal gate report frameworks plan engine)
+sanrun_module(rerun USES model text os binary sanitizer journal gate report frameworks plan settings engine)
 
-sanrun_module(cli USES model text os config sanitizer host journal gate results report frameworks plan ctest suite blame engine doctor rerun
+sanrun_module(app USES model text os config sanitizer host journal gate results report frameworks plan ctest settings suite blame engine doctor rerun
+              LIBRARIES spdlog::spdlog)
+target_compile_definitions(sanrun_app PUBLIC SANRUN_VERSION="${PROJECT_VERSION}")
+
+sanrun_module(cli USES model text os report settings app
               LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
-target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}")
 
 add_executable(sanrun main.cpp)
 target_link_libraries(sanrun PRIVATE sanrun_cli)

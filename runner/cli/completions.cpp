@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "cli/interface.hpp"
+#include "cli/commands.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
 
@@ -19,15 +19,15 @@ struct Offer {
 };
 
 // A placeholder says what to offer: its parts in lower case are words to be typed as they are.
-Offer offer_for(const ParameterHelp& parameter) {
+Offer offer_for(const Setting& row) {
   Offer offer;
-  for (const std::string_view choice : split(parameter.placeholder, '|')) {
+  for (const std::string_view choice : split(row.type.placeholder, '|')) {
     for (const std::string_view part : split(choice, ',')) {
       if (part == lower_case(part)) {
         offer.words.emplace_back(part);
       } else if (part == "DIR") {
         offer.paths = std::max(offer.paths, OfferedPaths::folders);
-      } else if (part == "FILE" || part == "BINARY" || part == "COMMAND" || parameter.names.empty()) {
+      } else if (part == "FILE" || part == "BINARY" || part == "COMMAND") {
         offer.paths = OfferedPaths::all;
       }
     }
@@ -35,9 +35,9 @@ Offer offer_for(const ParameterHelp& parameter) {
   return offer;
 }
 
-OfferedPaths operand_paths(const CommandHelp& command) {
+OfferedPaths operand_paths(const Subcommand& command) {
   OfferedPaths paths = OfferedPaths::none;
-  for (const ParameterHelp& operand : command.operands) paths = std::max(paths, offer_for(operand).paths);
+  for (const Setting* operand : command.operands()) paths = std::max(paths, offer_for(*operand).paths);
   return paths;
 }
 
@@ -50,10 +50,9 @@ std::string with_backslashes(std::string_view text, std::string_view special) {
   return escaped;
 }
 
-std::vector<std::string> flag_names(const CommandHelp& command) {
+std::vector<std::string> flag_names(const Subcommand& command) {
   std::vector<std::string> names;
-  for (const ParameterHelp& flag : command.flags)
-    names.insert(names.end(), flag.names.begin(), flag.names.end());
+  for (const Setting* flag : command.flags()) std::ranges::copy(flag->spellings(), std::back_inserter(names));
   return names;
 }
 
@@ -64,12 +63,12 @@ std::string bash_case(std::string_view pattern, const Offer& offer) {
   return fmt::format("    {}) {} ;;\n", pattern, action);
 }
 
-std::string bash_cases(const CommandHelp& command) {
+std::string bash_cases(const Subcommand& command) {
   std::string cases;
-  for (const ParameterHelp& flag : command.flags) {
-    if (flag.placeholder.empty()) continue;
-    for (const std::string& name : flag.names)
-      cases += bash_case(fmt::format("{}:{}:*", command.name, name), offer_for(flag));
+  for (const Setting* flag : command.flags()) {
+    if (flag->type.placeholder.empty()) continue;
+    for (const std::string& name : flag->spellings())
+      cases += bash_case(fmt::format("{}:{}:*", command.name, name), offer_for(*flag));
   }
   return cases + bash_case(command.name + ":*:-", {.words = flag_names(command)}) +
          bash_case(command.name + ":*", {.paths = operand_paths(command)});
@@ -81,16 +80,16 @@ std::string zsh_action(const Offer& offer) {
   return offer.words.empty() ? " " : "(" + join(offer.words, " ") + ")";
 }
 
-std::string zsh_flags(const CommandHelp& command) {
+std::string zsh_flags(const Subcommand& command) {
   std::string text;
-  for (const ParameterHelp& flag : command.flags) {
-    for (const std::string& name : flag.names) {
-      const bool takes_value = !flag.placeholder.empty();
-      std::string spec = (flag.repeats ? "*" : "") + name;
+  for (const Setting* flag : command.flags()) {
+    for (const std::string& name : flag->spellings()) {
+      const bool takes_value = !flag->type.placeholder.empty();
+      std::string spec = (flag->repeats ? "*" : "") + name;
       if (takes_value) spec += name.starts_with("--") ? "=" : "+";
-      spec += "[" + with_backslashes(flag.help, R"(\[]:)") + "]";
+      spec += "[" + with_backslashes(flag->help_for(command.id), R"(\[]:)") + "]";
       if (takes_value)
-        spec += ":" + with_backslashes(flag.placeholder, ":") + ":" + zsh_action(offer_for(flag));
+        spec += ":" + with_backslashes(flag->type.placeholder, ":") + ":" + zsh_action(offer_for(*flag));
       text += " \\\n      " + shell_word(spec);
     }
   }
@@ -106,28 +105,28 @@ std::string fish_offer(const Offer& offer) {
   return " -f -a " + fish_word(join(words, " "));
 }
 
-std::string fish_flags(std::string_view start, const CommandHelp& command) {
+std::string fish_flags(std::string_view start, const Subcommand& command) {
   std::string text;
-  for (const ParameterHelp& flag : command.flags) {
+  for (const Setting* flag : command.flags()) {
     text += start;
-    for (const std::string& name : flag.names)
+    for (const std::string& name : flag->spellings())
       text += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);
-    if (!flag.placeholder.empty()) text += " -r" + fish_offer(offer_for(flag));
-    text += " -d " + fish_word(flag.help) + "\n";
+    if (!flag->type.placeholder.empty()) text += " -r" + fish_offer(offer_for(*flag));
+    text += " -d " + fish_word(flag->help_for(command.id)) + "\n";
   }
   return text;
 }
 
 }  // namespace
 
-std::string bash_completion(const Interface& interface) {
+std::string bash_completion() {
   Offer first_words;
   std::string cases;
-  for (const CommandHelp& command : interface.commands) {
+  for (const Subcommand& command : all_commands()) {
     first_words.words.push_back(command.name);
     cases += bash_cases(command);
   }
-  cases = bash_case(":*:-", {.words = flag_names(interface.program)}) + bash_case(":*", first_words) + cases;
+  cases = bash_case(":*:-", {.words = flag_names(program())}) + bash_case(":*", first_words) + cases;
   return R"bash(# shellcheck shell=bash
 _sanrun() {
   local typed=$2 previous=$3 command='' words='' paths='' word
@@ -147,10 +146,10 @@ complete -F _sanrun sanrun
 )bash";
 }
 
-std::string zsh_completion(const Interface& interface) {
+std::string zsh_completion() {
   std::string commands;
   std::string cases;
-  for (const CommandHelp& command : interface.commands) {
+  for (const Subcommand& command : all_commands()) {
     commands += "  " + shell_word(command.name + ":" + command.description) + "\n";
     const std::string operands = "*:operand:" + zsh_action({.paths = operand_paths(command)});
     cases += fmt::format("  {})\n    _arguments{} \\\n      {} ;;\n", command.name, zsh_flags(command),
@@ -173,14 +172,14 @@ shift words
 case $words[1] in
 {}esac
 )zsh",
-                     commands, zsh_flags(interface.program), cases);
+                     commands, zsh_flags(program()), cases);
 }
 
-std::string fish_completion(const Interface& interface) {
+std::string fish_completion() {
   const std::string first = "complete -c sanrun -n __fish_use_subcommand";
   std::string text = "complete -c sanrun -n 'contains -- -- (commandline -opc)' -F\n";
-  text += fish_flags(first, interface.program);
-  for (const CommandHelp& command : interface.commands) {
+  text += fish_flags(first, program());
+  for (const Subcommand& command : all_commands()) {
     const std::string start =
         fmt::format("complete -c sanrun -n '__fish_seen_subcommand_from {}'", command.name);
     text += fmt::format("{} -f -a {} -d {}\n", first, command.name, fish_word(command.description));

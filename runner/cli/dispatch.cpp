@@ -5,78 +5,47 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <csignal>
 #include <cstdio>
 #include <iostream>
 #include <map>
 
+#include "app/messages.hpp"
 #include "cli/commands.hpp"
-#include "cli/interface.hpp"
-#include "cli/messages.hpp"
 #include "model/error.hpp"
 #include "os/errands.hpp"
-#include "os/outlet.hpp"
+#include "os/own_process.hpp"
+#include "os/self.hpp"
 #include "os/system_error.hpp"
 #include "text/strings.hpp"
 #include "text/suggestion.hpp"
 
 namespace sanrun {
-
-void Flags::toggle(const std::string& names, bool& target, const std::string& help) {
-  app_->add_flag(names, target, help);
-}
-
-void Flags::value(const std::string& names, const std::string& placeholder,
-                  std::optional<std::string>& target, const std::string& help) {
-  app_->add_option_function<std::string>(
-          names, [&target](const std::string& text) { target = text; }, help)
-      ->type_name(placeholder)
-      ->take_last();
-}
-
-void Flags::repeated(const std::string& names, const std::string& placeholder,
-                     std::vector<std::string>& target, const std::string& help) {
-  app_->add_option(names, target, help)->type_name(placeholder)->allow_extra_args(false);
-}
-
-void Flags::operand(const std::string& placeholder, std::string& target, const std::string& help) {
-  app_->add_option(placeholder, target, help)->type_name("")->required();
-}
-
-void Flags::operands(const std::string& placeholder, std::vector<std::string>& target,
-                     const std::string& help) {
-  app_->add_option(placeholder, target, help)->type_name("");
-}
-
 namespace {
 
-std::vector<std::string> dashed_names(const CLI::Option& option) {
-  std::vector<std::string> names;
-  for (const std::string& name : option.get_snames()) names.push_back("-" + name);
-  for (const std::string& name : option.get_lnames()) names.push_back("--" + name);
-  return names;
+constexpr EnumNames<HelpGroup, 8> help_titles{
+    {"Options", "Suites and binaries", "CTest", "Shards", "Verdicts", "Environment", "GPUs", "Processes"}};
+
+CLI::Option* declare_flag(CLI::App& app, const Setting& row, const std::string& help, Settings& settings) {
+  const std::string names(row.names);
+  if (row.type.kind == ValueType::Kind::toggle)
+    return app.add_flag_callback(names, [&] { settings.add(row, "on"); }, help);
+  const auto add = [&](const std::string& text) { settings.add(row, text); };
+  const auto add_each = [add](const std::vector<std::string>& texts) { std::ranges::for_each(texts, add); };
+  CLI::Option* const option = row.repeats
+                                  ? app.add_option_function<std::vector<std::string>>(names, add_each, help)
+                                  : app.add_option_function<std::string>(names, add, help);
+  if (row.is_operand()) return option->type_name("")->required(!row.repeats);
+  option->type_name(std::string(row.type.placeholder));
+  return row.repeats ? option->allow_extra_args(false) : option->take_last();
 }
 
-CommandHelp help_of(const CLI::App& app, const std::vector<Example>& examples = {}) {
-  CommandHelp command{.name = app.get_name(), .description = app.get_description(), .examples = examples};
-  for (const CLI::Option* option : app.get_options()) {
-    const bool is_operand = option->get_positional();
-    const std::string value = option->get_items_expected_max() == 0 ? "" : option->get_type_name();
-    (is_operand ? command.operands : command.flags)
-        .push_back({.names = dashed_names(*option),
-                    .placeholder = is_operand ? option->get_name() : value,
-                    .help = option->get_description(),
-                    .repeats = option->get_expected_max() > 1,
-                    .is_required = option->get_required()});
+void declare_flags(CLI::App& app, const Subcommand& entry, Settings& settings) {
+  for (const Setting* row : entry.operands()) declare_flag(app, *row, row->help_for(entry.id), settings);
+  for (const Setting* row : entry.flags()) {
+    if (row == &setting::help) continue;  // CLI11 has its own
+    declare_flag(app, *row, row->help_for(entry.id), settings)
+        ->group(std::string(help_titles.name_of(row->group)));
   }
-  return command;
-}
-
-Interface interface_of(const CLI::App& app, const std::vector<NamedCommand>& commands) {
-  Interface interface{.version = SANRUN_VERSION, .program = help_of(app)};
-  for (const NamedCommand& entry : commands)
-    interface.commands.push_back(help_of(*app.get_subcommand(entry.name), entry.examples));
-  return interface;
 }
 
 std::string examples_footer(const std::vector<Example>& examples) {
@@ -87,7 +56,7 @@ std::string examples_footer(const std::vector<Example>& examples) {
 }
 
 std::string explain_parse_error(const CLI::ParseError& error, const CLI::App& app,
-                                const std::vector<NamedCommand>& commands) {
+                                const std::vector<Subcommand>& commands) {
   const std::vector<CLI::App*> chosen = app.get_subcommands();
   const CLI::App& scope = chosen.empty() || app.remaining_size() > 0 ? app : *chosen.front();
   const std::string help =
@@ -101,7 +70,7 @@ std::string explain_parse_error(const CLI::ParseError& error, const CLI::App& ap
         for (const std::string& name : option->get_lnames()) valid.push_back("--" + name);
       }
     } else {
-      for (const NamedCommand& entry : commands) valid.push_back(entry.name);
+      for (const Subcommand& entry : commands) valid.push_back(entry.name);
     }
     return fmt::format(
         "{} ({})", unknown_name(is_flag ? "flag" : "command", word.substr(0, word.find('=')), valid), help);
@@ -110,21 +79,20 @@ std::string explain_parse_error(const CLI::ParseError& error, const CLI::App& ap
 }
 
 int parse_and_execute(const std::vector<std::string>& words) {
-  CLI::App app("Runs sanitized tests in isolated batches, and pins each report on its test.", "sanrun");
-  app.set_version_flag("--version", "sanrun " SANRUN_VERSION);
+  CLI::App app(program().description, program().name);
+  app.set_version_flag(setting::version.flag(), "sanrun " SANRUN_VERSION);
   app.require_subcommand(0, 1);
-  const std::vector<NamedCommand> commands = all_commands();
-  bool verbose = false;
-  for (const NamedCommand& entry : commands) {
-    Flags flags(*app.add_subcommand(entry.name, entry.description)->footer(examples_footer(entry.examples)));
-    entry.command->declare(flags);
-    flags.toggle("-v,--verbose", verbose, "Log what sanrun does to stderr");
-  }
+  const std::vector<Subcommand> commands = all_commands();
+  Settings settings;
+  settings.inherited = inherited_environment();
+  for (const Subcommand& entry : commands)
+    declare_flags(*app.add_subcommand(entry.name, entry.description)->footer(examples_footer(entry.examples)),
+                  entry, settings);
 
   app.footer("sanrun COMMAND --help shows a command's flags and examples.");
 
   // The build runs this command. An empty group hides it from the help.
-  const std::map<std::string, std::string (*)(const Interface&)> generators{
+  const std::map<std::string, std::string (*)()> generators{
       {"man", man_page}, {"bash", bash_completion}, {"zsh", zsh_completion}, {"fish", fish_completion}};
   std::string generated;
   CLI::App& generate =
@@ -140,14 +108,17 @@ int parse_and_execute(const std::vector<std::string>& words) {
     throw UsageError(explain_parse_error(error, app, commands));
   }
   if (generate.parsed()) {
-    fmt::print("{}", generators.at(generated)(interface_of(app, commands)));
+    fmt::print("{}", generators.at(generated)());
     return exit_code::passed;
   }
-  if (verbose) spdlog::set_level(spdlog::level::debug);
+  if (settings.is_on(setting::verbose)) spdlog::set_level(spdlog::level::debug);
 
-  const std::vector<std::string> trailing(separator == words.end() ? separator : separator + 1, words.end());
-  for (const NamedCommand& entry : commands) {
-    if (app.got_subcommand(entry.name)) return entry.command->execute(trailing);
+  if (separator != words.end()) settings.arguments.assign(separator + 1, words.end());
+  for (const Subcommand& entry : commands) {
+    if (!app.got_subcommand(entry.name)) continue;
+    if (!settings.arguments.empty() && !entry.refusal_of_arguments.empty())
+      throw UsageError(entry.refusal_of_arguments);
+    return entry.execute(settings);
   }
   throw UsageError("no command given; see sanrun --help");
 }
@@ -177,8 +148,7 @@ int execute_and_explain(const std::vector<std::string>& words) {
 }  // namespace
 
 int dispatch(const std::vector<std::string>& words) {
-  reserve_standard_streams();
-  fail_writes_instead_of(SIGXFSZ);
+  prepare_own_process();
   start_messages();
   const int code = execute_and_explain(words);
   finish_messages(code);

@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
+#include <map>
 #include <string_view>
 
-#include "cli/interface.hpp"
+#include "cli/commands.hpp"
 #include "model/error.hpp"
 #include "text/strings.hpp"
 
@@ -11,31 +12,11 @@ namespace {
 
 // Left as they are, groff would typeset these so that a command could not be pasted.
 std::string roff(std::string_view text) {
+  static const std::map<char, std::string_view> escapes{{'\\', R"(\e)"},  {'-', R"(\-)"},   {'\'', R"(\(aq)"},
+                                                        {'`', R"(\(ga)"}, {'^', R"(\(ha)"}, {'~', R"(\(ti)"}};
   std::string escaped = text.starts_with('.') ? R"(\&)" : "";
-  for (const char letter : text) {
-    switch (letter) {
-      case '\\':
-        escaped += R"(\e)";
-        break;
-      case '-':
-        escaped += R"(\-)";
-        break;
-      case '\'':
-        escaped += R"(\(aq)";
-        break;
-      case '`':
-        escaped += R"(\(ga)";
-        break;
-      case '^':
-        escaped += R"(\(ha)";
-        break;
-      case '~':
-        escaped += R"(\(ti)";
-        break;
-      default:
-        escaped += letter;
-    }
-  }
+  for (const char letter : text)
+    escaped += escapes.contains(letter) ? escapes.at(letter) : std::string_view(&letter, 1);
   return escaped;
 }
 
@@ -46,30 +27,32 @@ std::string roff_item(std::string_view term, std::string_view text) {
   return fmt::format(".TP\n{}\n{}\n", term, roff(text));
 }
 
-std::string roff_parameters(const std::vector<ParameterHelp>& parameters) {
+std::string roff_parameters(const Subcommand& command) {
   std::string text;
-  for (const ParameterHelp& parameter : parameters) {
-    std::vector<std::string> words;
-    if (!parameter.names.empty()) words.push_back(roff_bold(join(parameter.names, ", ")));
-    if (!parameter.placeholder.empty()) words.push_back(roff_italic(parameter.placeholder));
-    if (parameter.repeats) words.emplace_back("...");
-    text += roff_item(join(words, " "), parameter.help);
+  const auto add = [&](const std::string& term, const Setting& row) {
+    text += roff_item(row.repeats ? term + " ..." : term, row.help_for(command.id));
+  };
+  for (const Setting* row : command.operands()) add(roff_italic(row->names), *row);
+  for (const Setting* row : command.flags()) {
+    const std::string_view placeholder = row->type.placeholder;
+    add(roff_bold(join(row->spellings(), ", ")) + (placeholder.empty() ? "" : " " + roff_italic(placeholder)),
+        *row);
   }
   return text;
 }
 
-std::string roff_synopsis(const CommandHelp& command) {
+std::string roff_synopsis(const Subcommand& command) {
   std::string text = roff_bold("sanrun " + command.name) + " [" + roff_italic("OPTIONS") + "]";
-  for (const ParameterHelp& operand : command.operands) {
-    const std::string word = roff_italic(operand.placeholder) + (operand.repeats ? "..." : "");
-    text += operand.is_required ? " " + word : " [" + word + "]";
+  for (const Setting* operand : command.operands()) {
+    const std::string word = roff_italic(operand->names) + (operand->repeats ? "..." : "");
+    text += operand->repeats ? " [" + word + "]" : " " + word;
   }
   return text + "\n";
 }
 
-std::string roff_command(const CommandHelp& command) {
+std::string roff_command(const Subcommand& command) {
   std::string text = fmt::format(".SS \"sanrun {}\"\n{}.\n", roff(command.name), roff(command.description));
-  text += roff_parameters(command.operands) + roff_parameters(command.flags);
+  text += roff_parameters(command);
   for (const Example& example : command.examples) {
     text += fmt::format(".PP\n{}:\n.IP\n.EX\n{}\n.EE\n", roff(example.purpose), roff(example.command_line));
   }
@@ -88,15 +71,15 @@ std::string roff_exit_codes() {
 
 }  // namespace
 
-std::string man_page(const Interface& interface) {
+std::string man_page() {
   std::string page =
-      fmt::format(".TH SANRUN 1 \"\" \"sanrun {}\" \"User Commands\"\n.nh\n.ad l\n", interface.version);
+      fmt::format(".TH SANRUN 1 \"\" \"sanrun {}\" \"User Commands\"\n.nh\n.ad l\n", SANRUN_VERSION);
   page += ".SH NAME\nsanrun \\- run tests that were built with sanitizers\n.SH SYNOPSIS\n.nf\n";
-  for (const CommandHelp& command : interface.commands) page += roff_synopsis(command);
-  page += ".fi\n.SH DESCRIPTION\n" + roff(interface.program.description) + "\n";
-  page += ".SH OPTIONS\n" + roff_parameters(interface.program.flags);
+  for (const Subcommand& command : all_commands()) page += roff_synopsis(command);
+  page += ".fi\n.SH DESCRIPTION\n" + roff(program().description) + "\n";
+  page += ".SH OPTIONS\n" + roff_parameters(program());
   page += ".SH COMMANDS\n";
-  for (const CommandHelp& command : interface.commands) page += roff_command(command);
+  for (const Subcommand& command : all_commands()) page += roff_command(command);
   page += ".SH \"EXIT STATUS\"\n" + roff_exit_codes();
   return page + ".SH \"SEE ALSO\"\nThe manual, in " + roff_italic("share/doc/sanrun") +
          " under the installation's prefix.\n";

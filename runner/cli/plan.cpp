@@ -1,136 +1,107 @@
-// sanrun plan: shows how the selected tests split into shards.
+// What sanrun plan prints: a split into shards, for people and for the engines that run them.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <iostream>
-#include <memory>
+#include <nlohmann/json.hpp>
 
-#include "cli/plan_formats.hpp"
-#include "cli/run_flags.hpp"
-#include "model/error.hpp"
+#include "app/commands.hpp"
+#include "cli/commands.hpp"
 #include "os/paths.hpp"
 #include "os/self.hpp"
 #include "report/wording.hpp"
+#include "text/shell.hpp"
+#include "text/strings.hpp"
 
 namespace sanrun {
 namespace {
 
-constexpr std::uint32_t most_planned_shards = 1000;  // Slurm's default limit for an array
-constexpr std::uint32_t most_github_jobs = 256;
-
-double longest_of(const ShownPlan& plan) {
-  double longest = 0;
-  for (const ShardLoad& load : plan.split.loads) longest = std::max(longest, load.seconds_with(plan.jobs));
-  return longest;
+nlohmann::ordered_json shard_record(std::size_t index, std::size_t count) {
+  return {{"shard", fmt::format("{}/{}", index + 1, count)}, {"index", index + 1}, {"count", count}};
 }
 
-// The words of this command after its name, less these flags and their values.
-std::vector<std::string> own_words_without(const std::vector<std::string>& flags) {
-  const std::vector<std::string> given = own_arguments();
-  std::vector<std::string> words;
-  auto word = std::ranges::find(given, "plan") + 1;
-  for (; word < given.end() && *word != "--"; ++word) {
-    if (std::ranges::count(flags, word->substr(0, word->find('='))) == 0) {
-      words.push_back(*word);
-    } else if (word->find('=') == std::string::npos) {
-      ++word;
-    }
+std::string plan_as_text(const PlannedShards& plan) {
+  const std::vector<ShardLoad>& loads = plan.split.loads;
+  std::string text;
+  for (std::size_t index = 0; index < loads.size(); ++index) {
+    text += fmt::format("shard {}/{}: {}", index + 1, loads.size(), count_of(loads[index].tests, "test"));
+    text += plan.has_timings ? fmt::format(", {}\n", format_duration(loads[index].seconds_with(plan.jobs)))
+                             : "\n";
   }
-  words.insert(words.end(), std::min(word, given.end()), given.end());
-  return words;
+  text += fmt::format("{} in {}", count_of(plan.split.tests, "test"), count_of(loads.size(), "shard"));
+  if (!plan.has_timings) return text + ", split by name; --timings balances them by time\n";
+  return text + fmt::format(", balanced by time, with {} each; {} had no timing\n",
+                            count_of(plan.jobs, "job"), count_of(plan.split.estimated_tests, "test"));
 }
 
-class PlanCommand : public Command {
- public:
-  void declare(Flags& flags) override {
-    flags.value("--shards", "N", shards_, "The number of shards");
-    flags.value("--target-time", "TIME", target_time_,
-                "Take the fewest shards that end within TIME, by --timings");
-    flags.value("--format", "text|json|github|slurm", format_,
-                "A table, JSON, a job matrix, or a script that submits jobs with run's flags");
-    flags_.declare(flags);
+std::string plan_as_json(const PlannedShards& plan) {
+  const std::vector<ShardLoad>& loads = plan.split.loads;
+  nlohmann::ordered_json json{{"format", 1},
+                              {"tests", plan.split.tests},
+                              {"estimated_tests", plan.split.estimated_tests},
+                              {"jobs", plan.jobs}};
+  for (std::size_t index = 0; index < loads.size(); ++index) {
+    nlohmann::ordered_json record = shard_record(index, loads.size());
+    record["tests"] = loads[index].tests;
+    record["seconds"] = plan.has_timings ? nlohmann::ordered_json(loads[index].seconds_with(plan.jobs))
+                                         : nlohmann::ordered_json();
+    json["shards"].push_back(std::move(record));
   }
+  return json.dump(2) + "\n";
+}
 
-  int execute(const std::vector<std::string>& trailing) override {
-    const std::string_view format =
-        parse_choice(format_.value_or("text"), "--format", {"text", "json", "github", "slurm"});
-    if (shards_.has_value() == target_time_.has_value())
-      throw UsageError("give either --shards N or --target-time TIME");
-    if (target_time_ && flags_.survey.timings.empty())
-      throw UsageError("--target-time needs --timings FILE, from an earlier run");
-    if (flags_.survey.shard)
-      throw UsageError("plan shows all shards; leave out --shard, and give their number with --shards");
-    const std::uint32_t most =
-        format == "github" ? most_github_jobs : static_cast<std::uint32_t>(most_shards);
-    const auto count = static_cast<std::uint32_t>(parse_count(shards_.value_or("1"), "--shards", 1, most));
-    const double target = parse_seconds(target_time_.value_or("1"), "--target-time");
+std::string plan_as_github_matrix(const PlannedShards& plan) {
+  nlohmann::ordered_json matrix;
+  const std::size_t count = plan.split.loads.size();
+  for (std::size_t index = 0; index < count; ++index) matrix["include"].push_back(shard_record(index, count));
+  return matrix.dump() + "\n";
+}
 
-    flags_.survey.shard = "1/1";
-    const Plan sources = flags_.survey.plan(trailing);
-    // One job still has to say that the suite is skipped.
-    if (!sources.skip_reason.empty()) return print({.split = {.loads = {ShardLoad()}}}, format);
-    flags_.survey.adopt(sources);
-    Survey survey(flags_.survey, sources, trailing);
-    survey.list_only();
-    return print(target_time_ ? fewest_shards(survey, target, std::min(most, most_planned_shards))
-                              : plan_for(survey, count),
-                 format);
-  }
+std::string plan_as_slurm_script(const PlannedShards& plan, Settings typed) {
+  const std::string folder = shell_word(absolute_path("").string());
+  const std::string sanrun = shell_word((installation_root() / "bin/sanrun").string());
+  const std::string out = absolute_path(typed.given(setting::out).value_or("sanrun-slurm"));
+  typed.replace(setting::out, "");
+  std::vector<std::string> merge_words;
+  if (const auto baseline = typed.given(setting::baseline)) merge_words = {"--baseline", *baseline};
+  return fmt::format(
+      R"(#!/bin/sh
+# Submits {count} shards as an array, and a job that merges them whatever became of them.
+# The script's arguments go to the array's sbatch, and $MERGE_SBATCH_FLAGS to the merge's.
+# shellcheck disable=SC2016
+set -eu
+cd {folder}
+mkdir -p {out}
+cd {out}
 
- private:
-  int print(const ShownPlan& plan, std::string_view format) const {
-    std::cout << text_of(plan, format);
-    return exit_code::passed;
-  }
+shard() {{ printf '%s\n' '#!/bin/sh' 'out=$PWD/$SLURM_ARRAY_JOB_ID/shard-$SLURM_ARRAY_TASK_ID' {run}; }}
+merge() {{ printf '%s\n' '#!/bin/sh' "out=\$PWD/$1" {merge}; }}
 
-  // This machine's CPUs say nothing about the shards' machines, so only -j counts.
-  ShownPlan plan_for(const Survey& survey, std::uint32_t count) const {
-    return {survey.split_into(count), !flags_.survey.timings.empty(),
-            flags_.survey.jobs ? parse_count(*flags_.survey.jobs, "-j", 1, SIZE_MAX) : 1};
-  }
-
-  ShownPlan fewest_shards(const Survey& survey, double target, std::uint32_t most) const {
-    std::uint32_t too_few = 0;
-    std::uint32_t enough = 1;
-    ShownPlan plan = plan_for(survey, enough);
-    for (; longest_of(plan) > target; plan = plan_for(survey, enough)) {
-      if (enough == most) {
-        throw UsageError(fmt::format("--target-time {} cannot be met: even of {} shards one takes {}",
-                                     target_time_.value_or(""), most, format_duration(longest_of(plan))));
-      }
-      too_few = std::exchange(enough, std::min(2 * enough, most));
-    }
-    while (enough - too_few > 1) {
-      const std::uint32_t count = too_few + ((enough - too_few) / 2);
-      ShownPlan tried = plan_for(survey, count);
-      (longest_of(tried) > target ? too_few : enough) = count;
-      if (enough == count) plan = std::move(tried);
-    }
-    return plan;
-  }
-
-  std::string text_of(const ShownPlan& plan, std::string_view format) const {
-    if (format == "json") return plan_as_json(plan);
-    if (format == "github") return plan_as_github_matrix(plan);
-    if (format == "text") return plan_as_text(plan);
-    return plan_as_slurm_script(
-        plan, {.sanrun = installation_root() / "bin/sanrun",
-               .run_words = own_words_without({"--shards", "--target-time", "--format", "--out"}),
-               .merge_words = flags_.baseline.folder
-                                  ? std::vector<std::string>{"--baseline", *flags_.baseline.folder}
-                                  : std::vector<std::string>(),
-               .working_directory = absolute_path(""),
-               .out = absolute_path(flags_.out.value_or("sanrun-slurm"))});
-  }
-
-  RunFlags flags_;
-  std::optional<std::string> shards_;
-  std::optional<std::string> target_time_;
-  std::optional<std::string> format_;
-};
+array=$(shard | sbatch --parsable --job-name=sanrun --array=1-{count} --output=shard-%A-%a.log "$@")
+array=${{array%%;*}}
+echo "array $array; the merged result will be in $PWD/$array/merged"
+# shellcheck disable=SC2086
+merge "$array" | sbatch --job-name=sanrun-merge --dependency="afterany:$array" --output="merge-$array.log" ${{MERGE_SBATCH_FLAGS:-}}
+)",
+      fmt::arg("count", plan.split.loads.size()), fmt::arg("folder", folder),
+      fmt::arg("out", shell_word(out)),
+      fmt::arg("run", shell_word(fmt::format(R"(cd {} && exec {} run --shard auto/{} --out "$out" {})",
+                                             folder, sanrun, plan.split.loads.size(),
+                                             shell_command(typed.typed_words(command::run))))),
+      fmt::arg("merge",
+               shell_word(fmt::format(R"(cd {} && exec {} merge --out "$out/merged" {} "$out"/shard-*)",
+                                      folder, sanrun, shell_command(merge_words)))));
+}
 
 }  // namespace
 
-std::unique_ptr<Command> make_plan_command() { return std::make_unique<PlanCommand>(); }
+int print_plan(const Settings& settings) {
+  const PlannedShards plan = plan_shards_of_tests(settings);
+  const std::string_view format = settings.choice(setting::plan_format);
+  if (format == "text") std::cout << plan_as_text(plan);
+  if (format == "json") std::cout << plan_as_json(plan);
+  if (format == "github") std::cout << plan_as_github_matrix(plan);
+  if (format == "slurm") std::cout << plan_as_slurm_script(plan, settings);
+  return exit_code::passed;
+}
 
 }  // namespace sanrun

@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cerrno>
 #include <fstream>
 #include <map>
-#include <system_error>
 
 #include "model/error.hpp"
+#include "os/own_process.hpp"
 #include "os/paths.hpp"
 #include "text/strings.hpp"
 
@@ -38,7 +37,7 @@ std::string read_checked(const std::filesystem::path& path, std::string_view ori
     require_room_for(text.size() + bytes.size());
     text += bytes;
   }
-  if (!file.eof()) refuse("cannot be read: " + std::generic_category().message(errno));
+  if (!file.eof()) refuse("cannot be read: " + last_error_text());
   if (contains(trim(text), "\r") && !contains(text, "\n"))
     refuse("ends its lines with CR alone; save it with LF or CRLF");
   return text;

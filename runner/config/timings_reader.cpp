@@ -31,17 +31,17 @@ class TimingsReader : public nlohmann::json_sax<nlohmann::json> {
     if (!has_format_ || !has_binaries_) throw std::runtime_error("it lacks 'format' or 'binaries'");
   }
 
-  bool null() override { return take(std::nullopt); }
-  bool boolean(bool /*value*/) override { return take(std::nullopt); }
-  bool string(string_t& /*value*/) override { return take(std::nullopt); }
-  bool binary(binary_t& /*value*/) override { return take(std::nullopt); }
-  bool number_integer(number_integer_t value) override { return take(static_cast<double>(value)); }
-  bool number_unsigned(number_unsigned_t value) override { return take(static_cast<double>(value)); }
-  bool number_float(number_float_t value, const string_t& /*text*/) override { return take(value); }
-  bool start_array(std::size_t /*size*/) override { return take(std::nullopt) && descend(); }
+  bool null() override { return read_value(std::nullopt); }
+  bool boolean(bool /*value*/) override { return read_value(std::nullopt); }
+  bool string(string_t& /*value*/) override { return read_value(std::nullopt); }
+  bool binary(binary_t& /*value*/) override { return read_value(std::nullopt); }
+  bool number_integer(number_integer_t value) override { return read_value(static_cast<double>(value)); }
+  bool number_unsigned(number_unsigned_t value) override { return read_value(static_cast<double>(value)); }
+  bool number_float(number_float_t value, const string_t& /*text*/) override { return read_value(value); }
+  bool start_array(std::size_t /*size*/) override { return read_value(std::nullopt) && descend(); }
   bool start_object(std::size_t /*size*/) override {
     const Field field = field_here();
-    if (field != Field::table) take(std::nullopt);
+    if (field != Field::table) read_value(std::nullopt);
     has_binaries_ |= field == Field::table && keys_.size() == 1;
     return descend();
   }
@@ -80,18 +80,18 @@ class TimingsReader : public nlohmann::json_sax<nlohmann::json> {
     return true;
   }
 
-  bool take(std::optional<double> number) {
+  bool read_value(std::optional<double> number) {
     const Field field = field_here();
     if (field == Field::table)
       throw std::runtime_error((keys_.empty() ? "it" : json_text(keys_.back())) + " is not an object");
     if (field == Field::format && number != 1)
       throw std::runtime_error("it has a format that this version of sanrun does not know");
     has_format_ |= field == Field::format;
-    if (field == Field::startup || field == Field::test) take_time(field, number.value_or(-1));
+    if (field == Field::startup || field == Field::test) keep_time(field, number.value_or(-1));
     return true;
   }
 
-  void take_time(Field field, double seconds) {
+  void keep_time(Field field, double seconds) {
     if (seconds < 0 || seconds > most_seconds_in_timings) {
       throw std::runtime_error(fmt::format("the time of {} is not a number of seconds from 0 to {}",
                                            json_text(field == Field::test ? keys_[3] : keys_[1]),

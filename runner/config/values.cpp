@@ -36,11 +36,16 @@ double parse_seconds(std::string_view text, std::string_view origin) {
 }
 
 std::string_view parse_choice(std::string_view text, std::string_view origin,
-                              std::initializer_list<std::string_view> choices) {
+                              const std::vector<std::string_view>& choices) {
   for (const std::string_view choice : choices) {
     if (lower_case(trim(text)) == choice) return choice;
   }
   throw UsageError(fmt::format("{} is '{}'; give one of: {}", origin, text, fmt::join(choices, ", ")));
+}
+
+bool parse_toggle(std::string_view text, std::string_view origin) {
+  const std::string_view choice = parse_choice(text, origin, {"on", "off", "true", "false", "1", "0"});
+  return choice == "on" || choice == "true" || choice == "1";
 }
 
 Framework parse_framework(std::string_view text, std::string_view origin) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,11 +11,10 @@
 
 namespace sanrun {
 
-inline constexpr std::size_t most_retries = 1000;
 inline constexpr std::size_t most_gpus = 1024;
 
 template <typename Value>
-struct Setting {
+struct WithOrigin {
   Value value{};
   std::string origin;  // a flag or a variable; empty for the default
 };
@@ -26,7 +24,8 @@ std::size_t parse_count(std::string_view text, std::string_view origin, std::siz
 double parse_seconds(std::string_view text, std::string_view origin);
 // Returns the choice, in whatever letter case it was typed.
 std::string_view parse_choice(std::string_view text, std::string_view origin,
-                              std::initializer_list<std::string_view> choices);
+                              const std::vector<std::string_view>& choices);
+bool parse_toggle(std::string_view text, std::string_view origin);
 Framework parse_framework(std::string_view text, std::string_view origin);
 // The end of "[FILTER=]N|all". Nothing for all.
 std::optional<std::size_t> parse_gpu_count(std::string_view text, std::string_view origin);
@@ -37,5 +36,10 @@ struct Requirements {
 };
 // Each of `lists` is like "gpu,asan".
 Requirements parse_requirements(const std::vector<std::string>& lists, std::string_view origin);
+
+inline void check_gpu_count(std::string_view text, std::string_view origin) { parse_gpu_count(text, origin); }
+inline void check_requirements(std::string_view text, std::string_view origin) {
+  parse_requirements({std::string(text)}, origin);
+}
 
 }  // namespace sanrun

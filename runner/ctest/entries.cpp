@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
-#include "binary/binary_info.hpp"
-#include "binary/framework_detection.hpp"
 #include "ctest/folding.hpp"
 #include "os/errands.hpp"
 #include "os/files.hpp"
+#include "os/own_process.hpp"
 #include "os/paths.hpp"
 #include "plan/fixtures.hpp"
 #include "text/regex.hpp"
@@ -32,8 +30,7 @@ std::string ask_ctest(const CtestRequest& request) {
 
   const ScratchFolder scratch;
   const std::filesystem::path file = scratch.path() / "tests.json";
-  Errand errand{{"/bin/sh", "-c", R"(cd "$1" && shift && exec "$@" >"$0")", file, absolute_path(folder),
-                 *ctest, "--show-only=json-v1"},
+  Errand errand{redirected_command({*ctest, "--show-only=json-v1"}, absolute_path(folder), file),
                 request.variables};
   if (!request.config.empty()) errand.words.insert(errand.words.end(), {"-C", request.config});
   const ErrandResult result = run_errands({errand}, seconds_for_ctest).front();
@@ -119,15 +116,7 @@ std::vector<Entry> ctest_entries(const CtestRequest& request) {
   for (CtestTest& test : tests) {
     if (!is_executable_file(test.entry.program)) test.entry.program.clear();
   }
-  std::map<std::filesystem::path, bool> known;
-  return fold_ctest_tests(std::move(tests), selected, [&](const std::filesystem::path& program) {
-    const auto [entry, is_new] = known.try_emplace(program, false);
-    if (is_new && !program.empty()) {
-      entry->second = detect_framework(read_binary(
-                          program, folders_in(request.variables, "LD_LIBRARY_PATH"))) == Framework::gtest;
-    }
-    return entry->second;
-  });
+  return fold_ctest_tests(std::move(tests), selected, request.variables);
 }
 
 }  // namespace sanrun

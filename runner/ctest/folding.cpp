@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "binary/framework_detection.hpp"
+#include "os/paths.hpp"
 #include "text/strings.hpp"
 #include "text/unique_names.hpp"
 
@@ -60,7 +62,14 @@ Entry entry_of_its_own(CtestTest test) {
 }  // namespace
 
 std::vector<Entry> fold_ctest_tests(std::vector<CtestTest> tests, const std::vector<bool>& selected,
-                                    const IsGoogletest& is_googletest) {
+                                    const Environment& variables) {
+  std::map<std::filesystem::path, bool> known;
+  const auto is_googletest = [&](const std::filesystem::path& program) {
+    if (!known.contains(program) && !program.empty())
+      known[program] = detect_framework(read_binary(program, folders_in(variables, "LD_LIBRARY_PATH"))) ==
+                       Framework::gtest;
+    return known[program];
+  };
   std::vector<Entry> entries;
   std::vector<bool> is_kept;
   UniqueNames names;

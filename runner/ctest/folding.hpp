@@ -2,18 +2,15 @@
 // else, become one entry, whose tests can then share a process.
 #pragma once
 
-#include <filesystem>
-#include <functional>
 #include <vector>
 
 #include "ctest/json_files.hpp"
+#include "model/environment.hpp"
 
 namespace sanrun {
 
-using IsGoogletest = std::function<bool(const std::filesystem::path&)>;
-
 // Takes every test, so that an entry's name does not depend on which of them are selected.
 std::vector<Entry> fold_ctest_tests(std::vector<CtestTest> tests, const std::vector<bool>& selected,
-                                    const IsGoogletest& is_googletest);
+                                    const Environment& variables);
 
 }  // namespace sanrun

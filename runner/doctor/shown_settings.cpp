@@ -24,15 +24,17 @@ void add_options(std::vector<ShownSetting>& settings, const EnvironmentRequest& 
   for (const Tool tool : variables_read_by(*binary.main_tool(), binary.has_gcc_runtime)) {
     const std::string variable = options_variable(tool);
     const Options settled(value_of(target.environment.variables, variable).value_or(""), variable);
-    std::map<std::string, Options> by_origin;
+    Options by_flag;
+    Options by_environment;
+    Options by_sanrun;
     for (const Option& option : settled.items()) {
-      std::string origin = "sanrun";
-      if (users[tool].get(option.key) == option.value)
-        origin = flagged[tool].get(option.key) ? "--env" : "environment";
-      by_origin[origin].append(option);
+      Options& by_user = flagged[tool].get(option.key) ? by_flag : by_environment;
+      (users[tool].get(option.key) == option.value ? by_user : by_sanrun).append(option);
     }
-    for (const auto& [origin, options] : by_origin) {
-      settings.push_back({fmt::format("{} for {}", variable, target.name), options.text(), origin});
+    for (const auto& [origin, options] :
+         {std::pair("--env", &by_flag), {"environment", &by_environment}, {"sanrun", &by_sanrun}}) {
+      if (!options->items().empty())
+        settings.push_back({fmt::format("{} for {}", variable, target.name), options->text(), origin});
     }
   }
 }

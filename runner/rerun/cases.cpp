@@ -272,15 +272,16 @@ void require_one_setting(const Results& earlier, const std::vector<Case>& cases)
 
 }  // namespace
 
-std::vector<Case> choose_cases(const Results& earlier, const Wish& wish) {
+std::vector<Case> choose_cases(const Results& earlier, const CaseFilter& wanted) {
   CaseChooser chooser(earlier);
-  if (wish.shard) chooser.add_shard(*wish.shard);
-  for (const std::string& id : wish.findings) chooser.add_named_finding(id);
-  for (const std::string& pattern : wish.tests) chooser.add_named_tests(pattern);
-  if (wish.failed || (!wish.shard && wish.findings.empty() && wish.tests.empty())) chooser.add_failures();
+  if (wanted.shard) chooser.add_shard(*wanted.shard);
+  for (const std::string& id : wanted.findings) chooser.add_named_finding(id);
+  for (const std::string& pattern : wanted.tests) chooser.add_named_tests(pattern);
+  if (wanted.failed || (!wanted.shard && wanted.findings.empty() && wanted.tests.empty()))
+    chooser.add_failures();
   std::vector<Case> cases = chooser.take();
-  if (wish.arch) {
-    const std::string arch = lower_case(trim(*wish.arch));
+  if (wanted.arch) {
+    const std::string arch = lower_case(trim(*wanted.arch));
     std::erase_if(cases, [&](const Case& one) { return earlier.run_of(one.binary).arch != arch; });
     if (cases.empty())
       throw UsageError(fmt::format("--arch {}: none of what is chosen ran on that GPU", arch));

@@ -11,7 +11,7 @@
 
 namespace sanrun {
 
-struct Wish {
+struct CaseFilter {
   bool failed = false;
   std::vector<std::string> tests;     // names, ids or globs of them
   std::vector<std::string> findings;  // ids, or their beginnings
@@ -35,7 +35,7 @@ struct Case {
 };
 
 // Throws UsageError for a test, a finding or a shard that the results do not hold.
-std::vector<Case> choose_cases(const Results& earlier, const Wish& wish);
+std::vector<Case> choose_cases(const Results& earlier, const CaseFilter& wanted);
 
 // The cases' companies, joined where they share a test, in the order of the cases. Then their witnesses.
 std::vector<std::vector<TestIndex>> batches_for(const std::vector<Case>& cases);

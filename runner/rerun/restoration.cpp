@@ -125,6 +125,23 @@ void fit_entries(std::vector<Entry>& entries, const Results& earlier, const Relo
   }
 }
 
+void restore_settings(Settings& settings, const RecordedSettings& recorded, const Relocation& relocation,
+                      std::vector<std::string>& warnings) {
+  for (const Setting& row : all_settings()) {
+    const auto found = recorded.find(std::string(row.journal_key));
+    if (row.journal_key.empty() || found == recorded.end()) continue;
+    const bool is_path = row.type.kind == ValueType::Kind::path;
+    for (std::string text : found->second) {
+      if (is_path || row.type.kind == ValueType::Kind::shell_command) text = relocation.moved(text);
+      if (is_path && !is_file(text) && !is_folder(text)) {
+        warnings.push_back(fmt::format("the earlier run used {}, which is not here", text));
+      } else {
+        settings.add(row, std::move(text), SettingSource::earlier_run);
+      }
+    }
+  }
+}
+
 Environment fit_variables(const Environment& recorded, const Relocation& relocation,
                           std::vector<std::string>& warnings) {
   Environment variables;

@@ -1,12 +1,12 @@
-// An earlier run's entries and variables, made fit for this machine.
+// An earlier run's entries, settings and variables, made fit for this machine.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "host/environment_request.hpp"
 #include "rerun/cases.hpp"
 #include "rerun/relocation.hpp"
+#include "settings/settings.hpp"
 
 namespace sanrun {
 
@@ -20,6 +20,10 @@ std::vector<Entry> entries_to_rerun(const Results& earlier, const std::vector<Ca
 // Throws UsageError for a program that is gone.
 void fit_entries(std::vector<Entry>& entries, const Results& earlier, const Relocation& relocation,
                  std::vector<std::string>& warnings);
+
+// Gives `settings` the recorded values, less the files and folders that are not here.
+void restore_settings(Settings& settings, const RecordedSettings& recorded, const Relocation& relocation,
+                      std::vector<std::string>& warnings);
 
 // Recorded variables, less those that name the other machine's tools and GPUs, or suppression files.
 Environment fit_variables(const Environment& recorded, const Relocation& relocation,

@@ -66,16 +66,15 @@ void require_known_arch(std::string_view pattern, std::string_view origin) {
     throw UsageError(fmt::format("{}: {}", origin, unknown_name("GPU", pattern, known_arch_names())));
 }
 
-ChosenArch choose_arch(const std::optional<std::string>& flag, const std::vector<Device>& devices,
-                       const Environment& variables, bool matters) {
-  if (flag) {
+ChosenArch choose_arch(const Settings& settings, const std::vector<Device>& devices, bool matters) {
+  if (const auto flag = settings.given(setting::arch, SettingSource::flag)) {
     // A GPU that is newer than the table can still be named where it is.
     if (const Device* device = device_matching(*flag, devices))
       return {device->arch, "from --arch", device->name};
     require_known_arch(*flag, "--arch");
     return {usual_spelling(*flag), "from --arch"};
   }
-  const std::string families = value_of(variables, "AMDGPU_FAMILIES").value_or("");
+  const std::string families = settings.text(setting::arch);
   const std::string family(trim(std::string_view(families).substr(0, families.find_first_of(",;"))));
   if (!devices.empty() && !devices.front().arch.empty()) return detected_arch(devices, family, matters);
   if (family.empty()) return {};

@@ -1,13 +1,12 @@
 // The GPU for which a suite's rules are chosen.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "model/device.hpp"
-#include "model/environment.hpp"
+#include "settings/settings.hpp"
 
 namespace sanrun {
 
@@ -25,7 +24,6 @@ struct ChosenArch {
 void require_known_arch(std::string_view pattern, std::string_view origin);
 
 // Where the GPU `matters`, doubt about it is a UsageError.
-ChosenArch choose_arch(const std::optional<std::string>& flag, const std::vector<Device>& devices,
-                       const Environment& variables, bool matters);
+ChosenArch choose_arch(const Settings& settings, const std::vector<Device>& devices, bool matters);
 
 }  // namespace sanrun

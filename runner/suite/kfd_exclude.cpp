@@ -23,8 +23,8 @@ class AssignmentReader {
     static const Regex filler(R"(\A(?:[\s;]++|#[^\n]*+|declare[ \t]++-\w++[ \t]++\w++(?=[\s;]|\z)))");
     static const Regex target(R"(\A(?:export[ \t]++)?(\w++)(?:\[["']?([\w.-]++)["']?\])?(\+?)=)");
     while (!rest_.empty()) {
-      if (take(filler)) continue;
-      const Match assigned = take(target);
+      if (consume_match(filler)) continue;
+      const Match assigned = consume_match(target);
       if (!assigned)
         refuse("this is not an assignment such as FILTER[gfx942]=\"...\", and sanrun runs no command");
       KfdExclude::Value value = read_value();
@@ -45,7 +45,7 @@ class AssignmentReader {
     throw UsageError(fmt::format("{}:{}: {}", file_, line_, why));
   }
 
-  Match take(const Regex& pattern) {
+  Match consume_match(const Regex& pattern) {
     Match match = pattern.search(rest_);
     if (!match) return match;
     line_ += static_cast<std::size_t>(std::ranges::count(match->front(), '\n'));
@@ -60,9 +60,9 @@ class AssignmentReader {
     if (value.flaw.empty()) value.flaw = more.flaw;
   }
 
-  bool take_reference(KfdExclude::Value& value) {
+  bool consume_reference(KfdExclude::Value& value) {
     static const Regex reference(R"(\A\$(?|(\w++)()|\{(\w++)(?:\[["']?([\w.-]++)["']?\])?\}))");
-    const Match match = take(reference);
+    const Match match = consume_match(reference);
     if (!match) return false;
     const std::string name = name_in(*match);
     if (const auto known = values_.find(name); known != values_.end()) {
@@ -92,9 +92,9 @@ class AssignmentReader {
     for (;;) {
       if (consume(rest_, "\"")) {
         is_in_quotes = !is_in_quotes;
-      } else if (const Match piece = take(is_in_quotes ? quoted : bare)) {
+      } else if (const Match piece = consume_match(is_in_quotes ? quoted : bare)) {
         value.text += piece->back();
-      } else if (!take(continuation) && !take_reference(value)) {
+      } else if (!consume_match(continuation) && !consume_reference(value)) {
         break;
       }
     }

@@ -192,18 +192,17 @@ std::filesystem::path locate_suite(const std::string& file_or_name) {
 }  // namespace
 
 Suite read_suite(const std::string& file_or_name) {
-  const Keys single_flags{"startup_timeout", "run_timeout",  "retries",      "out",
-                          "jobs_per_gpu",    "device_leaks", "health_check", "rocm"};
-  const Keys repeated_flags{"require", "suppressions", "gpus_per_test"};
   const std::filesystem::path file = locate_suite(file_or_name);
   const TomlTable top = TomlTable::parse(read_text_file(file, "--suite", largest_suite_file_mib), file);
   const auto format = top.text("format", or_number);
   if (format && format->text != "1") top.refuse("format", "this sanrun reads only format = 1");
-  top.allow_only(together(
-      {single_flags,
-       repeated_flags,
-       variable_keys(),
-       {"format", "name", "timeout", "default_category", "category_aliases", "test", "arch", "known"}}));
+  Keys keys = together(
+      {variable_keys(),
+       {"format", "name", "timeout", "default_category", "category_aliases", "test", "arch", "known"}});
+  for (const Setting& row : all_settings()) {
+    if (!row.suite_key.empty()) keys.emplace_back(row.suite_key);
+  }
+  top.allow_only(keys);
   if (!format) top.refuse({}, "a suite starts with: format = 1");
 
   Suite suite{.path = absolute_path(file),
@@ -211,11 +210,10 @@ Suite read_suite(const std::string& file_or_name) {
               .test_seconds = seconds_in(top, "timeout"),
               .variables = variables_in(top),
               .default_category = top.text("default_category")};
-  for (const std::string& key : single_flags) {
-    if (const auto value = top.text(key, or_number)) suite.flags[key] = {*value};
-  }
-  for (const std::string& key : repeated_flags) {
-    if (const auto values = top.list(key, or_number)) suite.flags[key] = *values;
+  for (const Setting& row : all_settings()) {
+    if (row.suite_key.empty() || !top.has(row.suite_key)) continue;
+    suite.settings.emplace_back(&row, row.repeats ? *top.list(row.suite_key, or_number)
+                                                  : WrittenList{*top.text(row.suite_key, or_number)});
   }
   const TomlTable aliases = top.table("category_aliases");
   for (const std::string& alias : aliases.keys())

@@ -10,6 +10,7 @@
 
 #include "model/entry.hpp"
 #include "model/finding.hpp"
+#include "settings/table.hpp"
 
 namespace sanrun {
 
@@ -82,7 +83,7 @@ struct KnownSection {
 struct Suite {
   std::filesystem::path path;  // absolute; empty where flags alone make the suite
   std::string name;
-  std::map<std::string, WrittenList> flags;  // by their keys
+  std::vector<std::pair<const Setting*, WrittenList>> settings;
   std::optional<double> test_seconds;
   WrittenVariables variables;
   std::optional<Written> default_category;

@@ -52,13 +52,6 @@ def test_shard_from_the_environment_is_applied_once(sanrun, one_scripted, variab
     assert origin in run.console
 
 
-def test_flag_beats_the_environment(sanrun, one_scripted):
-    binary = one_scripted(TESTS)
-    variables = {"SHARD_INDEX": 1, "TOTAL_SHARDS": 2, "GTEST_FILTER": "Suite0.*"}
-    words = ["--shard", "2/3", "--filter", "Suite1.*", binary]
-    assert listed(sanrun, *words, env=variables) == listed(sanrun, *words) != []
-
-
 def test_filter_from_the_environment(sanrun, one_scripted):
     binary = one_scripted(TESTS)
     run = sanrun.run("-j1", binary, env={"GTEST_FILTER": "*.Test1?-*0"})

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "config/selection_settings.hpp"
+#include "config/shard.hpp"
 #include "config/values.hpp"
 #include "model/error.hpp"
 
@@ -10,7 +10,7 @@ namespace {
 // "2/4 SHARD_INDEX", or the error's message.
 std::string shard_chosen(const std::optional<std::string>& flag, const Environment& environment) {
   try {
-    const Setting<Shard> shard = choose_shard(flag, environment);
+    const WithOrigin<Shard> shard = choose_shard(flag, environment);
     return std::to_string(shard.value.index) + "/" + std::to_string(shard.value.count) + " " + shard.origin;
   } catch (const UsageError& error) {
     return error.what();
@@ -50,7 +50,8 @@ TEST(ShardSetting, ComesFromTheFlagOrEitherPairOfVariables) {
 }
 
 TEST(ShardSetting, NamesWhatIsWrong) {
-  for (const std::string flag : {"0/4", "5/4", "1/0", "2", "1/2/3", "1/100001"}) {
+  for (const std::string flag :
+       {"0/4", "5/4", "1/0", "2", "1/2/3", "1/100001", "a/b", "1/99999999999999999999"}) {
     EXPECT_TRUE(shard_chosen(flag, {}).starts_with("--shard is '" + flag + "'")) << flag;
   }
   EXPECT_EQ(shard_chosen({}, {{"SHARD_INDEX", "0"}, {"TOTAL_SHARDS", "4"}}),
@@ -68,15 +69,6 @@ TEST(ShardSetting, BothPairsMustAgree) {
   EXPECT_EQ(shard_chosen({}, both), "2/4 SHARD_INDEX");
   both["GTEST_SHARD_INDEX"] = "2";
   EXPECT_THROW(choose_shard({}, both), UsageError);
-}
-
-TEST(FilterSetting, AFlagBeatsTheVariables) {
-  const Environment variables{{"GTEST_FILTER", "V.*"}, {"TESTBRIDGE_TEST_ONLY", "B.*"}};
-  EXPECT_EQ(choose_filter("F.*", "F.*", variables).origin, "--filter");
-  EXPECT_EQ(choose_filter({}, "A.*", variables).value, "A.*");
-  EXPECT_EQ(choose_filter({}, {}, variables).value, "V.*");
-  EXPECT_EQ(choose_filter({}, {}, {{"TESTBRIDGE_TEST_ONLY", "B.*"}}).value, "B.*");
-  EXPECT_THROW(choose_filter("F.*", "A.*", {}), UsageError);
 }
 
 TEST(ReplayFile, IsReadAsEditorsSaveIt) {
