@@ -46,7 +46,9 @@ sanrun_module(plan USES model text LIBRARIES Boost::headers)
 
 sanrun_module(ctest USES model text os binary plan LIBRARIES nlohmann_json::nlohmann_json)
 
-sanrun_module(suite USES model text os gpu config options host ctest
+sanrun_module(settings USES model text os config options host report)
+
+sanrun_module(suite USES model text os gpu config options host ctest settings
               LIBRARIES tomlplusplus::tomlplusplus yaml-cpp::yaml-cpp)
 
 sanrun_module(blame USES model)
@@ -58,11 +60,14 @@ sanrun_module(engine USES model text os gpu binary options findings logs host fr
 
 sanrun_module(doctor USES model text os gpu options logs host engine)
 
-sanrun_module(rerun USES model text os binary options findings suppressions host journal gate report frameworks plan engine)
+sanrun_module(rerun USES model text os binary options findings suppressions journal gate report frameworks plan settings engine)
 
-sanrun_module(cli USES model text os gpu config options logs host journal gate results report frameworks plan ctest suite blame engine doctor rerun
+sanrun_module(app USES model text os config logs host journal gate results report frameworks plan ctest settings suite blame engine doctor rerun
+              LIBRARIES spdlog::spdlog)
+target_compile_definitions(sanrun_app PUBLIC SANRUN_VERSION="${PROJECT_VERSION}")
+
+sanrun_module(cli USES model text os report settings app
               LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
-target_compile_definitions(sanrun_cli PRIVATE SANRUN_VERSION="${PROJECT_VERSION}")
 
 add_executable(sanrun main.cpp)
 target_link_libraries(sanrun PRIVATE sanrun_cli)
