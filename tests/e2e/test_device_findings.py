@@ -134,7 +134,8 @@ def test_wrappers_have_the_signatures_of_the_real_headers(tmp_path):
     (tmp_path / "real.c").write_text(header)
     subprocess.run(["gcc", "-w", "-fsyntax-only", "-aux-info", "real.txt", "real.c"], cwd=tmp_path, check=True)
     real = dict(re.findall(r"extern hipError_t (\w+) \((.*)\);", (tmp_path / "real.txt").read_text()))
-    ours = dict(re.findall(r"^int (hip\w+)\(([^)]*)\)", (ROOT / "runner/probe/gpu/hip_wrappers.cpp").read_text(), re.M))
+    source = "".join((ROOT / "runner/probe/gpu" / name).read_text() for name in ("common_wrappers.inc", "hip_wrappers.cpp"))
+    ours = dict(re.findall(r"^int (hip\w+)\(([^)]*)\)", re.sub(r"SANRUN_CALL\((\w+)\)", r"hip\1", source), re.M))
     assert set(ours) - set(real) <= {"hipExtHostAlloc"} and len(ours) > 30  # that one came with ROCm 6.3
 
     checks = [header, '#include "probe/gpu/calls.hpp"', "#include <type_traits>", "using namespace sanrun::probe;"]
