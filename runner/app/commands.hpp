@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "doctor/checkup.hpp"
+#include "logs/saved_log.hpp"
 #include "model/error.hpp"
 #include "plan/shards.hpp"
 #include "report/suppression_advice.hpp"
-#include "logs/saved_log.hpp"
 #include "settings/settings.hpp"
 
 namespace sanrun {

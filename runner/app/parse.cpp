@@ -6,10 +6,10 @@
 #include <memory>
 
 #include "app/commands.hpp"
-#include "os/own_process.hpp"
 #include "logs/saved_log.hpp"
-#include "text/scanning.hpp"
+#include "os/own_process.hpp"
 #include "text/printable.hpp"
+#include "text/scanning.hpp"
 
 namespace sanrun {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "app/commands.hpp"
 #include "model/error.hpp"
-#include "os/self.hpp"
 #include "os/paths.hpp"
+#include "os/self.hpp"
 
 namespace sanrun {
 namespace {

@@ -31,7 +31,7 @@ std::string ask_ctest(const CtestRequest& request) {
   const ScratchFolder scratch;
   const std::filesystem::path file = scratch.path() / "tests.json";
   ExternalCommand command{redirected_command({*ctest, "--show-only=json-v1"}, absolute_path(folder), file),
-                request.variables};
+                          request.variables};
   if (!request.config.empty()) command.words.insert(command.words.end(), {"-C", request.config});
   const CommandResult result = run_commands({command}, seconds_for_ctest).front();
   if (!is_clean_exit(result.ending)) {

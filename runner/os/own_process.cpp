@@ -3,10 +3,10 @@
 #include <cerrno>
 #include <csignal>
 
-#include "os/self.hpp"
-#include "os/terminal.hpp"
 #include "os/paths.hpp"
+#include "os/self.hpp"
 #include "os/system_error.hpp"
+#include "os/terminal.hpp"
 
 namespace sanrun {
 

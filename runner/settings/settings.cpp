@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "model/error.hpp"
-#include "os/paths.hpp"
 #include "options/options.hpp"
+#include "os/paths.hpp"
 #include "text/regex.hpp"
 #include "text/strings.hpp"
 
