@@ -55,14 +55,19 @@ sanrun_module(blame USES model)
 
 sanrun_module(observe USES model text os findings suppressions faults logs frameworks)
 
-sanrun_module(engine USES model text os gpu binary options findings logs host frameworks plan blame observe
+sanrun_module(launch USES model text os gpu binary options findings logs host frameworks observe
               LIBRARIES Boost::headers spdlog::spdlog)
 
-sanrun_module(doctor USES model text os gpu options logs host engine)
+sanrun_module(record USES model text faults)
 
-sanrun_module(rerun USES model text os binary options findings suppressions journal gate report frameworks plan settings engine)
+sanrun_module(engine USES model text os host plan blame observe launch record
+              LIBRARIES Boost::headers spdlog::spdlog)
 
-sanrun_module(app USES model text os config logs host journal gate results report frameworks plan ctest settings suite blame engine doctor rerun
+sanrun_module(doctor USES model text os gpu options logs host launch engine)
+
+sanrun_module(rerun USES model text os binary options findings suppressions journal gate report frameworks plan settings launch)
+
+sanrun_module(app USES model text os config logs host journal gate results report frameworks plan ctest settings suite blame launch engine doctor rerun
               LIBRARIES spdlog::spdlog)
 target_compile_definitions(sanrun_app PUBLIC SANRUN_VERSION="${PROJECT_VERSION}")
 

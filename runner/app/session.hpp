@@ -8,7 +8,7 @@
 #include "app/run_output.hpp"
 #include "app/test_selection.hpp"
 #include "engine/execution.hpp"
-#include "engine/system_launcher.hpp"
+#include "launch/system_launcher.hpp"
 
 namespace sanrun {
 

@@ -7,10 +7,10 @@
 
 #include "config/text_file.hpp"
 #include "config/timings_reader.hpp"
-#include "engine/system_launcher.hpp"
-#include "engine/target_devices.hpp"
 #include "frameworks/gtest.hpp"
 #include "journal/result_folder.hpp"
+#include "launch/system_launcher.hpp"
+#include "launch/target_devices.hpp"
 #include "model/error.hpp"
 #include "os/commands.hpp"
 #include "os/kernel.hpp"

@@ -130,7 +130,7 @@ void record_baseline(const Baseline& baseline, const std::function<void(const Ev
   for (const BaselineHad& had : baseline.had) record(had);
 }
 
-bool take_baseline_event(const Event& event, std::optional<Baseline>& baseline) {
+bool read_baseline_event(const Event& event, std::optional<Baseline>& baseline) {
   if (const auto* chosen = std::get_if<BaselineChosen>(&event)) {
     baseline = Baseline{.chosen = *chosen};
     return true;

@@ -23,7 +23,7 @@ struct Baseline {
 Baseline baseline_from(const Results& earlier, std::string folder);
 void record_baseline(const Baseline& baseline, const std::function<void(const Event&)>& record);
 // False for an event that is no part of a baseline.
-bool take_baseline_event(const Event& event, std::optional<Baseline>& baseline);
+bool read_baseline_event(const Event& event, std::optional<Baseline>& baseline);
 
 class BaselineIndex {
  public:

@@ -157,7 +157,7 @@ class Rechecks {
         is_replayed = false;
       }
     }
-    if (is_replayed || trouble == Trouble::blockage) return;
+    if (is_replayed || trouble == Trouble::set_up) return;
     if (trouble == Trouble::failure) {
       recheck_failure(test, suspect);
     } else if (std::ranges::none_of(suspect.runs, was_checked_closely)) {

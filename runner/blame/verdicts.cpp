@@ -67,7 +67,7 @@ class Judge {
     weigh_retries(suspect);
     suspect.failure = question_of(suspect, Trouble::failure, green);
     suspect.leak = question_of(suspect, Trouble::leak, green);
-    suspect.blockage = question_of(suspect, Trouble::blockage, green);
+    suspect.set_up = question_of(suspect, Trouble::set_up, green);
     decide(suspect, green);
     if (is_red(suspect.verdict.status)) note_red_runs(suspect);
     verdicts_.suspects.emplace(test, std::move(suspect));
@@ -155,7 +155,7 @@ class Judge {
 
   bool settles(const Suspect& suspect, Trouble trouble, const Run& run) const {
     if (trouble == Trouble::leak) return is_own_leak(run);
-    if (trouble == Trouble::blockage) return !verdicts_.follows_red_test(run);
+    if (trouble == Trouble::set_up) return !verdicts_.follows_red_test(run);
     if (run.step().has_error) return !run.hung_in_company();
     return is_unprovoked_failure(run) && !suspect.may_be_flaky;
   }
@@ -273,7 +273,7 @@ class Judge {
 
 const Question& Suspect::question(Trouble trouble) const {
   if (trouble == Trouble::failure) return failure;
-  return trouble == Trouble::leak ? leak : blockage;
+  return trouble == Trouble::leak ? leak : set_up;
 }
 
 bool Verdicts::is_red(TestIndex test) const {

@@ -14,11 +14,11 @@
 namespace sanrun {
 
 enum class Trouble : std::uint8_t {
-  failure,   // an assertion, a crash, a hang or an error report
-  leak,      // of memory that the test allocated
-  blockage,  // its set-up failed
+  failure,  // an assertion, a crash, a hang or an error report
+  leak,     // of memory that the test allocated
+  set_up,   // its set-up failed
 };
-inline constexpr std::array all_troubles{Trouble::failure, Trouble::leak, Trouble::blockage};
+inline constexpr std::array all_troubles{Trouble::failure, Trouble::leak, Trouble::set_up};
 
 // What is known about one kind of trouble in one test.
 struct Question {
@@ -34,7 +34,7 @@ struct Suspect {
   Verdict verdict;
   Question failure;
   Question leak;
-  Question blockage;
+  Question set_up;
   bool has_result = false;
   bool has_failed_unprovoked = false;  // with no red test before it
   bool may_be_flaky = false;           // a pass would still count as a retry

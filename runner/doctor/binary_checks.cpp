@@ -5,9 +5,9 @@
 
 #include "doctor/checks.hpp"
 #include "engine/listing.hpp"
-#include "engine/system_launcher.hpp"
 #include "gpu/devices.hpp"
 #include "host/gpu_code.hpp"
+#include "launch/system_launcher.hpp"
 #include "os/commands.hpp"
 #include "text/strings.hpp"
 

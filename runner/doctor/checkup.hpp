@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "engine/launch.hpp"
-#include "engine/target.hpp"
 #include "host/check.hpp"
+#include "launch/launch.hpp"
+#include "launch/target.hpp"
 #include "model/device.hpp"
 
 namespace sanrun {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/target.hpp"
+#include "launch/target.hpp"
 
 namespace sanrun {
 

@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "blame/verdicts.hpp"
-#include "observe/child_reports.hpp"
-#include "observe/recorder.hpp"
 #include "plan/budget.hpp"
 #include "plan/schedule.hpp"
+#include "record/child_reports.hpp"
+#include "record/recorder.hpp"
 
 namespace sanrun {
 

@@ -11,8 +11,8 @@
 #include "engine/admission.hpp"
 #include "engine/binary_run.hpp"
 #include "engine/source_adder.hpp"
-#include "engine/target.hpp"
 #include "engine/workers.hpp"
+#include "launch/target.hpp"
 #include "plan/schedule.hpp"
 
 namespace sanrun {

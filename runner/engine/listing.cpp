@@ -21,16 +21,16 @@ bool has_ended_by_itself(const ProcessOutcome& outcome) {
 
 std::optional<ListedTests> tests_listed_by(const Target& target, Launch& launch,
                                            const ProcessOutcome& outcome) {
-  const ProbeState& probe = launch.follower().probe();
+  const ProbeState& probe = launch.observer().probe();
   const std::filesystem::path file = framework_file_in(launch.folder());
   if ((probe.only_prints_listing && !probe.tests_listed) || is_framework_file_too_large(file))
     return std::nullopt;
   ListingOutput output{.file = read_framework_file(file),
-                       .printed = launch.follower().whole_output(),
+                       .printed = launch.observer().whole_output(),
                        .test_count = probe.tests_listed};
   if (const auto* exited = std::get_if<Exited>(&outcome.ending)) output.exit_code = exited->code;
   // What is left of a list that was cut would pass for the whole.
-  output.is_cut = launch.follower().has_cut_output();
+  output.is_cut = launch.observer().has_cut_output();
   if (output.is_cut) output.printed.clear();
   return target.adapter->read_listing(std::move(output), target.arguments);
 }
@@ -56,9 +56,9 @@ ProblemSeen problem_of(const Target& target, const ProcessOutcome& outcome) {
 Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome,
                    std::optional<ListedTests> listed) {
   target.startup_seconds = launch.seconds();
-  target.probe_tells_skips = launch.follower().probe().tells_skips;
+  target.probe_tells_skips = launch.observer().probe().tells_skips;
   target.probe_narrows_selection =
-      launch.follower().probe().narrows_selection && target.framework == Framework::gtest;
+      launch.observer().probe().narrows_selection && target.framework == Framework::gtest;
   target.probe_selects_by_stride = target.probe_narrows_selection;
   target.start_up_fills_leak_table = outcome.leak_limit_reached;
 
@@ -72,7 +72,7 @@ Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome,
   }
   listing.problem = problem_of(target, outcome);
   const bool has_large_file = is_framework_file_too_large(framework_file_in(launch.folder()));
-  if ((has_large_file || launch.follower().has_cut_output()) && has_ended_by_itself(outcome)) {
+  if ((has_large_file || launch.observer().has_cut_output()) && has_ended_by_itself(outcome)) {
     listing.problem->title =
         fmt::format("{} wrote over the limit of {} MiB as it listed its tests", target.name,
                     has_large_file ? largest_framework_file_mib : mib_kept_in_one_piece);
@@ -95,7 +95,7 @@ bool cannot_be_opened(const Target& target, Launch& launch, const ProcessOutcome
   if (!has_ended_by_itself(outcome) || std::ranges::any_of(outcome.problems, has_remedy)) return false;
   if (!listed || listed->tests.empty() || (!listed->exited_normally && outcome.outside_findings.empty()))
     return true;
-  return target.uses_probe() ? launch.follower().probe().framework_runs != 1 : listed->was_made_twice;
+  return target.uses_probe() ? launch.observer().probe().framework_runs != 1 : listed->was_made_twice;
 }
 
 void add_warnings_of_listed(Target& target, const ProcessOutcome& outcome) {
@@ -115,8 +115,8 @@ void add_warnings_of_listed(Target& target, const ProcessOutcome& outcome) {
 }
 
 // Nothing if it must be listed again: without the probe, or into a file.
-std::optional<Listing> take_listing(Target& target, Launch& launch, ProcessOutcome& outcome) {
-  const ProbeState& probe = launch.follower().probe();
+std::optional<Listing> read_listing(Target& target, Launch& launch, ProcessOutcome& outcome) {
+  const ProbeState& probe = launch.observer().probe();
   const bool has_left_the_probe =
       probe.framework_runs == 0 && std::filesystem::exists(framework_file_in(launch.folder()));
   if (target.uses_probe() && (!probe.works || has_left_the_probe) && has_ended_by_itself(outcome)) {
@@ -176,7 +176,7 @@ Listings list_tests(std::vector<Target>& targets, Workers& workers,
       listings.launches.emplace_back(record_of_listing(workers, ended));
       for (const SickDevice& device : ended.sick) target.warnings.push_back({device.describe()});
       if (auto listing =
-              ended.sick.empty() ? take_listing(target, *ended.listing, ended.outcome) : std::nullopt) {
+              ended.sick.empty() ? read_listing(target, *ended.listing, ended.outcome) : std::nullopt) {
         listings.by_target[index] = std::move(*listing);
       } else {
         waiting.push_back(index);

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "engine/target.hpp"
 #include "engine/workers.hpp"
+#include "launch/target.hpp"
 
 namespace sanrun {
 

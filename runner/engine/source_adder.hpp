@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "engine/target.hpp"
 #include "host/source_lines.hpp"
+#include "launch/target.hpp"
 #include "model/events.hpp"
 
 namespace sanrun {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/device_pool.hpp"
-#include "engine/launcher.hpp"
+#include "launch/launcher.hpp"
 #include "plan/resources.hpp"
 
 namespace sanrun {

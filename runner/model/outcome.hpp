@@ -115,11 +115,11 @@ struct ProcessOutcome {
   std::vector<SuppressionHit> suppression_hits;
 
   // A set-up that failed, and the tests that it kept from running.
-  struct Blockage {
+  struct FailedSetUp {
     ProblemSeen problem;
     std::vector<TestIndex> tests;
   };
-  std::vector<Blockage> blockages;
+  std::vector<FailedSetUp> failed_set_ups;
 
   // Without the probe, findings that any of the tests may have caused.
   std::vector<Finding> loose_findings;

@@ -14,11 +14,11 @@ namespace {
 
 class Conclusion {
  public:
-  Conclusion(Timeline& timeline, const ReportPinner& reports, const Circumstances& circumstances)
+  Conclusion(Timeline& timeline, const ReportPinner& reports, const EndFacts& facts)
       : timeline_(timeline),
         outcome_(timeline.outcome()),
         reports_(reports),
-        circumstances_(circumstances),
+        facts_(facts),
         phase_(timeline.last_phase()) {}
 
   void draw() {
@@ -60,7 +60,7 @@ class Conclusion {
   }
 
   Stop stop() const {
-    if (circumstances_.retired) return Stop::retired;
+    if (facts_.retired) return Stop::retired;
     switch (phase_.kind) {
       case Phase::Kind::start_up:
       case Phase::Kind::global_set_up:
@@ -126,7 +126,7 @@ class Conclusion {
       return;
     }
     if (suite.set_up_has_failed || (!suite.set_up_remarks.empty() && suite.passed == false)) {
-      outcome_.blockages.push_back(
+      outcome_.failed_set_ups.push_back(
           {.problem = failure("the set-up of suite " + suite.name + " failed", suite.set_up_remarks,
                               {Place::Kind::suite_set_up, suite.name}),
            .tests = skipped_among(suite.first_run, suite.end_run)});
@@ -146,7 +146,7 @@ class Conclusion {
       return;
     }
     if (!set_up.empty()) {
-      outcome_.blockages.push_back(
+      outcome_.failed_set_ups.push_back(
           {.problem = failure("the global set-up failed", set_up, {Place::Kind::global_set_up}),
            .tests = skipped_among(0, outcome_.runs.size())});
     }
@@ -186,7 +186,7 @@ class Conclusion {
   }
 
   // The finding says more than an exit code would.
-  bool died_of_finding() const { return died_of_report(timeline_, reports_, circumstances_.exit); }
+  bool died_of_finding() const { return died_of_report(timeline_, reports_, facts_.exit); }
 
   void judge_ending() {
     switch (outcome_.stop) {
@@ -194,8 +194,8 @@ class Conclusion {
         judge_failed_start();
         break;
       case Stop::in_suite_set_up:
-        outcome_.blockages.push_back({.problem = death_outside_tests(outcome_.ending),
-                                      .tests = circumstances_.tests_in_suite(timeline_.suite_at(phase_))});
+        outcome_.failed_set_ups.push_back({.problem = death_outside_tests(outcome_.ending),
+                                           .tests = facts_.tests_in_suite(timeline_.suite_at(phase_))});
         break;
       case Stop::in_test:
         // For an unselected test too, a fatal report is all that needs an excuse.
@@ -228,7 +228,7 @@ class Conclusion {
 
   void judge_open_test(TestRun& run) {
     const auto cause = tool_failure();
-    if (cause && !circumstances_.has_sanitizer) {
+    if (cause && !facts_.has_sanitizer) {
       // A plain program has loaded an instrumented library.
       run.message = cause->title;
       outcome_.problems.push_back(no_verdict(*cause));
@@ -254,7 +254,7 @@ class Conclusion {
       if (!died_of_finding()) outcome_.problems.push_back(death_outside_tests(outcome_.ending));
       return;
     }
-    const ExitJudgement judgement = judge_exit_code(exited->code, timeline_, reports_, circumstances_.exit);
+    const ExitJudgement judgement = judge_exit_code(exited->code, timeline_, reports_, facts_.exit);
     outcome_.exit_code_is_in_doubt = judgement.is_in_doubt;
     if (const auto code = judgement.unexplained_code)
       outcome_.problems.push_back(death_outside_tests(Exited{*code}));
@@ -263,14 +263,14 @@ class Conclusion {
   Timeline& timeline_;
   ProcessOutcome& outcome_;
   const ReportPinner& reports_;
-  const Circumstances& circumstances_;
+  const EndFacts& facts_;
   Phase phase_;
 };
 
 }  // namespace
 
-void conclude(Timeline& timeline, const ReportPinner& reports, const Circumstances& circumstances) {
-  Conclusion(timeline, reports, circumstances).draw();
+void conclude(Timeline& timeline, const ReportPinner& reports, const EndFacts& facts) {
+  Conclusion(timeline, reports, facts).draw();
 }
 
 }  // namespace sanrun

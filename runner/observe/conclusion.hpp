@@ -13,13 +13,13 @@
 
 namespace sanrun {
 
-struct Circumstances {
+struct EndFacts {
   bool has_sanitizer = false;
   bool retired = false;
   std::function<std::vector<TestIndex>(std::string_view suite)> tests_in_suite;
   ExitFacts exit;
 };
 
-void conclude(Timeline& timeline, const ReportPinner& reports, const Circumstances& circumstances);
+void conclude(Timeline& timeline, const ReportPinner& reports, const EndFacts& facts);
 
 }  // namespace sanrun

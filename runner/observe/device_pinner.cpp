@@ -20,18 +20,18 @@ bool is_device_asan_report(const Finding& finding) {
 
 }  // namespace
 
-void DevicePinner::take_error(int code, std::string_view text) {
+void DevicePinner::note_error(int code, std::string_view text) {
   const Phase phase = timeline_->last_phase();
   failed_wait_ = {gpu_error_finding(plan_->vendor, code, text), phase};
   if (phase.kind == Phase::Kind::test) timeline_->run_at(phase)->status = Status::failed;
 }
 
-void DevicePinner::take_out_of_memory(std::uint64_t bytes) {
+void DevicePinner::note_out_of_memory(std::uint64_t bytes) {
   const Phase phase = timeline_->last_phase();
   if (phase.kind == Phase::Kind::test) refused_bytes_[phase.index] = bytes;
 }
 
-void DevicePinner::take_objects(probe::CheckKind kind, const std::filesystem::path& file) {
+void DevicePinner::read_objects(probe::CheckKind kind, const std::filesystem::path& file) {
   std::vector<TestRun>& runs = timeline_->outcome().runs;
   const bool is_final = kind == probe::CheckKind::final;
   for (SuiteRecord& suite : timeline_->suites()) suite.holds_device_objects = false;

@@ -28,10 +28,10 @@ class DevicePinner {
   DevicePinner(const DevicePlan& plan, Timeline& timeline, ReportPinner& reports, LeakPinner& leaks)
       : plan_(&plan), timeline_(&timeline), reports_(&reports), leaks_(&leaks) {}
 
-  void take_error(int code, std::string_view text);
-  void take_out_of_memory(std::uint64_t bytes);
+  void note_error(int code, std::string_view text);
+  void note_out_of_memory(std::uint64_t bytes);
   // `file` is empty if nothing is allocated.
-  void take_objects(probe::CheckKind kind, const std::filesystem::path& file);
+  void read_objects(probe::CheckKind kind, const std::filesystem::path& file);
 
   // Once the process has ended, and the output of its red tests has been loaded.
   void pin_faults();

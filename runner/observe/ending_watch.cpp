@@ -19,7 +19,7 @@ EndingWatch::EndingWatch(const EndingRules& rules) : rules_(&rules) {
   }
 }
 
-void EndingWatch::take_output(std::string_view bytes, double now) {
+void EndingWatch::read_output(std::string_view bytes, double now) {
   if (searches_.empty()) return;
   // CTest ends a line at LF or NUL, and drops a CR before either.
   std::string text;
@@ -55,7 +55,7 @@ EndingWatch::Judgement EndingWatch::by_patterns_and_code(int code) const {
 
 EndingWatch::Judgement EndingWatch::judge(int code) {
   // CTest ends an unfinished last line.
-  if (last_byte_ != '\n') take_output("\n", 0);
+  if (last_byte_ != '\n') read_output("\n", 0);
   for (Search& search : searches_) search.regex.finish();
   if (code == rules_->skip_code) return {Status::skipped, fmt::format("it exited with code {}", code)};
   if (const auto pattern = found_among(rules_->skip_patterns))

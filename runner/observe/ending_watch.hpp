@@ -21,7 +21,7 @@ class EndingWatch {
 
   explicit EndingWatch(const EndingRules& rules);
 
-  void take_output(std::string_view bytes, double now);
+  void read_output(std::string_view bytes, double now);
   // When one of the timeout patterns first showed.
   std::optional<double> timeout_matched_at() const { return timeout_matched_at_; }
   // For a program that has exited.

@@ -98,7 +98,7 @@ void ReportPinner::doubt_passes_if_reports_are_lost() {
   }
 }
 
-void ReportPinner::take_report(std::string_view file) {
+void ReportPinner::read_report(std::string_view file) {
   if (std::error_code missing; std::filesystem::is_empty(folder_ / file, missing) || missing)
     note_lost_report();
   ParsedLog log = folder_.parse(file);
@@ -113,7 +113,7 @@ void ReportPinner::take_report(std::string_view file) {
   pin_own_errors(log, timeline_->phase(timeline_->current_phase_number()));
 }
 
-void ReportPinner::take_printed_reports(std::string_view output, bool are_in_current_phase) {
+void ReportPinner::read_printed_reports(std::string_view output, bool are_in_current_phase) {
   for (Report& report : parse_reports(output).reports) {
     if (report.finding.tool != Tool::ubsan) continue;
     if (are_in_current_phase) {
@@ -124,7 +124,7 @@ void ReportPinner::take_printed_reports(std::string_view output, bool are_in_cur
   }
 }
 
-void ReportPinner::take_death_test(std::string_view file, std::string_view pattern) {
+void ReportPinner::read_death_test(std::string_view file, std::string_view pattern) {
   const Phase phase = timeline_->phase(timeline_->current_phase_number());
   if (phase.kind != Phase::Kind::test) return;
   const bool was_asked_for = asks_for(pattern, read_file(folder_ / file, longest_stacks));
@@ -134,7 +134,7 @@ void ReportPinner::take_death_test(std::string_view file, std::string_view patte
   }
 }
 
-void ReportPinner::take_stacks(std::string_view file) {
+void ReportPinner::read_stacks(std::string_view file) {
   const std::string text = read_file(folder_ / file, longest_stacks);
   for (std::string_view rest = text; !rest.empty() && stacks_.size() < longest_stacks;) {
     const std::string_view line = take_line(rest);
@@ -144,7 +144,7 @@ void ReportPinner::take_stacks(std::string_view file) {
   }
 }
 
-void ReportPinner::take_child_file(const std::string& file, std::size_t phase_number) {
+void ReportPinner::read_child_file(const std::string& file, std::size_t phase_number) {
   ParsedLog log = folder_.parse(file);
   summaries_.add(log, writer_of(file), phase_number);
   const Phase phase = timeline_->phase(phase_number);
@@ -178,7 +178,7 @@ void ReportPinner::pin_from_unknown_child(Finding finding) {
        {outcome.has_several_processes ? Place::Kind::one_of_several_processes : Place::Kind::child}});
 }
 
-void ReportPinner::take_remaining_files(int process_id, bool was_dying,
+void ReportPinner::read_remaining_files(int process_id, bool was_dying,
                                         const std::function<std::string()>& whole_output) {
   const std::vector<std::string> files = folder_.runtimes_files();
   // At its first report, GCC's UBSan points a forked child's libasan back at the parent's path.
@@ -190,12 +190,12 @@ void ReportPinner::take_remaining_files(int process_id, bool was_dying,
   UbsanSummaries of_unknown_children;
   for (const std::string& file : files) {
     if (const auto phase_number = phase_of_child_file(file)) {
-      take_child_file(file, *phase_number);
+      read_child_file(file, *phase_number);
     } else if (writer_of(file) == std::to_string(process_id)) {
       read_last_own_file(file, was_dying);
     } else if (const auto child = phases_of_children.find(writer_of(file));
                child != phases_of_children.end()) {
-      take_child_file(file, child->second);
+      read_child_file(file, child->second);
     } else {
       ParsedLog log = folder_.parse(file);
       of_unknown_children.add(log, writer_of(file), 0);
@@ -223,7 +223,7 @@ void ReportPinner::pin_once(Finding finding) {
     findings.pop_back();
 }
 
-void ReportPinner::take_files_of_one_test(std::string_view output) {
+void ReportPinner::read_files_of_one_test(std::string_view output) {
   for (Finding& finding : unplaced_printed_) pin_once(std::move(finding));
   for (const std::string& file : folder_.runtimes_files()) {
     ParsedLog log = folder_.parse(file);
@@ -237,7 +237,7 @@ void ReportPinner::take_files_of_one_test(std::string_view output) {
     pin_once(printed.behind(summary.finding).value_or(summary.finding));
 }
 
-void ReportPinner::take_reports_in_output(std::string_view output) {
+void ReportPinner::read_reports_in_output(std::string_view output) {
   ParsedLog log = parse_reports(output);
   if (!leak_check_failure_) leak_check_failure_ = log.leak_check_failure;
   for (Report& report : log.reports) {
@@ -264,7 +264,7 @@ void ReportPinner::pin_unplaced(Finding finding, bool is_last) {
   }
 }
 
-void ReportPinner::take_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output,
+void ReportPinner::read_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output,
                                        const Adapter& adapter) {
   ProcessOutcome& outcome = timeline_->outcome();
   PrintedUbsanReports printed([&] { return std::string(output); });

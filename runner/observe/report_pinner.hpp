@@ -32,25 +32,25 @@ class ReportPinner {
       : folder_(std::move(folder)), timeline_(&timeline), tests_(&tests) {}
 
   // Files that the probe hands over while the process runs.
-  void take_report(std::string_view file);
-  void take_death_test(std::string_view file, std::string_view pattern);
-  void take_stacks(std::string_view file);
+  void read_report(std::string_view file);
+  void read_death_test(std::string_view file, std::string_view pattern);
+  void read_stacks(std::string_view file);
 
   // From UBSan's minimal runtime, which cannot write to a file.
-  void take_printed_reports(std::string_view output, bool are_in_current_phase);
+  void read_printed_reports(std::string_view output, bool are_in_current_phase);
 
   // Once the process has ended. After the probe's last steps, its own reports are of those steps.
-  void take_remaining_files(int process_id, bool was_dying, const std::function<std::string()>& whole_output);
+  void read_remaining_files(int process_id, bool was_dying, const std::function<std::string()>& whole_output);
   // The same without the probe, where nothing says when a report came.
-  void take_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output,
+  void read_unplaced_files(int process_id, std::string_view output, bool reports_are_in_output,
                            const Adapter& adapter);
 
   // The same for a process that is one test, which owns its children's reports too.
-  void take_files_of_one_test(std::string_view output);
+  void read_files_of_one_test(std::string_view output);
   // From here on every leak is the one test's.
   void expect_one_test() { is_one_test_ = true; }
   // A script may have sent a program's reports back to stderr.
-  void take_reports_in_output(std::string_view output);
+  void read_reports_in_output(std::string_view output);
 
   void pin(Finding finding, Phase phase);
   void pin_own_error(Finding finding, Phase phase);
@@ -81,7 +81,7 @@ class ReportPinner {
   void read_last_own_file(const std::string& file, bool was_dying);
   void pin_from_unknown_child(Finding finding);
   void pin_once(Finding finding);
-  void take_child_file(const std::string& file, std::size_t phase_number);
+  void read_child_file(const std::string& file, std::size_t phase_number);
 
   ReportFolder folder_;
   Timeline* timeline_;

@@ -62,12 +62,23 @@ class ChangeList {
       if (earlier_->finding(id) == nullptr && !successors_.contains(id))
         add(Change::is_new, finding_label(found.finding));
     }
+    for (const ProblemResult& now : later_->problems) {
+      const auto is_same = [&](const ProblemResult& was) {
+        return is_same_problem(was.problem, now.problem);
+      };
+      if (std::ranges::none_of(earlier_->problems, is_same)) add(Change::is_new, now.problem.title);
+    }
   }
+
+  std::vector<std::string> new_ones() { return std::move(changes_[Change::is_new]); }
 
   std::string text() const {
     std::string text = "\nSince the earlier run:\n";
-    for (const auto& [change, lines] : lines_) text += capped_lines(lines);
-    return lines_.empty() ? text + "  nothing has changed\n" : text;
+    for (auto [change, lines] : changes_) {
+      for (std::string& line : lines) line = fmt::format("{:<8} {}", change_names.name_of(change), line);
+      text += capped_lines(lines);
+    }
+    return changes_.empty() ? text + "  nothing has changed\n" : text;
   }
 
  private:
@@ -75,8 +86,13 @@ class ChangeList {
     return test_id(results.binaries[test.binary()].name, test.name());
   }
 
-  void add(Change change, const std::string& what) {
-    lines_[change].push_back(fmt::format("{:<8} {}", change_names.name_of(change), what));
+  void add(Change change, std::string what) { changes_[change].push_back(std::move(what)); }
+
+  bool is_same_problem(const ProblemSeen& was, const ProblemSeen& now) const {
+    const bool is_in_same_place =
+        was.place.kind == Place::Kind::unknown ? now.place.suite == was.place.suite : now.place == was.place;
+    return now.kind == was.kind && now.binary && was.binary && is_in_same_place &&
+           later_->binaries[*now.binary].name == earlier_->binaries[*was.binary].name;
   }
 
   Status status_now(const TestResult& test) const {
@@ -122,11 +138,7 @@ class ChangeList {
 
   void add_problem(const Case& one) {
     const bool remains = std::ranges::any_of(later_->problems, [&](const ProblemResult& now) {
-      const Place& was = one.problem->place;
-      const bool is_in_same_place =
-          was.kind == Place::Kind::unknown ? now.problem.place.suite == was.suite : now.problem.place == was;
-      return now.problem.kind == one.problem->kind && now.problem.binary && is_in_same_place &&
-             later_->binaries[*now.problem.binary].name == earlier_->binaries[one.binary].name;
+      return is_same_problem(*one.problem, now.problem);
     });
     const Change otherwise = have_ended(one) && later_->problems.empty() ? Change::fixed : Change::unknown;
     add(remains ? Change::remains : otherwise, one.title);
@@ -162,7 +174,7 @@ class ChangeList {
   std::map<std::string, const TestResult*> later_tests_;
   std::set<std::string> checked_outside_tests_;
   std::set<std::string> successors_;
-  std::map<Change, std::vector<std::string>> lines_;
+  std::map<Change, std::vector<std::string>> changes_;
 };
 
 }  // namespace
@@ -171,6 +183,13 @@ std::string describe_changes(const Results& earlier, const std::vector<Case>& ca
   ChangeList list(earlier, later);
   list.add_cases(cases);
   return list.text();
+}
+
+std::vector<std::string> new_failures(const Results& earlier, const std::vector<Case>& cases,
+                                      const Results& later) {
+  ChangeList list(earlier, later);
+  list.add_cases(cases);
+  return list.new_ones();
 }
 
 void RoundTally::add(const Results& round) {

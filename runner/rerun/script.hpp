@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/launch.hpp"
+#include "launch/launch.hpp"
 #include "rerun/cases.hpp"
 #include "rerun/relocation.hpp"
 

@@ -28,7 +28,7 @@ void replace_baseline(const std::filesystem::path& journal, const Baseline& base
   JournalWriter writer(unfinished);
   std::optional<Baseline> outdated;
   read_journal(journal, [&](const Event& event) {
-    if (!take_baseline_event(event, outdated)) writer.append(event);
+    if (!read_baseline_event(event, outdated)) writer.append(event);
   });
   record_baseline(baseline, [&](const Event& event) { writer.append(event); });
   writer.flush();

@@ -20,7 +20,7 @@ Results checked(RunFold fold) {
 }  // namespace
 
 void Fold::add(const Event& event) {
-  if (take_baseline_event(event, baseline_)) return;
+  if (read_baseline_event(event, baseline_)) return;
   if (const auto* merge = std::get_if<MergeStarted>(&event)) merge_ = *merge;
   if (std::holds_alternative<RunStarted>(event) && std::exchange(has_run_, true) && merge_) {
     earlier_runs_.push_back(checked(std::exchange(run_, {})));

@@ -61,7 +61,7 @@ void MergeInputs::read(const std::filesystem::path& folder) {
   RunFold check;  // it refuses events that do not fit together
   read_journal(journal_in(folder), [&](const Event& event) {
     if (const auto* started = std::get_if<MergeStarted>(&event)) merge = *started;
-    if (take_baseline_event(event, baseline) || !belongs_to_a_run(event)) return;
+    if (read_baseline_event(event, baseline) || !belongs_to_a_run(event)) return;
     if (const auto* run = std::get_if<RunStarted>(&event)) {
       check = {};
       has_full_run = has_full_run || (run->rerun_of.empty() && run->skip_reason.empty());

@@ -65,5 +65,5 @@ def test_posix_stays_in_os():
     'read("/dev/null");', 'system_path(variables, "proc/self/status");',
 ])
 def test_posix_is_seen_in_code_but_not_in_a_comment(line):
-    assert posix_in("engine/launch.cpp", line)
-    assert not posix_in("engine/launch.cpp", "// " + line) and not posix_in("os/files.cpp", line)
+    assert posix_in("launch/launch.cpp", line)
+    assert not posix_in("launch/launch.cpp", "// " + line) and not posix_in("os/files.cpp", line)

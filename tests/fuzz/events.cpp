@@ -1,4 +1,4 @@
-// The input is what one process does, and a Follower watches it. Its first line is the framework's name,
+// The input is what one process does, and a Observer watches it. Its first line is the framework's name,
 // any of the words in plan_for() and ending_in(), and after a slash a plain program's pattern of failure.
 // Each later line that starts with "@" and a letter begins a step:
 //   @.  output                         @!  the framework's events, with no probe to carry them
@@ -10,7 +10,7 @@
 #include <array>
 #include <set>
 
-#include "observe/follower.hpp"
+#include "observe/observer.hpp"
 #include "targets.hpp"
 #include "text/strings.hpp"
 
@@ -47,25 +47,26 @@ struct ListedBinary {
   std::vector<SuppressionRule> rules{{.rule = "device-leak:pool"}};
 };
 
-FollowPlan plan_for(const ListedBinary& binary, std::string_view words, const std::filesystem::path& folder) {
-  FollowPlan plan{.process = 1,
-                  .binary_name = "gemm-test",
-                  .all_tests = &binary.tests,
-                  .tests = std::span(followed_batch).first(binary.adapter ? followed_batch.size() : 1),
-                  .folder = folder,
-                  .log = folder / "log",
-                  .token = std::string(followed_token),
-                  .adapter = binary.adapter.get(),
-                  .ending = binary.adapter ? nullptr : &binary.ending,
-                  .skip_output = binary.skip_output,
-                  .uses_probe = contains(words, " probe"),
-                  .has_sanitizer = true,
-                  .checks_leaks = contains(words, " leaks"),
-                  .reports_to_stderr = contains(words, " stderr"),
-                  .warns_of_repeats = true,
-                  .devices = {.leaks = contains(words, " gpu") ? DeviceLeaks::fail : DeviceLeaks::off,
-                              .suppressions = &binary.rules,
-                              .wrapper_log = folder / "wrapper"}};
+ObserverSetup plan_for(const ListedBinary& binary, std::string_view words,
+                       const std::filesystem::path& folder) {
+  ObserverSetup plan{.process = 1,
+                     .binary_name = "gemm-test",
+                     .all_tests = &binary.tests,
+                     .tests = std::span(followed_batch).first(binary.adapter ? followed_batch.size() : 1),
+                     .folder = folder,
+                     .log = folder / "log",
+                     .token = std::string(followed_token),
+                     .adapter = binary.adapter.get(),
+                     .ending = binary.adapter ? nullptr : &binary.ending,
+                     .skip_output = binary.skip_output,
+                     .uses_probe = contains(words, " probe"),
+                     .has_sanitizer = true,
+                     .checks_leaks = contains(words, " leaks"),
+                     .reports_to_stderr = contains(words, " stderr"),
+                     .warns_of_repeats = true,
+                     .devices = {.leaks = contains(words, " gpu") ? DeviceLeaks::fail : DeviceLeaks::off,
+                                 .suppressions = &binary.rules,
+                                 .wrapper_log = folder / "wrapper"}};
   RunRequest request{.arguments = &binary.arguments, .all_tests = &binary.tests.all()};
   for (const TestIndex test : plan.tests) request.names.emplace_back(binary.tests[test].name);
   if (binary.adapter) plan.reader = binary.adapter->reader(request);
@@ -81,18 +82,18 @@ Ending ending_in(std::string_view words) {
 
 class ScriptedProcess {
  public:
-  ScriptedProcess(Follower& follower, std::filesystem::path folder, bool cuts)
-      : follower_(&follower), folder_(std::move(folder)), cuts_(cuts) {}
+  ScriptedProcess(Observer& observer, std::filesystem::path folder, bool cuts)
+      : observer_(&observer), folder_(std::move(folder)), cuts_(cuts) {}
 
   void take_step(char letter, std::string_view bytes) {
-    if (letter == '.') return deliver(&Follower::take_output, bytes);
-    if (letter == '!') return deliver(&Follower::take_events, bytes);
+    if (letter == '.') return deliver(&Observer::read_output, bytes);
+    if (letter == '!') return deliver(&Observer::read_events, bytes);
     if (letter == 'o') return keep(fmt::format("{}.{}", probe::own_report_name, followed_process_id), bytes);
     if (letter == 'c') return keep(fmt::format("child-{:0>10}.8", take_digit(bytes)), bytes);
     if (letter == 'w') return keep("wrapper", bytes);
     if (letter == 't') return write_file(folder_ / (last_file_ + std::string(probe::tags_suffix)), bytes);
     const std::string payload = payload_for(static_cast<probe::Kind>(letter), bytes);
-    deliver(&Follower::take_output,
+    deliver(&Observer::read_output,
             fmt::format("{}{}{:04x}{}", followed_token, letter, payload.size(), payload));
   }
 
@@ -103,9 +104,9 @@ class ScriptedProcess {
     return digit;
   }
 
-  void deliver(void (Follower::*take)(std::string_view, double), std::string_view bytes) {
+  void deliver(void (Observer::*take)(std::string_view, double), std::string_view bytes) {
     for (const std::string_view piece : cuts_ ? in_pieces(bytes) : std::vector{bytes})
-      (follower_->*take)(piece, 1);
+      (observer_->*take)(piece, 1);
   }
 
   void keep(std::string name, std::string_view bytes) {
@@ -143,7 +144,7 @@ class ScriptedProcess {
     }
   }
 
-  Follower* follower_;
+  Observer* observer_;
   std::filesystem::path folder_;
   std::string last_file_ = "file";
   bool cuts_;
@@ -155,14 +156,14 @@ ProcessOutcome follow_script(std::string_view script, bool cuts) {
   const ListedBinary binary(framework_named(words.substr(0, words.find(' '))).value_or(Framework::gtest),
                             pattern);
   const std::filesystem::path folder = empty_folder();
-  Follower follower(plan_for(binary, words, folder));
-  ScriptedProcess process(follower, folder, cuts);
+  Observer observer(plan_for(binary, words, folder));
+  ScriptedProcess process(observer, folder, cuts);
   while (script.size() >= 2) {
     const std::string_view step = script.substr(0, std::min(script.find("\n@", 2), script.size() - 1) + 1);
     script.remove_prefix(step.size());
     process.take_step(step[1], step.substr(2));
   }
-  return follower.finish(ending_in(words), followed_process_id, 2);
+  return observer.finish(ending_in(words), followed_process_id, 2);
 }
 
 std::string digest_of(const ProcessOutcome& outcome) {

@@ -128,9 +128,9 @@ class ScriptedProcess {
     const Spot place{.words = "in the set-up of suite " + suite_name(), .suite = suite_name()};
     is_suite_blocked_ = script_->set_ups.contains(suite) && !perform(script_->set_ups.at(suite), place);
     if (!is_suite_blocked_) return;
-    auto& blockage = outcome_.blockages.emplace_back(
-        ProcessOutcome::Blockage{.problem = {.place = place.outside(), .title = "trouble " + place.words}});
-    std::ranges::copy_if(batch_.tests, std::back_inserter(blockage.tests),
+    auto& set_up = outcome_.failed_set_ups.emplace_back(ProcessOutcome::FailedSetUp{
+        .problem = {.place = place.outside(), .title = "trouble " + place.words}});
+    std::ranges::copy_if(batch_.tests, std::back_inserter(set_up.tests),
                          [&](TestIndex test) { return script_->tests[test].suite == suite; });
   }
 
@@ -177,7 +177,7 @@ class ScriptedProcess {
     const std::size_t problems = outcome_.problems.size();
     perform_outside_tests(script_->at_exit, {.words = "after the last test"});
     if (has_ended_) return;
-    const bool has_failed = has_red_run || !outcome_.problems.empty() || !outcome_.blockages.empty();
+    const bool has_failed = has_red_run || !outcome_.problems.empty() || !outcome_.failed_set_ups.empty();
     // Without the probe, an exit handler's code hides behind that of a failed test or a leak.
     if (!has_probe_ && (has_red_run || (!leaks_.empty() && std::ranges::all_of(leaks_, [](const Leak& leak) {
                           return leak.owner.run.has_value();

@@ -122,7 +122,7 @@ class ScriptedLauncher : public Launcher {
       renumber(run.test);
       if (run.dropped_by) renumber(*run.dropped_by);
     }
-    for (auto& blockage : outcome.blockages) std::ranges::for_each(blockage.tests, renumber);
+    for (auto& set_up : outcome.failed_set_ups) std::ranges::for_each(set_up.tests, renumber);
     outcome.startup_seconds = how_->startup_seconds;
     outcome.test_seconds = 0.3 * static_cast<double>(outcome.runs.size());
   }

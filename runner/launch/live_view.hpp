@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/launch.hpp"
+#include "launch/launch.hpp"
 
 namespace sanrun {
 
@@ -28,7 +28,7 @@ class LiveView {
     double next_notice_seconds = 0;
   };
 
-  void take_output(const Launch& launch, bool to_the_end);
+  void read_output(const Launch& launch, bool to_the_end);
 
   bool streams_output_;
   bool names_processes_;

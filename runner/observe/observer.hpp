@@ -26,7 +26,7 @@ namespace sanrun {
 // A listing, or a process without the probe, has its output in one piece.
 constexpr std::size_t mib_kept_in_one_piece = 128;
 
-struct FollowPlan {
+struct ObserverSetup {
   ProcessNumber process = 0;
   std::string binary_name;
   const TestList* all_tests = nullptr;
@@ -68,17 +68,17 @@ struct ProbeState {
   ExitCalls exit_calls;
 };
 
-class Follower {
+class Observer {
  public:
-  explicit Follower(FollowPlan plan);
-  Follower(const Follower&) = delete;
-  Follower& operator=(const Follower&) = delete;
-  ~Follower() = default;
+  explicit Observer(ObserverSetup setup);
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  ~Observer() = default;
 
   // `now` counts seconds from the launch.
-  void take_output(std::string_view bytes, double now);
+  void read_output(std::string_view bytes, double now);
   // The framework's events, where no probe carries them.
-  void take_events(std::string_view bytes, double now);
+  void read_events(std::string_view bytes, double now);
   // The same from a later connection, which is that of another rank or of a test's child.
   void read_later_stream(std::size_t connection, std::string_view bytes);
   // More than one process is running the batch. No test of it then gets a status.
@@ -88,7 +88,7 @@ class Follower {
     return next_expected_ == timeline_.outcome().runs.size() && !timeline_.ran_other_tests();
   }
   // The rest of the batch is no longer its own.
-  void keep_first_tests(std::size_t count) { plan_.tests = plan_.tests.first(count); }
+  void keep_first_tests(std::size_t count) { setup_.tests = setup_.tests.first(count); }
   void note_leftover(std::string_view name, std::optional<std::size_t> phase_number);
   ProcessOutcome finish(Ending ending, int process_id, double now);
 
@@ -99,7 +99,7 @@ class Follower {
   std::optional<double> timeout_matched_at() const {
     return ending_ ? ending_->timeout_matched_at() : std::nullopt;
   }
-  bool is_writing_a_report() const { return ReportFolder(plan_.folder).has_unfinished_report(); }
+  bool is_writing_a_report() const { return ReportFolder(setup_.folder).has_unfinished_report(); }
   // A few times a second.
   void tend_files();
   std::string whole_output();
@@ -107,10 +107,10 @@ class Follower {
 
  private:
   Timeline::NamedTest find_test(std::string_view name);
-  void take_printed(std::string_view bytes);
-  void take_message(probe::Kind kind, std::string_view payload);
-  void take_event_bytes(std::string_view bytes);
-  void take_event(const FrameworkEvent& event);
+  void read_printed(std::string_view bytes);
+  void read_message(probe::Kind kind, std::string_view payload);
+  void read_event_bytes(std::string_view bytes);
+  void apply_event(const FrameworkEvent& event);
   void finish_without_probe(int process_id);
   void finish_tests(int process_id);
   void finish_plain_program(EndingWatch& ending);
@@ -120,7 +120,7 @@ class Follower {
   void warn_of_hidden_repeats();
   std::string id_of(TestIndex test) const;
 
-  FollowPlan plan_;
+  ObserverSetup setup_;
   OutputLog log_;
   Timeline timeline_;
   ReportPinner reports_;

@@ -1,4 +1,4 @@
-#include "observe/follower.hpp"
+#include "observe/observer.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -19,29 +19,29 @@ class FollowedProcess : public testing::Test {
  protected:
   void start(std::vector<TestIndex> batch) {
     batch_ = std::move(batch);
-    follower_.emplace(FollowPlan{.all_tests = &tests_,
-                                 .tests = batch_,
-                                 .folder = folder_.path(),
-                                 .log = folder_.path() / "log",
-                                 .token = token_,
-                                 .adapter = adapter_.get(),
-                                 .reader = adapter_->reader({}),
-                                 .uses_probe = true,
-                                 .checks_leaks = true});
+    observer_.emplace(ObserverSetup{.all_tests = &tests_,
+                                    .tests = batch_,
+                                    .folder = folder_.path(),
+                                    .log = folder_.path() / "log",
+                                    .token = token_,
+                                    .adapter = adapter_.get(),
+                                    .reader = adapter_->reader({}),
+                                    .uses_probe = true,
+                                    .checks_leaks = true});
     send(probe::Kind::hello, "1117");
     tell("TestProgramStart");
     tell("TestCaseStart&name=S");
   }
 
   void send(probe::Kind kind, std::string_view payload) {
-    follower_->take_output(
+    observer_->read_output(
         fmt::format("{}{}{:04x}{}", token_, static_cast<char>(kind), payload.size(), payload), 0);
   }
 
   // Returns the phase that it opens.
   std::uint64_t tell(std::string_view event) {
     send(probe::Kind::boundary, fmt::format("event={}\n", event));
-    return follower_->timeline().current_phase_number();
+    return observer_->timeline().current_phase_number();
   }
 
   std::uint64_t pass(std::string_view test) {
@@ -65,9 +65,9 @@ class FollowedProcess : public testing::Test {
 
   void write_error(const std::string& file) { write_file(folder_.path() / file, error_report); }
 
-  void print(std::string_view text) { follower_->take_output(text, 0); }
+  void print(std::string_view text) { observer_->read_output(text, 0); }
 
-  ProcessOutcome finish(Ending ending) { return follower_->finish(ending, 7, 1); }
+  ProcessOutcome finish(Ending ending) { return observer_->finish(ending, 7, 1); }
 
   ProcessOutcome finish_with_failed_test(int code) {
     tell("TestStart&name=A");
@@ -79,7 +79,7 @@ class FollowedProcess : public testing::Test {
     return finish(Exited{code});
   }
 
-  const Follower& follower() const { return *follower_; }
+  const Observer& observer() const { return *observer_; }
 
  private:
   std::string token_ = "#0123456789abcde";
@@ -87,15 +87,15 @@ class FollowedProcess : public testing::Test {
   TestList tests_{{{"S.A"}, {"S.B"}, {"S.C"}}, 0};
   std::unique_ptr<Adapter> adapter_ = adapter_for(Framework::gtest);
   std::vector<TestIndex> batch_;
-  std::optional<Follower> follower_;
+  std::optional<Observer> observer_;
 };
 
 TEST_F(FollowedProcess, ATestOfTheRunThatWasNotAskedForIsAnOrdinaryRun) {
   start({1});
   pass("A");
   pass("B");
-  EXPECT_TRUE(follower().timeline().ran_other_tests());
-  EXPECT_FALSE(follower().runs_batch_in_order());
+  EXPECT_TRUE(observer().timeline().ran_other_tests());
+  EXPECT_FALSE(observer().runs_batch_in_order());
   EXPECT_EQ(finish(Interrupted{}).runs.size(), 2U);
 }
 
@@ -186,7 +186,7 @@ TEST_F(FollowedProcess, NoTestDroppedWhatASetUpMayHave) {
 
 TEST_F(FollowedProcess, ACrashLeavesItsSuiteOpenAndASetUpsLeakUnproven) {
   start({0, 1});
-  const std::size_t set_up = follower().timeline().current_phase_number();
+  const std::size_t set_up = observer().timeline().current_phase_number();
   pass("A");
   tell("TestCaseEnd&passed=1");
   tell("TestCaseStart&name=S");

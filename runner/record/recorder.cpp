@@ -1,4 +1,4 @@
-#include "observe/recorder.hpp"
+#include "record/recorder.hpp"
 
 #include <fmt/core.h>
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "model/entry.hpp"
-#include "observe/follower.hpp"
+#include "observe/observer.hpp"
 
 namespace sanrun {
 

@@ -1,4 +1,4 @@
-#include "engine/system_launcher.hpp"
+#include "launch/system_launcher.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -100,7 +100,7 @@ std::vector<RunningProcess> SystemLauncher::running() const {
   std::vector<RunningProcess> running;
   for (const auto& [number, process] : processes_) {
     if (process.checkup || process.launch->has_strayed()) continue;
-    const Timeline& timeline = process.launch->follower().timeline();
+    const Timeline& timeline = process.launch->observer().timeline();
     running.push_back({&process.launch->request(), &timeline.outcome(), timeline.finished_runs(),
                        timeline.red_runs(), process.launch->pace()});
   }
@@ -114,7 +114,7 @@ Progress SystemLauncher::progress() {
     progress.running.push_back(process.checkup ? Progress::Running{"a GPU's health is being checked"}
                                                : launch.activity());
     if (process.checkup || is_listing(launch)) continue;
-    launch.follower().tend_files();
+    launch.observer().tend_files();
     view_.watch(launch);
   }
   view_.tell(progress);

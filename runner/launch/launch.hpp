@@ -8,11 +8,11 @@
 #include <span>
 #include <string>
 
-#include "engine/launch_plan.hpp"
-#include "engine/stop_ladder.hpp"
-#include "engine/target.hpp"
+#include "launch/launch_plan.hpp"
+#include "launch/stop_ladder.hpp"
+#include "launch/target.hpp"
 #include "model/batch.hpp"
-#include "observe/follower.hpp"
+#include "observe/observer.hpp"
 #include "os/descendants.hpp"
 #include "os/event_loop.hpp"
 #include "os/open_count.hpp"
@@ -77,7 +77,7 @@ class Launch {
   int id() const { return child_ ? child_->id() : 0; }
   const LaunchRequest& request() const { return request_; }
   const std::filesystem::path& folder() const { return place_.folder; }
-  Follower& follower() { return *follower_; }
+  Observer& observer() { return *observer_; }
   double seconds() const { return clock_.seconds(); }
   Progress::Running activity() const;
   // For what it is doing now.
@@ -101,7 +101,7 @@ class Launch {
   std::optional<Descriptor> framework_log_;
   std::optional<OpenCount> log_opens_;
   std::size_t log_bytes_read_ = 0;
-  std::unique_ptr<Follower> follower_;
+  std::unique_ptr<Observer> observer_;
   std::unique_ptr<Child> child_;  // none for a plain program that could not be started
   std::unique_ptr<StopLadder> ladder_;
   std::string why_not_started_;

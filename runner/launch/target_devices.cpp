@@ -1,4 +1,4 @@
-#include "engine/target_devices.hpp"
+#include "launch/target_devices.hpp"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
-#include "engine/launch.hpp"
+#include "launch/launch.hpp"
 
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
-#include "engine/frame_names.hpp"
+#include "launch/frame_names.hpp"
 #include "os/atomic_file.hpp"
 #include "os/random.hpp"
 #include "os/system_error.hpp"
@@ -33,7 +33,8 @@ bool is_wrapped(const LaunchRequest& request) {
   return !request.target->gpu.wrapper.empty() && request.batch.purpose != Purpose::list;
 }
 
-FollowPlan follow_plan_for(const LaunchRequest& request, const LaunchPlace& place, const LaunchPlan& plan) {
+ObserverSetup observer_setup_for(const LaunchRequest& request, const LaunchPlace& place,
+                                 const LaunchPlan& plan) {
   const Target& target = *request.target;
   const Batch& batch = request.batch;
   return {.process = request.process,
@@ -92,9 +93,9 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
     write_file(plan.framework_log, "");
     framework_log_ = Descriptor::open(plan.framework_log);
   }
-  follower_ = std::make_unique<Follower>(follow_plan_for(request_, place_, plan));
+  observer_ = std::make_unique<Observer>(observer_setup_for(request_, place_, plan));
   if (framework_log_ && is_wrapped(request_) && !log_opens_.emplace(plan.framework_log).works())
-    follower_->warn("inotify is not available, so sanrun cannot tell whether --wrap starts several ranks");
+    observer_->warn("inotify is not available, so sanrun cannot tell whether --wrap starts several ranks");
   spdlog::debug("process {} ({}, {}): {}", request_.process, name_of(batch.purpose),
                 count_of(batch.tests.size(), "test"), head_and_tail(shell_command(plan.words), 1000));
   clock_ = {};
@@ -102,7 +103,7 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
   try {
     child_ = std::make_unique<Child>(loop, plan.words, plan.environment, output.get(),
                                      target.entry.working_directory);
-    ladder_ = std::make_unique<StopLadder>(child_->id(), follower_->probe(), target.entry.ending);
+    ladder_ = std::make_unique<StopLadder>(child_->id(), observer_->probe(), target.entry.ending);
   } catch (const std::system_error& error) {
     if (!target.is_plain() || is_shortage(error)) throw;
     why_not_started_ = fmt::format(
@@ -120,7 +121,7 @@ Launch::~Launch() {
 std::size_t Launch::read_events() {
   if (!framework_log_) {
     const std::string events = listener_ ? listener_->read_available() : "";
-    if (!events.empty()) follower_->take_events(events, seconds());
+    if (!events.empty()) observer_->read_events(events, seconds());
     return events.size();
   }
   // In pieces, since it holds all that a test printed, and only up to where it ends now.
@@ -129,18 +130,18 @@ std::size_t Launch::read_events() {
     const std::string events = framework_log_->read_at(log_bytes_read_, plenty_of_output);
     if (events.empty()) break;
     log_bytes_read_ += events.size();
-    follower_->take_events(events, seconds());
+    observer_->read_events(events, seconds());
   }
   return log_bytes_read_ - first;
 }
 
 // Without the probe, each rank opens the framework's log or connects for itself.
 std::size_t Launch::look_for_other_ranks() {
-  if (log_opens_ && log_opens_->so_far() > 1) follower_->note_several_processes();
+  if (log_opens_ && log_opens_->so_far() > 1) observer_->note_several_processes();
   if (!listener_ || !is_wrapped(request_)) return 0;
   std::size_t bytes_read = 0;
   for (const auto& [connection, bytes] : listener_->read_later_connections()) {
-    follower_->read_later_stream(connection, bytes);
+    observer_->read_later_stream(connection, bytes);
     bytes_read += bytes.size();
   }
   return bytes_read;
@@ -148,8 +149,8 @@ std::size_t Launch::look_for_other_ranks() {
 
 std::size_t Launch::read_output(std::span<char> buffer) {
   const std::string_view output = pipe_->read_available(buffer);
-  if (!output.empty()) follower_->take_output(output, seconds());
-  if (follower_->timeline().current_phase_number() == 0 && is_deadly_signal_loop(output)) kill_group(id());
+  if (!output.empty()) observer_->read_output(output, seconds());
+  if (observer_->timeline().current_phase_number() == 0 && is_deadly_signal_loop(output)) kill_group(id());
   const std::size_t event_bytes = read_events();
   return output.size() + event_bytes + look_for_other_ranks();
 }
@@ -162,9 +163,9 @@ void Launch::read_all_output(std::span<char> buffer) {
 }
 
 std::optional<Pace> Launch::pace() const {
-  const Timeline& timeline = follower_->timeline();
-  if (has_ended_ || ladder_->has_begun() || follower_->probe().dying_since ||
-      !follower_->runs_batch_in_order())
+  const Timeline& timeline = observer_->timeline();
+  if (has_ended_ || ladder_->has_begun() || observer_->probe().dying_since ||
+      !observer_->runs_batch_in_order())
     return std::nullopt;
   const ProcessOutcome& so_far = timeline.outcome();
   const bool is_in_test = timeline.finished_runs() < so_far.runs.size();
@@ -172,14 +173,14 @@ std::optional<Pace> Launch::pace() const {
               is_in_test ? seconds() - timeline.phase_began() : 0};
 }
 
-bool Launch::has_strayed() const { return selects_by_stride_ && follower_->timeline().ran_other_tests(); }
+bool Launch::has_strayed() const { return selects_by_stride_ && observer_->timeline().ran_other_tests(); }
 
 std::vector<TestIndex> Launch::hand_over(std::size_t count, std::span<char> buffer) {
   std::vector<TestIndex>& tests = request_.batch.tests;
   // The probe looks for the file at the end of the first test whose end has not been read here.
   const auto at_least_up_to_that = [&](std::size_t kept) {
     read_all_output(buffer);
-    return std::clamp(follower_->timeline().finished_runs() + 1, kept, tests.size());
+    return std::clamp(observer_->timeline().finished_runs() + 1, kept, tests.size());
   };
   std::size_t kept = at_least_up_to_that(tests.size() - count);
   if (kept == tests.size()) return {};
@@ -191,7 +192,7 @@ std::vector<TestIndex> Launch::hand_over(std::size_t count, std::span<char> buff
   }
   kept = at_least_up_to_that(kept);
   std::vector<TestIndex> given(tests.begin() + static_cast<std::ptrdiff_t>(kept), tests.end());
-  follower_->keep_first_tests(kept);
+  observer_->keep_first_tests(kept);
   tests.resize(kept);
   tests_handed_over_ += given.size();
   return given;
@@ -205,7 +206,7 @@ bool Launch::attend(std::span<char> buffer) {
   if (has_exited) {
     read_all_output(buffer);
     has_ended_ = true;
-  } else if (ladder_->has_begun() || follower_->probe().dying_since) {
+  } else if (ladder_->has_begun() || observer_->probe().dying_since) {
     ladder_->climb(seconds());
     has_ended_ = ladder_->has_given_up();
   } else if (has_strayed()) {
@@ -217,11 +218,11 @@ bool Launch::attend(std::span<char> buffer) {
 }
 
 void Launch::enforce_limits() {
-  if (const auto matched_at = follower_->timeout_matched_at()) {
+  if (const auto matched_at = observer_->timeout_matched_at()) {
     const double limit = request_.target->entry.ending.seconds_after_match;
     if (limit > 0) enforce_limit(limit, *matched_at);
   } else {
-    enforce_limit(current_limit(), follower_->timeline().phase_began());
+    enforce_limit(current_limit(), observer_->timeline().phase_began());
   }
 }
 
@@ -230,12 +231,12 @@ void Launch::enforce_limit(double limit, double counted_from) {
   constexpr double seconds_from_report_to_death = 1;
   const double overdue = seconds() - counted_from - limit;
   if (overdue <= 0) return;
-  if (follower_->is_writing_a_report()) spared_until_ = seconds() + seconds_from_report_to_death;
+  if (observer_->is_writing_a_report()) spared_until_ = seconds() + seconds_from_report_to_death;
   if (seconds() > spared_until_ || overdue > seconds_for_last_steps) begin_stopping(TimedOut{limit});
 }
 
 double Launch::current_limit() const {
-  const Timeline& timeline = follower_->timeline();
+  const Timeline& timeline = observer_->timeline();
   if (!timeline.last_phase().is_any_test() && !timeline.outcome().has_several_processes)
     return limits_.startup_seconds;
   return test_seconds_for(*request_.target, limits_);
@@ -244,13 +245,13 @@ double Launch::current_limit() const {
 void Launch::interrupt(bool at_once) {
   if (has_ended_) return;
   if (!ladder_->has_begun())
-    begin_stopping(follower_->probe().dying_since ? std::nullopt : std::optional<Ending>(Interrupted{}));
+    begin_stopping(observer_->probe().dying_since ? std::nullopt : std::optional<Ending>(Interrupted{}));
   ladder_->hurry(at_once, seconds());
 }
 
 void Launch::begin_stopping(std::optional<Ending> cause) {
   stopped_for_ = cause;
-  follower_->timeline().freeze();
+  observer_->timeline().freeze();
   ladder_->begin(cause && std::holds_alternative<TimedOut>(*cause), seconds());
 }
 
@@ -261,7 +262,7 @@ void Launch::end_leftovers(const OrphanReaper& reaper) {
     const bool has_mark = consume(phase, place_.mark);
     if (!has_mark && orphan.group != id()) continue;
     if (!is_symbolizer(orphan.name) && !ladder_->has_begun()) {
-      follower_->note_leftover(orphan.name, has_mark ? parse_integer<std::size_t>(phase) : std::nullopt);
+      observer_->note_leftover(orphan.name, has_mark ? parse_integer<std::size_t>(phase) : std::nullopt);
     }
     OrphanReaper::end(orphan);
   }
@@ -280,12 +281,12 @@ ProcessOutcome Launch::finish(const OrphanReaper& reaper) {
                       .message = why_not_started_}}};
   }
   end_leftovers(reaper);
-  return follower_->finish(stopped_for_.value_or(child_->ending().value_or(ending_of_killed())), id(),
+  return observer_->finish(stopped_for_.value_or(child_->ending().value_or(ending_of_killed())), id(),
                            seconds());
 }
 
 Progress::Running Launch::activity() const {
-  const Timeline& timeline = follower_->timeline();
+  const Timeline& timeline = observer_->timeline();
   const Target& target = *request_.target;
   const Phase phase = timeline.last_phase();
   const double since = seconds() - timeline.phase_began();

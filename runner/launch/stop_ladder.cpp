@@ -1,4 +1,4 @@
-#include "engine/stop_ladder.hpp"
+#include "launch/stop_ladder.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "engine/program_watch.hpp"
+#include "launch/program_watch.hpp"
 
 #include <fmt/core.h>
 

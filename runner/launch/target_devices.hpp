@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/target.hpp"
+#include "launch/target.hpp"
 
 namespace sanrun {
 

@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include "engine/device_checkup.hpp"
-#include "engine/launch.hpp"
+#include "launch/device_checkup.hpp"
+#include "launch/launch.hpp"
 
 namespace sanrun {
 

@@ -1,4 +1,4 @@
-#include "engine/launch_plan.hpp"
+#include "launch/launch_plan.hpp"
 
 #include <fmt/core.h>
 

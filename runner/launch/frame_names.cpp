@@ -1,4 +1,4 @@
-#include "engine/frame_names.hpp"
+#include "launch/frame_names.hpp"
 
 #include <boost/core/demangle.hpp>
 

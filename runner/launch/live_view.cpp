@@ -1,4 +1,4 @@
-#include "engine/live_view.hpp"
+#include "launch/live_view.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 
 namespace sanrun {
 
-void LiveView::take_output(const Launch& launch, bool to_the_end) {
+void LiveView::read_output(const Launch& launch, bool to_the_end) {
   constexpr std::size_t longest_held_line = 4096;
   if (!streams_output_) return;
   const LaunchRequest& request = launch.request();
@@ -26,7 +26,7 @@ void LiveView::take_output(const Launch& launch, bool to_the_end) {
 
 void LiveView::watch(const Launch& launch) {
   constexpr double slow_seconds = 60;
-  take_output(launch, false);
+  read_output(launch, false);
   Watched& watched = watched_[launch.request().process];
   const Progress::Running activity = launch.activity();
   if (std::exchange(watched.slow_activity, activity.what) != activity.what) {
@@ -38,7 +38,7 @@ void LiveView::watch(const Launch& launch) {
 }
 
 void LiveView::has_ended(const Launch& launch) {
-  take_output(launch, true);
+  read_output(launch, true);
   watched_.erase(launch.request().process);
 }
 

@@ -1,4 +1,4 @@
-#include "observe/follower.hpp"
+#include "observe/observer.hpp"
 
 #include <fmt/core.h>
 
@@ -24,98 +24,99 @@ bool is_boundary(const FrameworkEvent& event) {
 
 }  // namespace
 
-Follower::Follower(FollowPlan plan)
-    : plan_(std::move(plan)),
-      log_(plan_.log, (plan_.uses_probe || plan_.ending != nullptr) && !plan_.tests.empty()
-                          ? kept_per_test
-                          : kept_in_one_piece),
+Observer::Observer(ObserverSetup setup)
+    : setup_(std::move(setup)),
+      log_(setup_.log, (setup_.uses_probe || setup_.ending != nullptr) && !setup_.tests.empty()
+                           ? kept_per_test
+                           : kept_in_one_piece),
       timeline_(
-          plan_.process, [this](std::string_view name) { return find_test(name); }, log_),
-      reports_(plan_.folder, timeline_, *plan_.all_tests),
+          setup_.process, [this](std::string_view name) { return find_test(name); }, log_),
+      reports_(setup_.folder, timeline_, *setup_.all_tests),
       leaks_(timeline_, reports_),
-      devices_(plan_.devices, timeline_, reports_, leaks_),
+      devices_(setup_.devices, timeline_, reports_, leaks_),
       splitter_(
-          plan_.token, [this](std::string_view bytes) { take_printed(bytes); },
-          [this](probe::Kind kind, std::string_view payload) { take_message(kind, payload); }),
-      skip_lines_(plan_.skip_output) {
-  timeline_.expect_runs(plan_.tests.size());
-  if (plan_.ending == nullptr) return;
-  timeline_.begin_as_test(plan_.tests.front());
+          setup_.token, [this](std::string_view bytes) { read_printed(bytes); },
+          [this](probe::Kind kind, std::string_view payload) { read_message(kind, payload); }),
+      skip_lines_(setup_.skip_output) {
+  timeline_.expect_runs(setup_.tests.size());
+  if (setup_.ending == nullptr) return;
+  timeline_.begin_as_test(setup_.tests.front());
   reports_.expect_one_test();
-  for (const std::string& complaint : ending_.emplace(*plan_.ending).complaints())
-    warn(fmt::format("{}: {}", plan_.binary_name, complaint));
+  for (const std::string& complaint : ending_.emplace(*setup_.ending).complaints())
+    warn(fmt::format("{}: {}", setup_.binary_name, complaint));
 }
 
-std::string Follower::id_of(TestIndex test) const {
-  return test_id(plan_.binary_name, (*plan_.all_tests)[test].name);
+std::string Observer::id_of(TestIndex test) const {
+  return test_id(setup_.binary_name, (*setup_.all_tests)[test].name);
 }
 
-void Follower::warn(std::string text) { timeline_.outcome().warnings.push_back(std::move(text)); }
+void Observer::warn(std::string text) { timeline_.outcome().warnings.push_back(std::move(text)); }
 
-Timeline::NamedTest Follower::find_test(std::string_view name) {
-  if (next_expected_ < plan_.tests.size() && (*plan_.all_tests)[plan_.tests[next_expected_]].name == name) {
-    return {plan_.tests[next_expected_++], true};
+Timeline::NamedTest Observer::find_test(std::string_view name) {
+  if (next_expected_ < setup_.tests.size() &&
+      (*setup_.all_tests)[setup_.tests[next_expected_]].name == name) {
+    return {setup_.tests[next_expected_++], true};
   }
-  const std::optional<TestIndex> test = plan_.all_tests->find(name);
-  if (test && std::ranges::binary_search(plan_.tests, *test)) return {test, true};
-  if (plan_.adapter->traits().selects_exactly && !std::exchange(has_warned_of_other_tests_, true))
-    warn(plan_.binary_name + " ran tests that it was not asked for");
+  const std::optional<TestIndex> test = setup_.all_tests->find(name);
+  if (test && std::ranges::binary_search(setup_.tests, *test)) return {test, true};
+  if (setup_.adapter->traits().selects_exactly && !std::exchange(has_warned_of_other_tests_, true))
+    warn(setup_.binary_name + " ran tests that it was not asked for");
   return {test, false};
 }
 
 // A plain program is one test, however many processes it takes.
-void Follower::note_several_processes() {
+void Observer::note_several_processes() {
   if (!ending_) timeline_.give_up_placing();
 }
 
-void Follower::read_later_stream(std::size_t connection, std::string_view bytes) {
-  ranks_.read_later_stream(connection, bytes, *plan_.adapter);
+void Observer::read_later_stream(std::size_t connection, std::string_view bytes) {
+  ranks_.read_later_stream(connection, bytes, *setup_.adapter);
   if (ranks_.has_seen_another_rank()) note_several_processes();
 }
 
-void Follower::take_output(std::string_view bytes, double now) {
+void Observer::read_output(std::string_view bytes, double now) {
   now_ = now;
   splitter_.feed(bytes);
 }
 
-void Follower::take_printed(std::string_view bytes) {
+void Observer::read_printed(std::string_view bytes) {
   log_.write(bytes);
-  if (ending_) ending_->take_output(bytes, now_);
-  if ((plan_.uses_probe || ending_) && timeline_.last_phase().kind == Phase::Kind::test)
+  if (ending_) ending_->read_output(bytes, now_);
+  if ((setup_.uses_probe || ending_) && timeline_.last_phase().kind == Phase::Kind::test)
     skip_lines_.feed(bytes);
   // That runtime writes each report at once, so no read cuts one.
-  if (plan_.has_minimal_ubsan && contains(bytes, "ubsan: "))
-    reports_.take_printed_reports(bytes, plan_.uses_probe);
+  if (setup_.has_minimal_ubsan && contains(bytes, "ubsan: "))
+    reports_.read_printed_reports(bytes, setup_.uses_probe);
 }
 
-void Follower::take_events(std::string_view bytes, double now) {
+void Observer::read_events(std::string_view bytes, double now) {
   now_ = now;
-  take_event_bytes(bytes);
+  read_event_bytes(bytes);
 }
 
-void Follower::take_event_bytes(std::string_view bytes) {
-  if (!plan_.reader) return;
+void Observer::read_event_bytes(std::string_view bytes) {
+  if (!setup_.reader) return;
   events_.clear();
-  plan_.reader->read(bytes, events_);
-  for (const FrameworkEvent& event : events_) take_event(event);
+  setup_.reader->read(bytes, events_);
+  for (const FrameworkEvent& event : events_) apply_event(event);
 }
 
-void Follower::take_event(const FrameworkEvent& event) {
-  if (const auto* printed = std::get_if<Printed>(&event)) take_printed(printed->text);
+void Observer::apply_event(const FrameworkEvent& event) {
+  if (const auto* printed = std::get_if<Printed>(&event)) read_printed(printed->text);
   if (const auto* test = std::get_if<TestStarted>(&event);
       test && ranks_.note_test_of_first_stream(test->name))
     note_several_processes();
-  if (!plan_.uses_probe && is_boundary(event)) timeline_.open_phase(now_);
+  if (!setup_.uses_probe && is_boundary(event)) timeline_.open_phase(now_);
   const Phase before = timeline_.last_phase();
   timeline_.take(event, now_);
   if (before.kind != Phase::Kind::test || timeline_.last_phase().kind == Phase::Kind::test) return;
   TestRun& run = timeline_.outcome().runs[before.index];
   skip_if_it_said_so(run);
-  if (plan_.uses_probe && !plan_.checks_leaks && plan_.devices.leaks == DeviceLeaks::off)
+  if (setup_.uses_probe && !setup_.checks_leaks && setup_.devices.leaks == DeviceLeaks::off)
     run.leak_check = LeakCheck::done;
 }
 
-void Follower::take_message(probe::Kind kind, std::string_view payload) {
+void Observer::read_message(probe::Kind kind, std::string_view payload) {
   switch (kind) {
     case probe::Kind::hello:
       // The probe keeps itself out of every child, so only a wrapper can have started another.
@@ -139,16 +140,16 @@ void Follower::take_message(probe::Kind kind, std::string_view payload) {
       timeline_.open_phase(now_);
       [[fallthrough]];
     case probe::Kind::event:
-      take_event_bytes(payload);
+      read_event_bytes(payload);
       break;
     case probe::Kind::skipped:
       timeline_.tell_skipped(payload == "1");
       break;
     case probe::Kind::report:
-      reports_.take_report(payload);
+      reports_.read_report(payload);
       break;
     case probe::Kind::stacks:
-      reports_.take_stacks(payload);
+      reports_.read_stacks(payload);
       break;
     case probe::Kind::leak_check:
       leaks_.read_check(static_cast<probe::CheckKind>(payload.at(0)), payload.at(1) == '1',
@@ -156,7 +157,7 @@ void Follower::take_message(probe::Kind kind, std::string_view payload) {
       break;
     case probe::Kind::death_test: {
       const std::string_view file = take_until(payload, ' ');
-      reports_.take_death_test(file, payload);
+      reports_.read_death_test(file, payload);
       break;
     }
     case probe::Kind::dying:
@@ -174,50 +175,51 @@ void Follower::take_message(probe::Kind kind, std::string_view payload) {
       break;
     case probe::Kind::device_error: {
       const int code = parse_integer<int>(take_until(payload, ' ')).value_or(0);
-      devices_.take_error(code, payload);
+      devices_.note_error(code, payload);
       break;
     }
     case probe::Kind::device_out_of_memory:
-      devices_.take_out_of_memory(parse_integer<std::uint64_t>(payload).value_or(0));
+      devices_.note_out_of_memory(parse_integer<std::uint64_t>(payload).value_or(0));
       break;
     case probe::Kind::device_objects:
-      devices_.take_objects(static_cast<probe::CheckKind>(payload.at(0)),
-                            payload.size() > 1 ? plan_.folder / payload.substr(1) : "");
+      devices_.read_objects(static_cast<probe::CheckKind>(payload.at(0)),
+                            payload.size() > 1 ? setup_.folder / payload.substr(1) : "");
       break;
     case probe::Kind::own_segv_handler:
-      warn(plan_.binary_name +
+      warn(setup_.binary_name +
            " installs its own SIGSEGV handler, and faults that it swallows are not seen; "
            "--env ASAN_OPTIONS=handle_segv=2 keeps the sanitizer's");
       break;
     case probe::Kind::leak_check_turned_off:
-      warn(plan_.binary_name +
+      warn(setup_.binary_name +
            " turns the leak check off through __lsan_is_turned_off, so its leaks are not found");
       break;
   }
 }
 
-void Follower::note_leftover(std::string_view name, std::optional<std::size_t> phase_number) {
+void Observer::note_leftover(std::string_view name, std::optional<std::size_t> phase_number) {
   const Phase phase = timeline_.phase(phase_number.value_or(0));
-  const std::string owner =
-      phase.kind == Phase::Kind::test ? id_of(timeline_.outcome().runs[phase.index].test) : plan_.binary_name;
+  const std::string owner = phase.kind == Phase::Kind::test
+                                ? id_of(timeline_.outcome().runs[phase.index].test)
+                                : setup_.binary_name;
   warn(fmt::format("{} left the process '{}' behind, which was ended", owner, name));
 }
 
-void Follower::tend_files() {
+void Observer::tend_files() {
   log_.flush();
   reports_.watch_room_for_reports();
 }
 
-std::string Follower::whole_output() { return log_.read(log_.whole(), 2 * kept_in_one_piece); }
+std::string Observer::whole_output() { return log_.read(log_.whole(), 2 * kept_in_one_piece); }
 
-void Follower::finish_without_probe(int process_id) {
+void Observer::finish_without_probe(int process_id) {
   const std::string output = whole_output();
-  reports_.take_unplaced_files(process_id, output, plan_.reports_to_stderr, *plan_.adapter);
+  reports_.read_unplaced_files(process_id, output, setup_.reports_to_stderr, *setup_.adapter);
 
   ProcessOutcome& outcome = timeline_.outcome();
   const bool has_exited = timeline_.program_passed() && std::holds_alternative<Exited>(outcome.ending);
-  const bool is_checked = !plan_.checks_leaks || (has_exited && !reports_.leak_check_failure() &&
-                                                  (reports_.leak_check_ran() || plan_.reports_to_stderr));
+  const bool is_checked = !setup_.checks_leaks || (has_exited && !reports_.leak_check_failure() &&
+                                                   (reports_.leak_check_ran() || setup_.reports_to_stderr));
   for (std::size_t run = 0; is_checked && run < timeline_.finished_runs(); ++run) {
     outcome.runs[run].leak_check = LeakCheck::done;
   }
@@ -225,49 +227,49 @@ void Follower::finish_without_probe(int process_id) {
   std::string_view rest = output;
   for (TestRun& run : outcome.runs) {
     if (!run.is_red() && run.status != Status::not_run) continue;
-    const std::string_view section = plan_.adapter->printed_by((*plan_.all_tests)[run.test].name, rest);
+    const std::string_view section = setup_.adapter->printed_by((*setup_.all_tests)[run.test].name, rest);
     run.output = head_and_tail(section.empty() && outcome.runs.size() == 1 ? output : section,
                                longest_printed_section);
   }
 }
 
-void Follower::skip_if_it_said_so(TestRun& run) {
+void Observer::skip_if_it_said_so(TestRun& run) {
   std::optional<std::string> line = skip_lines_.take();
   if (!line || run.status != Status::passed || run.is_red()) return;
   run.status = Status::skipped;
   run.message = std::move(*line);
 }
 
-void Follower::find_printed_skips(std::string_view output) {
+void Observer::find_printed_skips(std::string_view output) {
   skip_lines_.feed(output);
   if (!skip_lines_.take()) return;
   ProcessOutcome& outcome = timeline_.outcome();
   std::string_view rest = output;
   for (TestRun& run : outcome.runs) {
-    const std::string_view section = plan_.adapter->printed_by((*plan_.all_tests)[run.test].name, rest);
+    const std::string_view section = setup_.adapter->printed_by((*setup_.all_tests)[run.test].name, rest);
     if (section.empty() && outcome.runs.size() > 1) outcome.has_loose_skip = true;
     skip_lines_.feed(section.empty() && outcome.runs.size() == 1 ? output : section);
     skip_if_it_said_so(run);
   }
 }
 
-void Follower::settle_skips() {
+void Observer::settle_skips() {
   std::vector<std::pair<std::string, TestRun*>> unsure;
   for (TestRun& run : timeline_.outcome().runs) {
-    if (run.may_be_skip) unsure.emplace_back((*plan_.all_tests)[run.test].name, &run);
+    if (run.may_be_skip) unsure.emplace_back((*setup_.all_tests)[run.test].name, &run);
   }
   for (UnselectedRun& unselected : timeline_.unselected_runs()) {
     if (unselected.run.may_be_skip) unsure.emplace_back(unselected.name, &unselected.run);
   }
-  const std::filesystem::path& file = plan_.framework_results;
+  const std::filesystem::path& file = setup_.framework_results;
   if (unsure.empty() || !std::filesystem::is_regular_file(file)) return;
   const bool is_too_large = is_framework_file_too_large(file);
   const auto skipped =
-      is_too_large ? std::nullopt : plan_.adapter->read_skips(read_framework_file(file).value_or(""));
+      is_too_large ? std::nullopt : setup_.adapter->read_skips(read_framework_file(file).value_or(""));
   if (!skipped) {
     warn(fmt::format(
         "{} wrote a result file that is {}, so a test that skipped itself may count as failed",
-        plan_.binary_name,
+        setup_.binary_name,
         is_too_large ? fmt::format("over the limit of {} MiB", largest_framework_file_mib) : "corrupt"));
     return;
   }
@@ -277,7 +279,7 @@ void Follower::settle_skips() {
   }
 }
 
-void Follower::warn_of_hidden_repeats() {
+void Observer::warn_of_hidden_repeats() {
   const std::vector<TestRun>& runs = timeline_.outcome().runs;
   const auto first = std::ranges::find_if(runs, [](const TestRun& run) {
     return std::ranges::any_of(run.findings, [](const Finding& finding) {
@@ -289,27 +291,27 @@ void Follower::warn_of_hidden_repeats() {
       "UBSan and TSan report a bug once a process, so the {} after {} ({} to {}) may hide the same one; "
       "--confirm all rules that out",
       count_of(static_cast<std::size_t>(runs.end() - first - 1), "test"), id_of(first->test),
-      (*plan_.all_tests)[first[1].test].name, (*plan_.all_tests)[runs.back().test].name));
+      (*setup_.all_tests)[first[1].test].name, (*setup_.all_tests)[runs.back().test].name));
 }
 
-void Follower::finish_plain_program(EndingWatch& ending) {
+void Observer::finish_plain_program(EndingWatch& ending) {
   TestRun& run = timeline_.outcome().runs.front();
   timeline_.load_output(0);
-  reports_.take_files_of_one_test(whole_output());
+  reports_.read_files_of_one_test(whole_output());
   // Printed text counts only beside another sign that something went wrong.
   const bool ended_badly = !is_clean_exit(timeline_.outcome().ending);
-  if (ended_badly && !probe_.works) reports_.take_reports_in_output(whole_output());
+  if (ended_badly && !probe_.works) reports_.read_reports_in_output(whole_output());
   if (!ended_badly && !run.is_red()) run.output.clear();
   devices_.pin_faults();
-  conclude_plain_program(timeline_, reports_, ending, plan_.has_sanitizer && probe_.works);
+  conclude_plain_program(timeline_, reports_, ending, setup_.has_sanitizer && probe_.works);
   skip_if_it_said_so(run);
   if (run.is_red()) timeline_.load_output(0);
 }
 
-void Follower::finish_tests(int process_id) {
+void Observer::finish_tests(int process_id) {
   ProcessOutcome& outcome = timeline_.outcome();
-  if (plan_.uses_probe) {
-    reports_.take_remaining_files(probe_.works ? probe_.process_id : process_id,
+  if (setup_.uses_probe) {
+    reports_.read_remaining_files(probe_.works ? probe_.process_id : process_id,
                                   probe_.dying_since.has_value(), [this] { return whole_output(); });
     for (std::size_t run = 0; run < outcome.runs.size(); ++run) {
       if (outcome.runs[run].is_red() || outcome.runs[run].status == Status::not_run)
@@ -320,23 +322,23 @@ void Follower::finish_tests(int process_id) {
   }
   settle_skips();
   devices_.pin_faults();
-  if (plan_.warns_of_repeats) warn_of_hidden_repeats();
+  if (setup_.warns_of_repeats) warn_of_hidden_repeats();
 
   const auto tests_in_suite = [this](std::string_view suite) {
-    const std::string prefix = std::string(suite) + plan_.adapter->traits().suite_separator;
+    const std::string prefix = std::string(suite) + setup_.adapter->traits().suite_separator;
     std::vector<TestIndex> tests;
-    std::ranges::copy_if(plan_.tests, std::back_inserter(tests),
-                         [&](TestIndex test) { return (*plan_.all_tests)[test].name.starts_with(prefix); });
+    std::ranges::copy_if(setup_.tests, std::back_inserter(tests),
+                         [&](TestIndex test) { return (*setup_.all_tests)[test].name.starts_with(prefix); });
     return tests;
   };
   const ExitFacts exit{.calls = probe_.works ? std::optional(probe_.exit_calls) : std::nullopt,
-                       .reader = plan_.reader.get(),
-                       .tsan_exit_code = plan_.tsan_exit_code,
-                       .is_wrapped = plan_.is_wrapped};
-  conclude(timeline_, reports_, {plan_.has_sanitizer, probe_.has_retired, tests_in_suite, exit});
+                       .reader = setup_.reader.get(),
+                       .tsan_exit_code = setup_.tsan_exit_code,
+                       .is_wrapped = setup_.is_wrapped};
+  conclude(timeline_, reports_, {setup_.has_sanitizer, probe_.has_retired, tests_in_suite, exit});
 }
 
-ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {
+ProcessOutcome Observer::finish(Ending ending, int process_id, double now) {
   splitter_.finish();
   timeline_.close(now);
   ProcessOutcome& outcome = timeline_.outcome();
@@ -350,7 +352,7 @@ ProcessOutcome Follower::finish(Ending ending, int process_id, double now) {
   reports_.doubt_passes_if_reports_are_lost();
   outcome.suppression_hits = reports_.suppression_hits();
   outcome.selection_failed =
-      plan_.has_stand_in_filter && timeline_.program_passed() &&
+      setup_.has_stand_in_filter && timeline_.program_passed() &&
       (!probe_.installed_filter || (timeline_.suites().empty() && timeline_.global_set_up_remarks().empty()));
   log_.flush();
   return std::move(outcome);

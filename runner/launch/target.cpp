@@ -1,4 +1,4 @@
-#include "engine/target.hpp"
+#include "launch/target.hpp"
 
 #include <fmt/core.h>
 

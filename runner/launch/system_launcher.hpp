@@ -6,9 +6,9 @@
 #include <memory>
 #include <vector>
 
-#include "engine/launcher.hpp"
-#include "engine/live_view.hpp"
-#include "engine/program_watch.hpp"
+#include "launch/launcher.hpp"
+#include "launch/live_view.hpp"
+#include "launch/program_watch.hpp"
 #include "os/descendants.hpp"
 #include "os/event_loop.hpp"
 

@@ -1,4 +1,4 @@
-#include "engine/device_checkup.hpp"
+#include "launch/device_checkup.hpp"
 
 #include <fmt/core.h>
 
@@ -28,7 +28,7 @@ bool casts_doubt_on_devices(const ProcessOutcome& outcome) {
     return is_unexplained || std::ranges::count(run.findings, gpu_hang_kind, &Finding::kind) > 0;
   };
   return std::holds_alternative<TimedOut>(outcome.ending) || outcome.stop == Stop::in_start_up ||
-         !outcome.blockages.empty() || std::ranges::any_of(outcome.runs, casts_doubt);
+         !outcome.failed_set_ups.empty() || std::ranges::any_of(outcome.runs, casts_doubt);
 }
 
 DeviceCheckup::DeviceCheckup(EventLoop& loop, OrphanReaper& reaper, const Launch& launch,

@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "engine/target.hpp"
+#include "launch/target.hpp"
 #include "model/events.hpp"
 
 namespace sanrun {

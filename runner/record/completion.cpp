@@ -1,4 +1,4 @@
-#include "observe/completion.hpp"
+#include "record/completion.hpp"
 
 #include <fmt/core.h>
 
@@ -23,19 +23,19 @@ void apply_death_report_policy(TestRun& run, const Policy& policy) {
 
 // The framework calls such tests skipped, or never gets to them.
 void add_blocked_runs(ProcessOutcome& outcome) {
-  for (ProcessOutcome::Blockage& blockage : std::exchange(outcome.blockages, {})) {
-    std::set<TestIndex> unstarted(blockage.tests.begin(), blockage.tests.end());
+  for (ProcessOutcome::FailedSetUp& set_up : std::exchange(outcome.failed_set_ups, {})) {
+    std::set<TestIndex> unstarted(set_up.tests.begin(), set_up.tests.end());
     const auto block = [&](TestRun& run) {
       run.status = Status::not_run;
       run.is_blocked = true;
-      run.message = blockage.problem.title;
-      if (!blockage.problem.blocked_test) blockage.problem.blocked_test = run.test;
+      run.message = set_up.problem.title;
+      if (!set_up.problem.blocked_test) set_up.problem.blocked_test = run.test;
     };
     for (TestRun& run : outcome.runs) {
       if (unstarted.erase(run.test) != 0 && run.status == Status::skipped && !run.is_red()) block(run);
     }
     for (const TestIndex test : unstarted) block(outcome.runs.emplace_back(TestRun{.test = test}));
-    outcome.problems.push_back(std::move(blockage.problem));
+    outcome.problems.push_back(std::move(set_up.problem));
   }
 }
 
@@ -71,10 +71,10 @@ void set_aside_doings_of_sick_gpu(ProcessOutcome& outcome) {
   std::erase_if(outcome.loose_findings, is_set_aside);
   for (const ProblemSeen& problem : std::exchange(outcome.problems, {}))
     outcome.set_aside.push_back(problem.title);
-  for (const auto& blockage : std::exchange(outcome.blockages, {})) {
-    outcome.set_aside.push_back(blockage.problem.title);
+  for (const auto& set_up : std::exchange(outcome.failed_set_ups, {})) {
+    outcome.set_aside.push_back(set_up.problem.title);
     for (TestRun& run : outcome.runs) {
-      if (std::ranges::binary_search(blockage.tests, run.test)) run.leak_check = LeakCheck::pending;
+      if (std::ranges::binary_search(set_up.tests, run.test)) run.leak_check = LeakCheck::pending;
     }
   }
   outcome.advisories.clear();
@@ -94,7 +94,7 @@ void set_aside_what_followed_a_stray(ProcessOutcome& outcome, const Batch& batch
   outcome.runs.erase(first_stray, outcome.runs.end());
   for (const ProblemSeen& problem : std::exchange(outcome.problems, {}))
     outcome.set_aside.push_back(problem.title);
-  outcome.blockages.clear();
+  outcome.failed_set_ups.clear();
   outcome.warnings.clear();
   outcome.ending = Interrupted{};
 }

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/launch.hpp"
+#include "launch/launch.hpp"
 
 namespace sanrun {
 

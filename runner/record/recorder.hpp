@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "model/events.hpp"
-#include "observe/completion.hpp"
+#include "record/completion.hpp"
 
 namespace sanrun {
 

@@ -1,4 +1,4 @@
-#include "observe/child_reports.hpp"
+#include "record/child_reports.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/target.hpp"
+#include "launch/target.hpp"
 #include "model/batch.hpp"
 
 namespace sanrun {
