@@ -3,8 +3,8 @@
 
 #include "app/commands.hpp"
 #include "app/test_selection.hpp"
-#include "frameworks/gtest_flags.hpp"
-#include "os/cpus.hpp"
+#include "frameworks/gtest.hpp"
+#include "os/kernel.hpp"
 
 namespace sanrun {
 namespace {

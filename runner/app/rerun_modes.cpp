@@ -12,7 +12,7 @@
 #include "gate/gate.hpp"
 #include "gate/unwitnessed.hpp"
 #include "model/error.hpp"
-#include "os/errands.hpp"
+#include "os/commands.hpp"
 #include "os/own_process.hpp"
 #include "os/paths.hpp"
 #include "os/self.hpp"

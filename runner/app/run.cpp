@@ -3,7 +3,7 @@
 
 #include "app/commands.hpp"
 #include "app/session.hpp"
-#include "frameworks/gtest_flags.hpp"
+#include "frameworks/gtest.hpp"
 #include "os/paths.hpp"
 #include "os/self.hpp"
 #include "results/baseline_folder.hpp"

@@ -7,10 +7,10 @@
 
 #include "config/text_file.hpp"
 #include "ctest/json_files.hpp"
-#include "host/steering_variables.hpp"
+#include "host/environment_request.hpp"
 #include "journal/run_id.hpp"
 #include "model/error.hpp"
-#include "os/errands.hpp"
+#include "os/commands.hpp"
 #include "os/paths.hpp"
 #include "os/self.hpp"
 #include "report/wording.hpp"
@@ -198,7 +198,7 @@ void Session::record_selection(EventSink& sink) const {
   for (const Event& launch : listings_.launches) sink.record(launch);
   for (const std::string& warning : selection.warnings) sink.record(WarningRaised{warning});
   for (const Target& target : selection.targets) {
-    for (const std::string& warning : target.warnings) sink.record(WarningRaised{warning});
+    for (const Advice& warning : target.warnings) sink.record(WarningRaised{warning.message()});
   }
 }
 

@@ -12,10 +12,11 @@
 #include "app/messages.hpp"
 #include "cli/commands.hpp"
 #include "model/error.hpp"
-#include "os/errands.hpp"
+#include "os/commands.hpp"
 #include "os/own_process.hpp"
 #include "os/self.hpp"
 #include "os/system_error.hpp"
+#include "os/terminal.hpp"
 #include "text/strings.hpp"
 #include "text/suggestion.hpp"
 

@@ -7,6 +7,7 @@
 
 #include "app/commands.hpp"
 #include "cli/commands.hpp"
+#include "gpu/vendors.hpp"
 #include "os/terminal.hpp"
 #include "report/console_text.hpp"
 #include "text/printable.hpp"
@@ -58,7 +59,7 @@ void print_checkup_as_json(const CheckupResult& result, const std::vector<Check>
         {{"level", name_of(level)}, {"topic", topic}, {"text", text}, {"remedy", remedy}});
   }
   for (const Device& device : result.devices) {
-    all["devices"].push_back({{"vendor", device.vendor == GpuVendor::amd ? "amd" : "nvidia"},
+    all["devices"].push_back({{"vendor", traits_of(device.vendor).name},
                               {"index", device.index},
                               {"arch", device.arch},
                               {"name", device.name},

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "ctest/folding.hpp"
-#include "os/errands.hpp"
+#include "os/commands.hpp"
 #include "os/files.hpp"
 #include "os/own_process.hpp"
 #include "os/paths.hpp"
@@ -30,10 +30,10 @@ std::string ask_ctest(const CtestRequest& request) {
 
   const ScratchFolder scratch;
   const std::filesystem::path file = scratch.path() / "tests.json";
-  Errand errand{redirected_command({*ctest, "--show-only=json-v1"}, absolute_path(folder), file),
-                request.variables};
-  if (!request.config.empty()) errand.words.insert(errand.words.end(), {"-C", request.config});
-  const ErrandResult result = run_errands({errand}, seconds_for_ctest).front();
+  ExternalCommand command{redirected_command({*ctest, "--show-only=json-v1"}, absolute_path(folder), file),
+                          request.variables};
+  if (!request.config.empty()) command.words.insert(command.words.end(), {"-C", request.config});
+  const CommandResult result = run_commands({command}, seconds_for_ctest).front();
   if (!is_clean_exit(result.ending)) {
     throw MachineError(fmt::format("ctest {} as it listed the tests in {}:\n{}", describe(result.ending),
                                    folder, head_and_tail(trim(result.output), 1500)));

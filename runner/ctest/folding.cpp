@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "binary/framework_detection.hpp"
+#include "binary/binary_info.hpp"
 #include "os/paths.hpp"
 #include "text/strings.hpp"
 #include "text/unique_names.hpp"

@@ -108,7 +108,8 @@ void BinaryRun::plan_round() {
       return std::ranges::any_of(verdicts.suspects,
                                  [&](const auto& one) { return holds(one.second.verdict.status); });
     };
-    shared_->is_red = shared_->is_red || has(is_red) || recorder_.has_finding() || recorder_.has_problem();
+    shared_->is_red =
+        shared_->is_red || has(is_red) || recorder_.has_red_finding() || recorder_.has_problem();
     const bool lacks_tests = has_tests_left_ || has([](Status status) { return status == Status::not_run; });
     const bool is_red_anyway = lacks_tests || (shared_->is_red && !shared_->policy.red_may_be_excused);
     round = choose(witnesses_for(history_, verdicts, is_red_anyway));
@@ -190,7 +191,7 @@ void BinaryRun::abandon(const std::string& reason) {
 
 void BinaryRun::rule_out(const ProblemSeen& problem, const std::vector<Finding>& findings) {
   for (const Finding& finding : findings)
-    recorder_.record_sighting(problem.process.value_or(0), {finding, "", "while it listed its tests"});
+    recorder_.record_sighting(problem.process.value_or(0), {finding, {Place::Kind::listing}});
   recorder_.record_problem(problem);
   abandon(problem.title);
 }

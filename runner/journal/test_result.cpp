@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/phrases.hpp"
-#include "text/strings.hpp"
-
 namespace sanrun {
 
 bool fails_by_itself(const Attempt& attempt) {
   if (!is_red(attempt.status)) return false;
   if (attempt.status == Status::timeout || attempt.findings.empty()) return true;
-  return attempt.status == Status::failed ? !attempt.message.empty()
-                                          : contains(attempt.message, after_failed_assertions);
+  return attempt.status == Status::failed ? !attempt.message.empty() : attempt.failed_before_dying;
 }
 
 bool is_plain_pass(const Attempt& attempt) {
@@ -88,16 +84,16 @@ void TestResult::infer_clearings() {
 bool TestResult::fails_apart_from_findings() const {
   return std::ranges::any_of(attempts(), [&](const Attempt& attempt) {
     return fails_by_itself(attempt) && std::ranges::none_of(verdict().cleared, [&](const Clearing& clearing) {
-             return clearing.process == attempt.process && clearing.cause != Clearing::Cause::finding;
+             return clearing.process == attempt.process && !clearing.is_of_a_leak();
            });
   });
 }
 
 bool TestResult::was_cleared() const {
-  return history_ && is_green(status()) && !verdict().flaky &&
-         std::ranges::any_of(history_->attempts, [](const Attempt& attempt) {
-           return is_red(attempt.status) && !attempt.may_be_skip;
-         });
+  if (!history_ || !is_green(status()) || verdict().flaky) return false;
+  return !verdict().cleared.empty() || std::ranges::any_of(history_->attempts, [](const Attempt& attempt) {
+    return is_red(attempt.status) && !attempt.may_be_skip;
+  });
 }
 
 const Verdict& TestResult::verdict() const {

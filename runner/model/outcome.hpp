@@ -25,9 +25,6 @@ struct TimedOut {
 struct Interrupted {};
 using Ending = std::variant<Exited, Signalled, TimedOut, Interrupted>;
 
-// Words that follow "the process": "exited with code 1".
-std::string describe(const Ending& ending);
-
 inline bool is_clean_exit(const Ending& ending) {
   const auto* exited = std::get_if<Exited>(&ending);
   return exited != nullptr && exited->code == 0;
@@ -58,6 +55,7 @@ struct TestRun {
   std::vector<Finding> findings;
   std::vector<Finding> dropped;  // leaks of earlier tests' memory, which came about during it
   std::vector<DeathReport> death_reports;
+  bool failed_before_dying = false;
   bool is_blocked = false;  // a set-up kept it from running
 
   bool is_red() const { return sanrun::is_red(status) || !findings.empty() || !dropped.empty(); }
@@ -65,9 +63,7 @@ struct TestRun {
 
 struct OutsideFinding {
   Finding finding;
-  std::string suite;
-  std::string place;
-  std::string unselected_test;  // by name, if it came during a test that is no part of this run
+  Place place;
 };
 
 using FindingInSuite = std::pair<std::string, std::string>;  // its id, and the suite where that is known

@@ -42,6 +42,7 @@ struct Attempt {
   std::optional<TestIndex> followed;  // for a red one: the first red test before it in that process
   std::vector<std::string> findings;  // ids
   bool may_be_skip = false;           // failed, or skipped itself: nothing told which
+  bool failed_before_dying = false;
   // These three are bounded in size, hold any bytes, and are empty for a passed attempt.
   std::string message;  // the failed assertions, how the process died, or why the test skipped itself
   std::string report;   // the tools' text; where empty, each finding's own text stands for it
@@ -52,8 +53,9 @@ struct Attempt {
 // Why a test's trouble in one process does not count against it. The gate checks each.
 struct Clearing {
   enum class Cause : std::uint8_t {
-    earlier_test,  // which is red, and without which the trouble is gone
-    finding,       // its memory leaked, but through what came after it
+    earlier_test,    // which is red, and without which the trouble is gone
+    finding,         // its memory leaked, but through what came after it
+    leak_by_chance,  // its memory leaked once, and never again
     sick_gpu,
     shared_gpu,
     retry,
@@ -62,6 +64,8 @@ struct Clearing {
   Cause cause = Cause::earlier_test;
   std::optional<TestIndex> test;  // the earlier one, or the one that dropped the pointer
   bool operator==(const Clearing&) const = default;
+
+  bool is_of_a_leak() const { return cause == Cause::finding || cause == Cause::leak_by_chance; }
 };
 
 struct Verdict {

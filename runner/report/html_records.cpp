@@ -2,11 +2,11 @@
 
 #include <nlohmann/json.hpp>
 
+#include "findings/false_alarms.hpp"
 #include "gate/gate.hpp"
 #include "report/finding_json.hpp"
 #include "report/finding_text.hpp"
 #include "report/wording.hpp"
-#include "sanitizer/false_alarms.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -124,7 +124,7 @@ PageJson page_finding(const Results& results, const Reruns& reruns, const Findin
   for (const Stack& stack : bug.stacks) record["stacks"].push_back(page_stack(stack));
   for (const FindingSighted& seen : finding.allocated_during)
     record["during"].push_back(seen.test.value_or(0));
-  for (const FindingSighted& seen : finding.outside_tests) record["places"].push_back(describe_place(seen));
+  for (const FindingSighted& seen : finding.outside_tests) record["places"].push_back(describe(seen.place));
   return record;
 }
 

@@ -67,9 +67,11 @@ std::string describe_clearing(const Results& results, const Clearing& clearing) 
   switch (clearing.cause) {
     case Clearing::Cause::earlier_test:
       return fmt::format(
-          "it failed after the red test {}, and passed when its process ran again without red tests",
+          "it or its set-up failed after the red test {}, and passed when its process ran again without red "
+          "tests",
           test_label(results, clearing.test.value_or(0)));
     case Clearing::Cause::finding:
+    case Clearing::Cause::leak_by_chance:
       return "memory that it allocated leaked, but not when it ran apart from the tests around it";
     case Clearing::Cause::sick_gpu:
       return "it failed on a GPU that was sick, and passed on another";
@@ -144,20 +146,14 @@ std::optional<std::string> describe_early_end(const Results& results) {
   return std::nullopt;
 }
 
-std::string describe_place(const FindingSighted& outside_tests) {
-  if (!outside_tests.place.empty()) return outside_tests.place;
-  return outside_tests.suite.empty() ? "outside any test"
-                                     : "outside any test, in suite " + outside_tests.suite;
-}
-
 std::vector<std::string> describe_places(const Results& results, const FindingResult& finding,
                                          std::size_t most_named) {
   const auto label_of_sighting = [&](const FindingSighted& sighting) {
     return test_label(results, sighting.test.value_or(0));
   };
   const auto place = [&](const FindingSighted& sighting) {
-    if (!results.has_several_binaries && !results.has_several_archs) return describe_place(sighting);
-    return fmt::format("{} ({})", describe_place(sighting), binary_label(results, sighting.binary));
+    if (!results.has_several_binaries && !results.has_several_archs) return describe(sighting.place);
+    return fmt::format("{} ({})", describe(sighting.place), binary_label(results, sighting.binary));
   };
   std::vector<std::string> phrases;
   const auto label_of_test = [&](TestIndex test) {

@@ -6,10 +6,10 @@
 #include <fstream>
 
 #include "config/text_file.hpp"
-#include "host/devices.hpp"
+#include "gpu/devices.hpp"
 #include "host/suppression_setup.hpp"
-#include "host/system_files.hpp"
 #include "model/error.hpp"
+#include "os/kernel.hpp"
 #include "os/paths.hpp"
 #include "suite/kfd_exclude.hpp"
 #include "suite/test_entries.hpp"
@@ -114,8 +114,7 @@ class SuiteLoader {
 
  private:
   std::vector<Device> visible_devices() const {
-    std::vector<Device> devices = find_devices(GpuVendor::amd, variables_).devices;
-    if (devices.empty()) devices = find_devices(GpuVendor::nvidia, variables_).devices;
+    const std::vector<Device> devices = find_any_devices(variables_).devices;
     return devices.empty() ? devices
                            : choose_devices(devices, settings_->given(setting::gpu_list).value_or("all"));
   }

@@ -57,11 +57,11 @@ TEST_F(Journal, KeepsEveryFieldOfEveryEvent) {
                      {"--x"},
                      {{"K", "V"}},
                      {{"A.a", "a.cpp", 1}, {"A.b", "a.cpp", 2, true}, {"B.a", "b.cpp", 3, true}, {"B.b"}}},
-      ProcessStarted{1, 1, "batch", 2, 0.5, {0, 1, 3}, "logs/process-1.log"},
+      ProcessStarted{1, 1, Purpose::witness, 2, 0.5, {0, 1, 3}, "logs/process-1.log"},
       AttemptSeen{3, {1, Status::passed, 0.004123}},
       VerdictReached{3, {Status::passed}},
-      AttemptSeen{1,
-                  {1, Status::crashed, 0.5, 0, {"id"}, true, "message", "report", std::string("o\0\n", 3)}},
+      AttemptSeen{
+          1, {1, Status::crashed, 0.5, 0, {"id"}, true, true, "message", "report", std::string("o\0\n", 3)}},
       VerdictReached{1,
                      {Status::crashed,
                       true,
@@ -74,10 +74,17 @@ TEST_F(Journal, KeepsEveryFieldOfEveryEvent) {
                       {{1, Clearing::Cause::sick_gpu, 2}},
                       "reason"}},
       FindingFound{1, finding},
-      FindingSighted{"id", 1, 1, 0, "suite", "place", 8, 9},
+      FindingSighted{"id", 1, 1, 0, {Place::Kind::child, "suite", "B.c"}, 8, 9},
       DeathReportSeen{2, finding},
-      ProblemSeen{ProblemSeen::Kind::no_verdict, 0, 1, "suite", "title", "detail", "remedy", "B.c",
-                  Status::timeout, 3},
+      ProblemSeen{ProblemSeen::Kind::no_verdict,
+                  0,
+                  1,
+                  {Place::Kind::listing, "suite"},
+                  "title",
+                  "detail",
+                  "remedy",
+                  Status::timeout,
+                  3},
       ProblemSeen{},
       WarningRaised{"warning"},
       ProcessEnded{1,
@@ -100,6 +107,24 @@ TEST_F(Journal, KeepsEveryFieldOfEveryEvent) {
   ASSERT_EQ(again.size(), events.size());
   for (std::size_t index = 0; index < events.size(); ++index)
     EXPECT_TRUE(again[index] == events[index]) << index;
+}
+
+TEST_F(Journal, OfTheFirstReleaseGivesValuesForItsSentences) {
+  write_file(path, R"({"journal":"sanrun","format":1}
+{"event":"process","purpose":"fixtures"}
+{"event":"sighting","suite":"S","place":"in the tear-down of suite S, or between its tests"}
+{"event":"baseline_had","scope":"suite a on b on gfx90a","suite":"","place":"in S.a, or in a test that always runs with it"}
+{"event":"baseline","scopes":["the tests","the tests on sm_90"]}
+{"event":"attempt","attempt":{"status":"crashed","message":"it died\nbefore that, it had failed:\nwrong"}}
+)");
+  const std::vector<Event> events = read();
+  ASSERT_EQ(events.size(), 5U);
+  EXPECT_EQ(std::get<ProcessStarted>(events[0]).purpose, Purpose::witness);
+  EXPECT_EQ(std::get<FindingSighted>(events[1]).place, (Place{Place::Kind::suite_tear_down, "S"}));
+  EXPECT_EQ(std::get<BaselineHad>(events[2]).scope, (Scope{"a on b", "gfx90a"}));
+  EXPECT_EQ(std::get<BaselineHad>(events[2]).place, (Place{Place::Kind::test_or_its_twin, "", "S.a"}));
+  EXPECT_EQ(std::get<BaselineChosen>(events[3]).scopes, (std::vector<Scope>{{}, {"", "sm_90"}}));
+  EXPECT_TRUE(std::get<AttemptSeen>(events[4]).attempt.failed_before_dying);
 }
 
 TEST_F(Journal, OpensWhenCutAtAnyByteAndIsGreenOnlyWhenWhole) {
