@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdint>
+#include <fstream>
 #include <thread>
 
 #include "os/files.hpp"
@@ -108,6 +109,14 @@ std::optional<Advice> denial_of(const std::filesystem::path& device_file) {
                 fmt::format("join its group (sudo usermod -aG {0} $USER, then log in again), or start the "
                             "container with --group-add {0}",
                             owning_group(device_file))};
+}
+
+bool kernel_has_symbol(const Environment& environment, std::string_view part) {
+  std::ifstream symbols(system_path(environment, "proc/kallsyms"));
+  for (std::string line; std::getline(symbols, line);) {
+    if (contains(line, part)) return true;
+  }
+  return false;
 }
 
 KernelSettings kernel_settings(const Environment& environment) {

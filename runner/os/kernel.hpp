@@ -33,6 +33,9 @@ std::filesystem::path system_path(const Environment& environment, std::string_vi
 // The value of `key` among lines of "key<separator>value", or nothing.
 std::string_view field_of(std::string_view lines, std::string_view key, char separator);
 
+// Whether the name of one of the kernel's symbols holds `part`.
+bool kernel_has_symbol(const Environment& environment, std::string_view part);
+
 // Why an existing device file cannot be opened, unless it can.
 std::optional<Advice> denial_of(const std::filesystem::path& device_file);
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "config/text_file.hpp"
 #include "gpu/devices.hpp"
@@ -80,11 +79,7 @@ Suite suite_with_flags(const Settings& settings) {
 
 // The driver of a distribution's kernel lacks the RDMA interface of AMD's own.
 bool has_upstream_driver(const Environment& variables) {
-  std::ifstream symbols(system_path(variables, "proc/kallsyms"));
-  for (std::string line; std::getline(symbols, line);) {
-    if (contains(line, "rdma_get_pages")) return false;
-  }
-  return true;
+  return !kernel_has_symbol(variables, "rdma_get_pages");
 }
 
 class SuiteLoader {
