@@ -71,7 +71,7 @@ sanrun_module(app USES model text os config logs host journal gate results repor
               LIBRARIES spdlog::spdlog)
 target_compile_definitions(sanrun_app PUBLIC SANRUN_VERSION="${PROJECT_VERSION}")
 
-sanrun_module(cli USES model text os report settings app
+sanrun_module(cli USES model text os gpu report settings app
               LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
 
 add_executable(sanrun main.cpp)

@@ -7,6 +7,7 @@
 
 #include "app/commands.hpp"
 #include "cli/commands.hpp"
+#include "gpu/vendors.hpp"
 #include "os/terminal.hpp"
 #include "report/console_text.hpp"
 #include "text/printable.hpp"
