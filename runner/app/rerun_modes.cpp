@@ -10,7 +10,6 @@
 #include "app/shell_environment.hpp"
 #include "blame/bisection.hpp"
 #include "gate/gate.hpp"
-#include "gate/unwitnessed.hpp"
 #include "model/error.hpp"
 #include "os/commands.hpp"
 #include "os/own_process.hpp"
@@ -142,7 +141,7 @@ bool bisect_one(RerunRequest request, Case one) {
     setup->give_batches(*session, {tests});
     const Results now = trial(*setup, *session);
     for (const ProblemResult& result : now.problems) {
-      if (result.problem.kind == ProblemSeen::Kind::no_verdict && result.problem != gap_in_witnesses(now))
+      if (result.problem.kind == ProblemSeen::Kind::no_verdict && !result.is_gap_in_witnesses)
         throw MachineError(message_for(result.problem, {}));
     }
     const bool fails = shows_again(earlier, one, now);

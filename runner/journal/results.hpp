@@ -83,6 +83,7 @@ struct ProblemResult {
   std::size_t times = 0;
   std::optional<Excuse> excuse;
   std::optional<std::size_t> run;  // in Results::runs; none for a problem of the merge itself
+  bool is_gap_in_witnesses = false;
 };
 
 struct SuppressionResult {

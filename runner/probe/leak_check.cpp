@@ -150,6 +150,16 @@ bool boundary_check_is_due() {
          (every_test && spent_ms < every_test_allowance_ms + ((now - tests_began_ms) / 4));
 }
 
+// ASan sweeps the frames below the first one that opens after a jump, so this feigns both.
+void sweep_fake_stack() {
+  constexpr std::size_t smallest_frame = 64;
+  const Runtime& asan = runtime();
+  if (asan.note_no_return == nullptr || asan.open_fake_frame == nullptr || asan.close_fake_frame == nullptr)
+    return;
+  asan.note_no_return();
+  if (void* frame = asan.open_fake_frame(smallest_frame)) asan.close_fake_frame(frame, smallest_frame);
+}
+
 void check_leaks(CheckKind kind) {
   // With the tests' stack in view, a clean result would prove nothing.
   if (kind == CheckKind::dying && (tests_frame == 0 || !on_test_thread())) return;

@@ -19,6 +19,10 @@ void mark_test_thread(const void* frame);
 void raise_tests_frame(std::uintptr_t frame);
 bool on_test_thread();
 
+// Frames that a longjmp has left stay on ASan's fake stack, where their pointers hide leaks. Call once main
+// has returned.
+void sweep_fake_stack();
+
 bool boundary_check_is_due();
 void check_leaks(CheckKind kind);
 

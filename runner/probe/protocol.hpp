@@ -139,6 +139,9 @@ inline constexpr std::string_view check_leaks = "__lsan_do_recoverable_leak_chec
 inline constexpr std::string_view check_leaks_and_die = "__lsan_do_leak_check";
 inline constexpr std::string_view leak_check_is_off = "__lsan_is_turned_off";
 inline constexpr std::string_view install_hooks = "__sanitizer_install_malloc_and_free_hooks";
+inline constexpr std::string_view note_no_return = "__asan_handle_no_return";
+inline constexpr std::string_view open_fake_frame = "__asan_stack_malloc_0";
+inline constexpr std::string_view close_fake_frame = "__asan_stack_free_0";
 inline constexpr std::string_view print_stack = "__sanitizer_print_stack_trace";
 inline constexpr std::string_view symbolize = "__sanitizer_symbolize_pc";
 inline constexpr std::string_view set_report_path = "__sanitizer_set_report_path";
@@ -156,11 +159,12 @@ inline constexpr std::string_view filter_flag = "_ZN7testing18FLAGS_gtest_filter
 inline constexpr std::string_view output_flag = "_ZN7testing18FLAGS_gtest_outputB5cxx11E";
 inline constexpr std::string_view shard_count_flag = "_ZN7testing24FLAGS_gtest_total_shardsE";
 inline constexpr std::string_view shard_index_flag = "_ZN7testing23FLAGS_gtest_shard_indexE";
-inline constexpr std::array all{check_leaks,      check_leaks_and_die, leak_check_is_off, install_hooks,
-                                print_stack,      symbolize,           set_report_path,   set_death_callback,
-                                test_is_skipped,  unit_test,           count_all_tests,   count_listed_tests,
-                                filter_tests,     filter_flag,         output_flag,       shard_count_flag,
-                                shard_index_flag, on_test_disabled};
+inline constexpr std::array all{check_leaks,     check_leaks_and_die, leak_check_is_off,  install_hooks,
+                                note_no_return,  open_fake_frame,     close_fake_frame,   print_stack,
+                                symbolize,       set_report_path,     set_death_callback, test_is_skipped,
+                                unit_test,       count_all_tests,     count_listed_tests, filter_tests,
+                                filter_flag,     output_flag,         shard_count_flag,   shard_index_flag,
+                                on_test_disabled};
 }  // namespace symbol_name
 
 // Asks a thread for its stack.

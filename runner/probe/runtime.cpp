@@ -67,6 +67,9 @@ void find_runtime(void (*on_death)()) {
   find_symbol(functions.check_leaks_and_die, symbol_name::check_leaks_and_die);
   find_symbol(functions.leak_check_is_off, symbol_name::leak_check_is_off);
   find_symbol(functions.install_hooks, symbol_name::install_hooks);
+  find_symbol(functions.note_no_return, symbol_name::note_no_return);
+  find_symbol(functions.open_fake_frame, symbol_name::open_fake_frame);
+  find_symbol(functions.close_fake_frame, symbol_name::close_fake_frame);
   find_symbol(functions.print_stack, symbol_name::print_stack);
   find_symbol(functions.symbolize, symbol_name::symbolize);
   find_symbol(main_reporter.set_path, symbol_name::set_report_path);

@@ -15,6 +15,9 @@ struct Runtime {
   void (*check_leaks_and_die)() = nullptr;
   int (*leak_check_is_off)() = nullptr;
   int (*install_hooks)(void (*)(const volatile void*, std::size_t), void (*)(const volatile void*)) = nullptr;
+  void (*note_no_return)() = nullptr;
+  void* (*open_fake_frame)(std::size_t size) = nullptr;
+  void (*close_fake_frame)(void* frame, std::size_t size) = nullptr;
   void (*print_stack)() = nullptr;
   void (*symbolize)(void* address, const char* format, char* out, std::size_t size) = nullptr;
 };

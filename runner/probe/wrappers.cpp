@@ -61,6 +61,7 @@ bool is_put_back(int signal, const struct sigaction& action) {
 
 int watched_main(int count, char** words, char** variables) {
   const int code = real_main(count, words, variables);
+  if (checks_leaks()) sweep_fake_stack();
   look([&] { on_orderly_exit(code); });
   return code;
 }

@@ -97,7 +97,7 @@ void conclude(Results& results, const std::optional<Baseline>& baseline) {
   // A run that is red anyway has not looked for witnesses.
   if (gate_of(results).gate == RunVerdict::passed) {
     if (auto gap = gap_in_witnesses(results))
-      results.problems.push_back({.problem = std::move(*gap), .times = 1});
+      results.problems.push_back({.problem = std::move(*gap), .times = 1, .is_gap_in_witnesses = true});
   }
   if (results.tests.empty()) return;
   warn_of_what_did_not_show(results);

@@ -213,5 +213,5 @@ def test_collision_of_two_processes_is_named_and_shown_again(sanrun, one_scripte
 
 def test_printed_command_keeps_what_a_verdict_depends_on(sanrun, one_scripted):
     run = sanrun.run("-j1", "--isolate", "test", "--require", "asan", "--allow-skipped", one_scripted({"S.Fails": "fail"}))
-    assert "--isolate test -j 1 --require asan --allow-skipped" in run.tests["S.Fails"]["rerun"]
+    assert "-j 1 --require asan --allow-skipped --isolate test" in run.tests["S.Fails"]["rerun"]
     assert printed_command(sanrun, run, "S.Fails").code == 1

@@ -234,6 +234,10 @@ HOST = """#include <dlfcn.h>
     TEST(Plugin, Stays) { use("outer_lose", false); }
     TEST(Plugin, Closes) { use("outer_lose", true); }
     TEST(Plugin, Holds) { use("inner_make", true); }
+    TEST(Plugin, Fickle) {
+      use("outer_lose", true);
+      if (remove("overflow-once") == 0) std::vector<char>(1).data()[getenv("PLUGIN")[0] != 0] = 1;
+    }
     """
 
 
@@ -255,6 +259,14 @@ def test_leak_that_a_kept_library_would_hide_remains(sanrun, one_toolchain):
     first = run_with_plugin(sanrun, one_toolchain, "Plugin.Holds")
     again = rerun(sanrun, "sanrun-out")
     assert (again.code, ids(again)) == (1, ids(first))
+
+
+def test_what_only_the_trial_for_depth_shows_is_not_lost(sanrun, one_toolchain, tmp_path):
+    run_with_plugin(sanrun, one_toolchain, "Plugin.Fickle")
+    (tmp_path / "overflow-once").touch()
+    again = rerun(sanrun, "sanrun-out")
+    assert again.kinds == ["memory-leak"]
+    assert any("a trial" in problem["title"] and "heap-buffer-overflow" in problem["title"] for problem in again.results["problems"])
 
 
 def test_bad_requests_are_refused_and_leave_the_folder_alone(sanrun, one_scripted, tmp_path):
