@@ -18,9 +18,9 @@ sanrun_module(findings USES model text)
 
 sanrun_module(suppressions USES model text findings)
 
-sanrun_module(faults USES model text gpu findings LIBRARIES Boost::headers)
+sanrun_module(gpu_faults USES model text gpu findings LIBRARIES Boost::headers)
 
-sanrun_module(logs USES model text findings faults)
+sanrun_module(logs USES model text findings gpu_faults)
 
 sanrun_module(host USES model text os gpu config binary options suppressions LIBRARIES Boost::headers)
 
@@ -53,14 +53,14 @@ sanrun_module(suite USES model text os gpu config options host ctest settings
 
 sanrun_module(blame USES model)
 
-sanrun_module(observe USES model text os findings suppressions faults logs frameworks)
+sanrun_module(observe USES model text os findings suppressions gpu_faults logs frameworks)
 
 sanrun_module(launch USES model text os gpu binary options findings logs host frameworks observe
               LIBRARIES Boost::headers spdlog::spdlog)
 
-sanrun_module(record USES model text faults)
+sanrun_module(record USES model text)
 
-sanrun_module(engine USES model text os host plan blame observe launch record
+sanrun_module(engine USES model text os gpu_faults host plan blame observe launch record
               LIBRARIES Boost::headers spdlog::spdlog)
 
 sanrun_module(doctor USES model text os gpu options logs host launch engine)

@@ -38,7 +38,7 @@ struct LogFindings {
 };
 LogFindings parse_logs(const Settings& settings);
 
-CheckupResult check_machine(Settings settings, const TellCheck& tell);
+CheckupResult run_doctor(Settings settings, const TellCheck& tell);
 
 // The variables that a shell must set, to give a binary the tests' environment.
 Environment environment_for_shell(const Settings& settings);

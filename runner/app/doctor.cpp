@@ -22,7 +22,7 @@ std::vector<ShownSetting> selection_settings(const Settings& settings, const Tar
 
 }  // namespace
 
-CheckupResult check_machine(Settings settings, const TellCheck& tell) {
+CheckupResult run_doctor(Settings settings, const TellCheck& tell) {
   CheckupRequest request{.gpus = settings.given(setting::gpu_list)};
   std::vector<Entry>& entries = request.targets.entries;
   if (settings.has(setting::binaries) || settings.has(setting::suite)) {

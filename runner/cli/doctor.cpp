@@ -78,7 +78,7 @@ int print_doctor(const Settings& settings) {
   const bool as_json = settings.is_on(setting::doctor_json);
   Terminal terminal;
   std::vector<Check> checks;
-  const CheckupResult result = check_machine(settings, [&](const Check& check) {
+  const CheckupResult result = run_doctor(settings, [&](const Check& check) {
     checks.push_back(check);
     if (!as_json) print_check(terminal, check);
   });

@@ -80,14 +80,13 @@ void BinaryRun::reschedule_unstarted(const Batch& batch, const ProcessOutcome& o
   if (rest.tests.empty()) return;
   const bool is_not_their_doing =
       history_.back().was_stopped || outcome.selection_failed || outcome.surroundings.had_sick_gpu;
-  if (rest.tests.size() < batch.tests.size() || is_not_their_doing) {
-    shared_->schedule->add(std::move(rest));
-  } else if (outcome.stop == Stop::in_test && rest.tests.size() > 1) {
+  const bool is_stuck = rest.tests.size() == batch.tests.size() && !is_not_their_doing;
+  if (is_stuck && outcome.stop == Stop::in_test && rest.tests.size() > 1) {
     // A test that was not asked for ended the process: some name's pattern also selects it.
     const auto middle = rest.tests.begin() + static_cast<std::ptrdiff_t>(rest.tests.size() / 2);
     shared_->schedule->add({.binary = index(), .tests = {middle, rest.tests.end()}});
     shared_->schedule->add({.binary = index(), .tests = {rest.tests.begin(), middle}});
-  } else if (passed_over_.insert(rest.tests.front()).second) {
+  } else if (!is_stuck || passed_over_.insert(rest.tests.front()).second) {
     shared_->schedule->add(std::move(rest));
   } else {
     leave_out(rest.tests, "the binary lists it, but did not run it when asked to");

@@ -11,9 +11,10 @@
 #include <vector>
 
 #include "blame/verdicts.hpp"
+#include "engine/child_reports.hpp"
+#include "engine/completion.hpp"
 #include "plan/budget.hpp"
 #include "plan/schedule.hpp"
-#include "record/child_reports.hpp"
 #include "record/recorder.hpp"
 
 namespace sanrun {

@@ -1,4 +1,5 @@
-// Folds one run's events into what it saw. Runs can be merged in this state; conclude() works out the rest.
+// Folds one run's events into what it saw. Runs can be merged in this state; conclude_results() works out the
+// rest.
 #pragma once
 
 #include <map>

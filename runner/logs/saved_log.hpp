@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "faults/readers.hpp"
+#include "gpu_faults/readers.hpp"
 #include "logs/report_parser.hpp"
 #include "text/log_lines.hpp"
 

@@ -269,7 +269,7 @@ class Conclusion {
 
 }  // namespace
 
-void conclude(Timeline& timeline, const ReportPinner& reports, const EndFacts& facts) {
+void conclude_process(Timeline& timeline, const ReportPinner& reports, const EndFacts& facts) {
   Conclusion(timeline, reports, facts).draw();
 }
 

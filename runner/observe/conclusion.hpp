@@ -20,6 +20,6 @@ struct EndFacts {
   ExitFacts exit;
 };
 
-void conclude(Timeline& timeline, const ReportPinner& reports, const EndFacts& facts);
+void conclude_process(Timeline& timeline, const ReportPinner& reports, const EndFacts& facts);
 
 }  // namespace sanrun

@@ -6,7 +6,7 @@
 #include <map>
 #include <string>
 
-#include "faults/gpu_reports.hpp"
+#include "gpu_faults/gpu_reports.hpp"
 #include "probe/protocol.hpp"
 #include "text/strings.hpp"
 

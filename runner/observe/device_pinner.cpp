@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "faults/gpu_reports.hpp"
-#include "faults/readers.hpp"
+#include "gpu_faults/gpu_reports.hpp"
+#include "gpu_faults/readers.hpp"
 #include "os/files.hpp"
 #include "suppressions/rules.hpp"
 

@@ -335,7 +335,7 @@ void Observer::finish_tests(int process_id) {
                        .reader = setup_.reader.get(),
                        .tsan_exit_code = setup_.tsan_exit_code,
                        .is_wrapped = setup_.is_wrapped};
-  conclude(timeline_, reports_, {setup_.has_sanitizer, probe_.has_retired, tests_in_suite, exit});
+  conclude_process(timeline_, reports_, {setup_.has_sanitizer, probe_.has_retired, tests_in_suite, exit});
 }
 
 ProcessOutcome Observer::finish(Ending ending, int process_id, double now) {

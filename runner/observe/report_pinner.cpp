@@ -275,6 +275,7 @@ void ReportPinner::read_unplaced_files(int process_id, std::string_view output, 
   };
   const auto findings_in = [&](ParsedLog log) {
     std::vector<Finding> findings;
+    findings.reserve(log.stray_summaries.size() + log.reports.size());
     for (const Report& summary : log.stray_summaries)
       findings.push_back(printed.behind(summary.finding).value_or(summary.finding));
     for (Report& report : log.reports) findings.push_back(std::move(report.finding));
@@ -289,8 +290,8 @@ void ReportPinner::read_unplaced_files(int process_id, std::string_view output, 
     note_tool_state(log);
     outcome.leak_limit_reached = outcome.leak_limit_reached || log.leak_limit_reached;
     std::vector<Finding> findings = findings_in(std::move(log));
-    for (Finding& finding : findings)
-      pin_unplaced(std::move(finding), !reports_are_in_output && &finding == &findings.back());
+    for (std::size_t index = 0; index < findings.size(); ++index)
+      pin_unplaced(std::move(findings[index]), !reports_are_in_output && index + 1 == findings.size());
   };
   if (reports_are_in_output) pin_own(parse_reports(output));
   for (Finding& finding : unplaced_printed_) pin_unplaced(std::move(finding), false);

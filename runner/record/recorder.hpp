@@ -9,10 +9,22 @@
 #include <string>
 #include <vector>
 
+#include "model/batch.hpp"
 #include "model/events.hpp"
-#include "record/completion.hpp"
+#include "model/outcome.hpp"
+#include "model/test_list.hpp"
 
 namespace sanrun {
+
+struct ObservedBinary {
+  BinaryIndex index = 0;
+  std::string name;
+  const TestList* tests = nullptr;
+  bool is_plain = false;
+  bool start_up_fills_leak_table = false;  // no split can then bring a batch under LeakSanitizer's limit
+
+  std::string id_of(TestIndex test) const { return test_id(name, (*tests)[test].name); }
+};
 
 // How often each finding has been sighted in the whole run, by id.
 using SightingCounts = std::map<std::string, std::size_t>;

@@ -284,7 +284,7 @@ std::string headline(const Results& results, const TestResult& test) {
   }
   const std::vector<Attempt> attempts = test.attempts();
   const Attempt* attempt = telling_attempt(attempts, verdict.status);
-  const std::string reason = reason_of(results, verdict);
+  std::string reason = reason_of(results, verdict);
   if (!is_red(verdict.status)) attempt = attempts.empty() || !reason.empty() ? nullptr : &attempts.back();
   if (attempt != nullptr && !attempt->message.empty()) return opening_of(attempt->message);
   if (!reason.empty()) return reason;

@@ -83,7 +83,7 @@ void put_gating_findings_first(Results& results) {
 
 }  // namespace
 
-void conclude(Results& results, const std::optional<Baseline>& baseline) {
+void conclude_results(Results& results, const std::optional<Baseline>& baseline) {
   count_and_blame(results);
   for (FindingResult& finding : results.findings) apply_sightings(finding);
   std::optional<BaselineIndex> index;

@@ -7,6 +7,6 @@
 
 namespace sanrun {
 
-void conclude(Results& results, const std::optional<Baseline>& baseline);
+void conclude_results(Results& results, const std::optional<Baseline>& baseline);
 
 }  // namespace sanrun

@@ -34,7 +34,7 @@ Results Fold::finish() && {
     if (has_run_) earlier_runs_.push_back(std::move(results));
     results = merge_runs(*merge_, std::move(earlier_runs_));
   }
-  conclude(results, baseline_);
+  conclude_results(results, baseline_);
   return results;
 }
 

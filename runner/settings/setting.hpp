@@ -26,7 +26,7 @@ enum : Commands {
   doctor = 1U << 8U,
   env = 1U << 9U,
   exec = 1U << 10U,
-  none = 1U << 11U,      // sanrun with no command
+  none = 1U << 11U,      // sanrun with no command; the highest bit
   running = run | plan,  // plan hands run's flags on to its jobs
   selecting = running | list,
   starting_binaries = selecting | rerun | doctor | env | exec,

@@ -19,7 +19,7 @@ def modules_included_by(module):
 
 def test_each_module_uses_just_those_that_it_names_and_that_come_before_it():
     earlier = set()
-    for module, uses in re.findall(r"sanrun_module\((\w+)(?: USES([a-z\s]+))?", (RUNNER / "CMakeLists.txt").read_text()):
+    for module, uses in re.findall(r"sanrun_module\((\w+)(?: USES([a-z_\s]+))?", (RUNNER / "CMakeLists.txt").read_text()):
         assert modules_included_by(module) == set(uses.split()) <= earlier, module
         earlier.add(module)
     on_their_own = {folder.name for folder in RUNNER.iterdir() if folder.is_dir()} - earlier

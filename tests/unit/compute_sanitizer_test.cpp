@@ -1,8 +1,8 @@
 // The reports of real runs are read in tests/e2e/test_parse.py. These are the cases that those lack.
 #include <gtest/gtest.h>
 
-#include "faults/gpu_reports.hpp"
-#include "faults/readers.hpp"
+#include "gpu_faults/gpu_reports.hpp"
+#include "gpu_faults/readers.hpp"
 
 namespace sanrun {
 namespace {

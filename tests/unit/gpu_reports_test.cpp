@@ -1,4 +1,4 @@
-#include "faults/gpu_reports.hpp"
+#include "gpu_faults/gpu_reports.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "record/child_reports.hpp"
+#include "engine/child_reports.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "faults/gpu_reports.hpp"
+#include "gpu_faults/gpu_reports.hpp"
 #include "model/advice.hpp"
 #include "model/finding.hpp"
 #include "text/log_lines.hpp"

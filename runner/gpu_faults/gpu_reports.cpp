@@ -1,4 +1,4 @@
-#include "faults/gpu_reports.hpp"
+#include "gpu_faults/gpu_reports.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <array>
 #include <map>
 
-#include "faults/readers.hpp"
 #include "findings/identity.hpp"
 #include "gpu/vendors.hpp"
+#include "gpu_faults/readers.hpp"
 #include "text/regex.hpp"
 #include "text/scanning.hpp"
 

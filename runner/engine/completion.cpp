@@ -1,4 +1,4 @@
-#include "record/completion.hpp"
+#include "engine/completion.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "faults/gpu_reports.hpp"
+#include "gpu_faults/gpu_reports.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {

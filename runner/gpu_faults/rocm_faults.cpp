@@ -3,9 +3,9 @@
 #include <optional>
 #include <utility>
 
-#include "faults/readers.hpp"
 #include "findings/frames.hpp"
 #include "findings/identity.hpp"
+#include "gpu_faults/readers.hpp"
 #include "text/scanning.hpp"
 
 namespace sanrun {

@@ -4,9 +4,9 @@
 #include <array>
 #include <utility>
 
-#include "faults/gpu_reports.hpp"
-#include "faults/readers.hpp"
 #include "findings/identity.hpp"
+#include "gpu_faults/gpu_reports.hpp"
+#include "gpu_faults/readers.hpp"
 #include "text/regex.hpp"
 #include "text/scanning.hpp"
 
