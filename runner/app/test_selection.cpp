@@ -96,7 +96,8 @@ TestSelection::TestSelection(const Settings& settings, const LoadedSuite& suite,
   TargetRequest request{.entries = suite.entries,
                         .folder_for_suppressions = lasting_folder.value_or(scratch.path() / "suppressions"),
                         .environment = settings.environment(),
-                        .wants_probe = !settings.is_on(setting::no_probe)};
+                        .wants_probe = !settings.is_on(setting::no_probe),
+                        .wants_private_tmpdirs = settings.choice(setting::tmpdir) == "private"};
   const Environment variables = user_variables(request.environment);
   request.gpu = gpu_settings(settings, variables);
   jobs_per_device = settings.count(setting::jobs_per_gpu);

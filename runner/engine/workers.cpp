@@ -132,7 +132,8 @@ ProcessEnded Workers::record_of(const EndedProcess& ended) const {
           .startup_seconds = outcome.startup_seconds,
           .how = describe(outcome.ending),
           .suppression_hits = outcome.suppression_hits,
-          .tests_handed_over = ended.tests_handed_over};
+          .tests_handed_over = ended.tests_handed_over,
+          .peak_memory_bytes = ended.peak_memory_bytes};
 }
 
 }  // namespace sanrun

@@ -254,6 +254,7 @@ inline constexpr auto fields<ProcessEnded> =
                Field{"how", &ProcessEnded::how},
                Field{"suppression_hits", &ProcessEnded::suppression_hits},
                Field{"handed_over", &ProcessEnded::tests_handed_over},
+               Field{"peak_memory_bytes", &ProcessEnded::peak_memory_bytes},
                Field{"ending", &ProcessEnded::ending},
                Field{"reach", &ProcessEnded::reach},
                Field{"tests_started", &ProcessEnded::tests_started},

@@ -75,6 +75,7 @@ class Launch {
   ProcessOutcome finish(const OrphanReaper& reaper);
 
   int id() const { return child_ ? child_->id() : 0; }
+  std::uint64_t peak_memory_bytes() const { return child_ ? child_->peak_memory_bytes() : 0; }
   const LaunchRequest& request() const { return request_; }
   const std::filesystem::path& folder() const { return place_.folder; }
   Observer& observer() { return *observer_; }

@@ -25,6 +25,7 @@ struct EndedProcess {
   LaunchRequest request;  // less the tests that it handed over
   ProcessOutcome outcome;
   std::size_t tests_handed_over = 0;
+  std::uint64_t peak_memory_bytes = 0;
   std::vector<SickDevice> sick;
   std::unique_ptr<Launch> listing;  // whose files and output hold the list
 };

@@ -28,10 +28,22 @@ SystemLauncher::SystemLauncher(TimeLimits limits, std::filesystem::path scratch,
 void SystemLauncher::start(LaunchRequest request) {
   const ProcessNumber number = request.process;
   programs_.note_launch(*request.target);
+  std::unique_ptr<ScratchFolder> own_tmpdir = give_tmpdir(request);
   auto launch =
       std::make_unique<Launch>(loop_, std::move(request), scratch_ / std::to_string(number), limits_);
   reaper_.add_child(launch->id());
   processes_[number].launch = std::move(launch);
+  processes_[number].tmpdir = std::move(own_tmpdir);
+}
+
+std::unique_ptr<ScratchFolder> SystemLauncher::give_tmpdir(LaunchRequest& request) {
+  const PrivateTmpdir& wanted = request.target->tmpdir;
+  std::unique_ptr<ScratchFolder> own;
+  if (wanted.variables.empty()) return own;
+  std::unique_ptr<ScratchFolder>& folder = wanted.is_of_whole_run ? tmpdir_of_run_ : own;
+  if (!folder) folder = std::make_unique<ScratchFolder>();
+  for (const std::string& name : wanted.variables) request.variables[name] = folder->short_path();
+  return own;
 }
 
 bool SystemLauncher::attend(Process& process, bool& is_flooded) {
@@ -62,6 +74,7 @@ EndedProcess SystemLauncher::conclude(Process process) {
   EndedProcess ended{.request = launch.request(),
                      .outcome = std::move(process.outcome),
                      .tests_handed_over = launch.tests_handed_over()};
+  ended.peak_memory_bytes = launch.peak_memory_bytes();
   ended.outcome.has_strayed = launch.has_strayed();
   if (process.checkup) ended.sick = process.checkup->sick();
   if (is_listing(launch)) {

@@ -11,6 +11,7 @@
 #include "launch/program_watch.hpp"
 #include "os/descendants.hpp"
 #include "os/event_loop.hpp"
+#include "os/files.hpp"
 
 namespace sanrun {
 
@@ -37,17 +38,21 @@ class SystemLauncher : public Launcher {
 
  private:
   struct Process {
+    std::unique_ptr<ScratchFolder> tmpdir;  // outlives the launch
     std::unique_ptr<Launch> launch;
     ProcessOutcome outcome;
     std::unique_ptr<DeviceCheckup> checkup;  // of its GPUs, once it has ended
   };
 
+  // Returns the folder if it is that process's alone.
+  std::unique_ptr<ScratchFolder> give_tmpdir(LaunchRequest& request);
   // True once it and its checkup are over.
   bool attend(Process& process, bool& is_flooded);
   EndedProcess conclude(Process process);
 
   TimeLimits limits_;
   std::filesystem::path scratch_;
+  std::unique_ptr<ScratchFolder> tmpdir_of_run_;
   LiveView view_;
   Stopwatch clock_;
   EventLoop loop_;

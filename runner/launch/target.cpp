@@ -120,6 +120,25 @@ void name_targets(std::vector<Target>& targets) {
                                                        : target.entry.name);
 }
 
+void choose_tmpdirs(std::vector<Target>& targets, const Environment& overrides) {
+  std::set<std::string> awaited;
+  for (const Target& target : targets)
+    awaited.insert(target.entry.constraints.after.begin(), target.entry.constraints.after.end());
+  for (Target& target : targets) {
+    // TEST_TMPDIR beats TMPDIR, so it is left alone where either was chosen.
+    for (const std::string name : {"TMPDIR", "TEST_TMPDIR"}) {
+      if (overrides.contains(name) ||
+          std::ranges::count(target.entry.variables, name, &VariableChange::name) > 0)
+        break;
+      target.tmpdir.variables.push_back(name);
+    }
+    const Constraints& ties = target.entry.constraints;
+    target.tmpdir.is_of_whole_run = awaited.contains(target.entry.name) || !ties.after.empty() ||
+                                    !ties.fixtures_required.empty() || !ties.fixtures_set_up.empty() ||
+                                    !ties.fixtures_cleaned_up.empty();
+  }
+}
+
 }  // namespace
 
 void Target::make_plain() {
@@ -191,6 +210,7 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
           remembered(symbols, target.path(), [&] { return probes_symbols_in(target.path()); });
   }
   name_targets(targets);
+  if (request.wants_private_tmpdirs) choose_tmpdirs(targets, request.environment.overrides);
   return targets;
 }
 

@@ -32,6 +32,12 @@ struct GpuSettings {
   std::vector<std::string> wrapper;
 };
 
+// The temporary folder that sanrun makes for a process.
+struct PrivateTmpdir {
+  std::vector<std::string> variables;  // that are to name it; none if it gets no folder
+  bool is_of_whole_run = false;        // for entries that are tied to others, and may leave files for them
+};
+
 struct Target {
   std::string name;  // unique in the run, and the same on every machine
   Entry entry;       // its filters include a --gtest_filter among its arguments
@@ -41,6 +47,7 @@ struct Target {
   bool has_own_filter = false;  // the first of the entry's filters is from its arguments or variables
   TestEnvironment environment;
   std::vector<Advice> warnings;
+  PrivateTmpdir tmpdir;
 
   GpuSettings gpu;
   std::vector<Device> devices;  // that it may use; none for a binary that is not given any
@@ -85,6 +92,7 @@ struct TargetRequest {
   EnvironmentRequest environment;
   GpuSettings gpu;
   bool wants_probe = true;
+  bool wants_private_tmpdirs = true;
 };
 
 // Starts nothing. Throws UsageError or MachineError for a binary that cannot be run.

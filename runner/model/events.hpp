@@ -115,6 +115,7 @@ struct ProcessEnded {
   std::string how;  // such as "exited with code 1"
   std::vector<SuppressionHit> suppression_hits;
   std::uint64_t tests_handed_over = 0;  // from the end of its batch, to other processes
+  std::uint64_t peak_memory_bytes = 0;
   Ending ending = Ending::expected;
   Reach reach = Reach::cut_off;
   std::uint64_t tests_started = 0;  // from the start of its batch, unless they are listed next

@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -155,7 +156,9 @@ Child::~Child() {
 
 std::optional<Ending> Child::ending() {
   int status = 0;
-  if (!ending_ && ::waitpid(id_, &status, WNOHANG) == id_) {
+  rusage usage{};
+  if (!ending_ && ::wait4(id_, &status, WNOHANG, &usage) == id_) {
+    peak_memory_bytes_ = static_cast<std::uint64_t>(usage.ru_maxrss) << 10U;
     ending_ = WIFSIGNALED(status) ? Ending(Signalled{WTERMSIG(status)}) : Ending(Exited{WEXITSTATUS(status)});
   }
   return ending_;

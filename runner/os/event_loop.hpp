@@ -47,8 +47,11 @@ class Child {
 
   int id() const { return id_; }
   std::optional<Ending> ending();
+  // Once it has ended: the most that it, or one child that it waited for, had in memory.
+  std::uint64_t peak_memory_bytes() const { return peak_memory_bytes_; }
 
  private:
+  std::uint64_t peak_memory_bytes_ = 0;
   int id_ = 0;
   std::optional<Ending> ending_;
 };

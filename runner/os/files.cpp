@@ -101,7 +101,35 @@ ScratchFolder::ScratchFolder() {
 
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+  if (!link_.empty()) std::filesystem::remove(link_, ignored);
+  remove_folder(path_);
+}
+
+const std::filesystem::path& ScratchFolder::short_path() {
+  constexpr std::size_t longest = 48;
+  if (link_.empty() && path_.native().size() > longest) {
+    const std::filesystem::path link = Guardian::folder_for_links() / path_.filename();
+    std::error_code error;
+    std::filesystem::create_directory_symlink(path_, link, error);
+    if (!error) link_ = link;
+  }
+  return link_.empty() ? path_ : link_;
+}
+
+bool remove_folder(const std::filesystem::path& folder) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  fs::remove_all(folder, error);
+  if (!error) return true;
+  // A test may have locked a folder.
+  fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add, error);
+  for (fs::recursive_directory_iterator next(folder, error); !error && next != fs::end(next);
+       next.increment(error)) {
+    if (fs::is_directory(next->symlink_status(error)))
+      fs::permissions(*next, fs::perms::owner_all, fs::perm_options::add, error);
+  }
+  fs::remove_all(folder, error);
+  return !error;
 }
 
 std::optional<Descriptor> try_lock_folder(const std::filesystem::path& folder) {

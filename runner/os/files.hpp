@@ -47,10 +47,16 @@ class ScratchFolder {
   ~ScratchFolder();
 
   const std::filesystem::path& path() const { return path_; }
+  // Leaves room for a socket's name, whose whole path the kernel caps. It may be a link.
+  const std::filesystem::path& short_path();
 
  private:
   std::filesystem::path path_;
+  std::filesystem::path link_;
 };
+
+// With all that it holds. False if something is left.
+bool remove_folder(const std::filesystem::path& folder);
 
 // Held while the descriptor lives; empty when another holds it. The lock leaves no file, and ends with its
 // process however that ends.

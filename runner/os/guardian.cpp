@@ -63,6 +63,8 @@ Guardian& Guardian::get() {
   return guardian ? *guardian : guardian.emplace();
 }
 
+std::filesystem::path Guardian::folder_for_links() { return "/tmp"; }
+
 void Guardian::dismiss() { only_guardian().reset(); }
 
 Guardian::Guardian()
@@ -99,13 +101,12 @@ void Guardian::keep_watch(int lifeline) const {
   TEMP_FAILURE_RETRY(::read(STDIN_FILENO, &nothing, 1));
 
   kill_marked(mark_);
-  for (const std::filesystem::path& folder :
-       paths_matching(scratch_prefix_.parent_path(), scratch_prefix_.filename().string() + "*")) {
-    // A process that is being killed can still finish making a file.
-    constexpr int most_tries = 10;
-    std::error_code error;
-    for (int tries = 0; tries == 0 || (error && tries < most_tries); ++tries) {
-      std::filesystem::remove_all(folder, error);
+  for (const std::filesystem::path& parent : std::set{scratch_prefix_.parent_path(), folder_for_links()}) {
+    for (const std::filesystem::path& folder :
+         paths_matching(parent, scratch_prefix_.filename().string() + "*")) {
+      // A process that is being killed can still finish making a file.
+      constexpr int most_tries = 10;
+      for (int tries = 0; tries < most_tries && !remove_folder(folder);) ++tries;
     }
   }
   ::_exit(0);

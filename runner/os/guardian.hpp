@@ -21,6 +21,8 @@ class Guardian {
 
   // It removes what has a path that starts so.
   const std::filesystem::path& scratch_prefix() const { return scratch_prefix_; }
+  // A short path. It also removes links there that are named like a scratch folder.
+  static std::filesystem::path folder_for_links();
   // For a child, between fork and exec.
   void mark_this_process() const;
 

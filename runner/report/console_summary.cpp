@@ -83,9 +83,7 @@ class ConsoleSummary {
       add_message(attempt->status == Status::failed ? attempt->message
                                                     : with_stacks_folded(attempt->message));
       add_message(attempt->report);
-      // A failed assertion explains itself; for a crash or a hang, the last output is the clue.
-      if (attempt->status != Status::failed || attempt->message.empty())
-        add_message(attempt->output, Style::faint);
+      if (is_told_by_output(*results_, test, *attempt)) add_message(attempt->output, Style::faint);
       add_log(attempt->process);
     }
     add_rerun(reruns_->of_test(index));

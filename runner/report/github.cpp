@@ -107,7 +107,9 @@ Annotation annotation_of(const Results& results, const Reruns& reruns, TestIndex
       telling != nullptr && !telling->message.empty() ? telling->message : headline(results, test);
   return {fmt::format("{} {}{}", test_label(results, index), name_of(test.status()),
                       excuse_note(results.excuse_of(index))),
-          fmt::format("{}\nRun it again: {}", trim(message), reruns.of_test(index)),
+          fmt::format("{}\nRun it again: {}",
+                      trim(fmt::format("{}\n{}", trim(message), last_output(results, test))),
+                      reruns.of_test(index)),
           checkout.place_of_assertion(message)};
 }
 

@@ -98,6 +98,18 @@ class ResultsJson {
     return process != nullptr ? process->devices : std::vector<std::uint32_t>();
   }
 
+  Json peak_memory() const {
+    Json all = Json::array();
+    for (const auto& [number, end] : results_->process_ends) {
+      const ProcessStarted* const start = results_->process(number);
+      if (start == nullptr || end.peak_memory_bytes == 0) continue;
+      all.push_back({{"process", number},
+                     {"binary", results_->binaries[start->binary].name},
+                     {"bytes", end.peak_memory_bytes}});
+    }
+    return all;
+  }
+
   void add_log(Json& record, ProcessNumber number) const {
     const ProcessStarted* const process = results_->process(number);
     if (process != nullptr && !process->log.empty()) record["log"] = process->log;
@@ -130,6 +142,7 @@ class ResultsJson {
               {"tests_in_all_shards", run.tests_in_all_shards}}},
             {"seconds", results_->seconds},
             {"processes", results_->processes.size()},
+            {"peak_memory", peak_memory()},
             {"cleared", counts.cleared},
             {"counts",
              {{"passed", counts.passed},

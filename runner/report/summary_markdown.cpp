@@ -135,8 +135,9 @@ class SummaryMarkdown {
 
   std::string item(TestIndex index) const {
     const TestResult& test = results_->tests[index];
-    return fmt::format("{} {}: {}{}", code_span(test_label(*results_, index)), name_of(test.status()),
+    return fmt::format("{} {}: {}{}{}", code_span(test_label(*results_, index)), name_of(test.status()),
                        code_span(headline(*results_, test) + excuse_note(results_->excuse_of(index))),
+                       results_->excuse_of(index) ? "" : code_block(last_output(*results_, test)),
                        rerun_block(reruns_->of_test(index)));
   }
 

@@ -257,6 +257,23 @@ const Attempt* telling_attempt(const std::vector<Attempt>& attempts, Status stat
   return last_red;
 }
 
+bool is_told_by_output(const Results& results, const TestResult& test, const Attempt& attempt) {
+  return attempt.status != Status::failed || attempt.message.empty() ||
+         results.binaries[test.binary()].entry.framework == Framework::plain;
+}
+
+std::string last_output(const Results& results, const TestResult& test) {
+  constexpr std::size_t most_bytes = 900;
+  const std::vector<Attempt> attempts = test.attempts();
+  const Attempt* const attempt = telling_attempt(attempts, test.status());
+  if (attempt == nullptr || !is_told_by_output(results, test, *attempt)) return {};
+  std::string_view output = trim(attempt->output);
+  if (output.size() <= most_bytes) return std::string(output);
+  output.remove_prefix(output.size() - most_bytes);
+  if (contains(output, "\n")) take_line(output);
+  return "...\n" + std::string(output);
+}
+
 std::string reason_of(const Results& results, const Verdict& verdict) {
   if (!verdict.reason.empty()) return verdict.reason;
   if (verdict.drops_memory_of)

@@ -46,6 +46,10 @@ std::vector<std::string> describe_known_passes(const Results& results);
 
 // Of a red test's attempts, the one that shows best why it is red; null where none is red.
 const Attempt* telling_attempt(const std::vector<Attempt>& attempts, Status status);
+// A failed assertion explains itself. For a crash, a hang or a plain program, the last output is the clue.
+bool is_told_by_output(const Results& results, const TestResult& test, const Attempt& attempt);
+// The last lines of that output; empty for a test that needs none.
+std::string last_output(const Results& results, const TestResult& test);
 // One sentence, where the attempts do not explain the status.
 std::string reason_of(const Results& results, const Verdict& verdict);
 // Why a test is not green, on one short line.

@@ -183,6 +183,10 @@ inline const Setting& wrap =
 inline const Setting& isolate =
     row("--isolate", value::one_of("batch|test"), command::running, processes, "Many tests a process, or one",
         {.default_value = "batch", .journal_key = "isolate", .carried = Carried::always});
+inline const Setting& tmpdir = row(
+    "--tmpdir", value::one_of("private|shared"), command::running, processes,
+    "Give each process its own TMPDIR and TEST_TMPDIR, or leave them as they are",
+    {.suite_key = "tmpdir", .default_value = "private", .journal_key = "tmpdir", .carried = Carried::always});
 inline const Setting& startup_timeout =
     row("--startup-timeout", value::time, command::selecting | command::doctor, processes,
         "Limit for listing, start-up, set-up and exit",

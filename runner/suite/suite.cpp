@@ -127,13 +127,14 @@ std::optional<NamedFile> file_in(const TomlTable& table, std::string_view key) {
 SuiteTest test_in(const TomlTable& table) {
   table.allow_only(together({setting_keys(),
                              {"binary", "command", "name", "working_directory", "framework", "categories",
-                              "categories_file", "kfd_exclude"}}));
+                              "categories_file", "kfd_exclude", "side_by_side"}}));
   if (std::ranges::count_if(Keys{"binary", "ctest", "command"}, [&](auto& key) { return table.has(key); }) !=
       1)
     table.refuse({}, "a [[test]] needs exactly one of 'binary', 'ctest' and 'command'");
   SuiteTest test{.name = plain_text(table, "name").value_or(""),
                  .binary = table.text("binary"),
                  .working_directory = table.text("working_directory"),
+                 .runs_side_by_side = table.boolean("side_by_side").value_or(true),
                  .settings = settings_in(table, table.has("ctest")),
                  .categories = categories_in(table.table("categories"), table.has("ctest")),
                  .categories_file = file_in(table, "categories_file"),

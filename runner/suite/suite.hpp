@@ -58,6 +58,7 @@ struct SuiteTest {
   std::optional<Written> command;  // its program
   std::optional<Written> working_directory;
   std::optional<Framework> framework;
+  bool runs_side_by_side = true;
   TestSettings settings;
   std::map<std::string, TestSettings> categories;  // by their names in lower case
   std::optional<NamedFile> categories_file;

@@ -55,6 +55,10 @@ class EntryMaker {
       }
     }
     if (refusal && entries.empty()) std::rethrow_exception(refusal);
+    for (Entry& entry : entries) {
+      if (!test_->runs_side_by_side)
+        entry.constraints.locks.insert(entry.name + " " + entry.program.string());
+    }
     return entries;
   }
 
