@@ -54,11 +54,14 @@ class Witnesses {
     }
   }
 
-  // With the tests that failed, which leave things behind too. If those are in the way, without them.
+  // With the tests that did not pass, which leave things behind too. If those are in the way, without them.
   std::optional<Experiment> of(const Observation& process) const {
     Tests tests = tests_among(process.steps, [](const Step& step) { return step.is_repeatable; });
-    if (!ended_.contains(tests) && tries_of(tests) > 0)
-      std::erase_if(tests, [&](TestIndex test) { return verdicts_->is_red(test); });
+    if (!ended_.contains(tests) && tries_of(tests) > 0) {
+      tests = tests_among(process.steps, [&](const Step& step) {
+        return step.is_repeatable && step.status != Status::not_run && !verdicts_->is_red(step.test);
+      });
+    }
     const std::size_t tries = tries_of(tests);
     if (tests.empty() || ended_.contains(tests) || tries >= most_tries_for_a_witness) return std::nullopt;
     return witness_of(std::move(tests), tries);
