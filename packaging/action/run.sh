@@ -16,9 +16,16 @@ command=${INPUT_COMMAND,,} annotate=${INPUT_ANNOTATE,,} fail=${INPUT_FAIL,,}
 [[ $command == merge || -z $INPUT_FOLDERS ]] || refuse "the input 'folders' is only for merge"
 folder=$(realpath -ms -- "$INPUT_OUT")
 
-# xargs splits at blanks and honours quotes, and expands nothing.
-mapfile -d '' words < <(xargs -r printf '%s\0' <<<"${INPUT_ARGUMENTS//$'\r'/}")
-wait $! || refuse "the input 'arguments' has a quote that is not closed on its line"
+# Blanks part words, and quotes join them. Every other byte stands for itself, a backslash too.
+piece=$'^([[:space:]]*)(\'([^\'\n]*)\'|"([^"\n]*)"|([^[:space:]\'"]+))'
+rest=" ${INPUT_ARGUMENTS//$'\r'/}"
+words=()
+while [[ $rest =~ $piece ]]; do
+  [[ -z ${BASH_REMATCH[1]} ]] || words+=("")
+  words[-1]+=${BASH_REMATCH[3]}${BASH_REMATCH[4]}${BASH_REMATCH[5]}
+  rest=${rest:${#BASH_REMATCH[0]}}
+done
+[[ $rest != *[![:space:]]* ]] || refuse "the input 'arguments' has a quote that is not closed on its line"
 for word in "${words[@]}"; do
   [[ $word != -- ]] || break
   [[ $word != --out && $word != --out=* ]] || refuse "give the result folder in the input 'out', not with --out"

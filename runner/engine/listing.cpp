@@ -111,7 +111,7 @@ void add_warnings_of_listed(Target& target, const ProcessOutcome& outcome) {
   }
   if (!target.probe_failed_to_load) return;
   target.warnings.push_back({fmt::format(
-      "the probe does not work in {}, so sanrun splits its batches, which is slower", target.name)});
+      "{}: the probe does not work in it, so sanrun splits its batches, which is slower", target.name)});
 }
 
 // Nothing if it must be listed again: without the probe, or into a file.

@@ -28,6 +28,7 @@ class BoostLog : public LineReader {
   using Events = std::vector<FrameworkEvent>;
 
   void read_line(std::string_view line, Events& events) override;
+  bool ends_inside_a_name(std::string_view line, std::string_view rest) const override;
   bool read_boundary(std::string_view text, Events& events);
   void read_skip(std::string_view text, bool is_suite, Events& events);
   std::string path_of(std::string_view name) const;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "frameworks/boost.hpp"
+#include "frameworks/numbers.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -35,15 +36,25 @@ std::optional<BoostUnit> boost_unit_in(std::string_view line) {
   const std::string_view style = take_until(label, '"');
   if (!contains(style, "[shape=Mrecord,")) return std::nullopt;
   label = label.substr(0, label.rfind("|labels:"));
-  const auto failures = parse_integer<std::size_t>(take_last_field(label, "expected failures="));
+  const auto failures = localised_count<std::size_t>(take_last_field(label, "expected failures="));
   take_last_field(label, "timeout=");
   const std::string_view place = take_last_field(label, "");
   const std::size_t opening = std::min(place.rfind('('), place.size());
   std::string_view number = place.substr(std::min(opening + 1, place.size()));
   return BoostUnit{
       {std::string(label), std::string(place.substr(0, opening)),
-       parse_integer<int>(take_until(number, ')')).value_or(0), !contains(style, ",color=green,")},
+       localised_count(take_until(number, ')')).value_or(0), !contains(style, ",color=green,")},
       failures};
+}
+
+// A name may hold line ends.
+std::string_view take_statement(std::string_view& graph) {
+  const std::string_view all = graph;
+  const std::string_view line = take_line(graph);
+  if (!contains(line, "[shape=Mrecord,") || line.ends_with("];")) return line;
+  graph = all.substr(std::min(all.find("\"];\n"), all.size()));
+  const std::size_t size = all.size() - graph.size();
+  return all.substr(0, size + take_line(graph).size());
 }
 
 class BoostTree {
@@ -52,7 +63,7 @@ class BoostTree {
   bool read(std::string_view graph) {
     std::vector<std::size_t> open_suites;
     while (!graph.empty() && open_suites.size() < deepest_boost_suite) {
-      std::string_view line = take_line(graph);
+      std::string_view line = take_statement(graph);
       if (line == "{" && !units_.empty()) {
         units_.back().is_suite = true;
         open_suites.push_back(units_.size() - 1);

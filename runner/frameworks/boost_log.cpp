@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "frameworks/boost.hpp"
 #include "frameworks/events.hpp"
+#include "frameworks/numbers.hpp"
 
 namespace sanrun {
 namespace {
@@ -13,7 +15,7 @@ std::string take_boost_location(std::string_view& line) {
   const std::size_t end = line.find("): ");
   const std::size_t opening = line.rfind('(', end);
   if (end == std::string_view::npos || opening == std::string_view::npos) return {};
-  const std::optional<int> number = parse_integer<int>(line.substr(opening + 1, end - opening - 1));
+  const std::optional<int> number = localised_count(line.substr(opening + 1, end - opening - 1));
   if (!number) return {};
   std::string location = *number > 0 ? fmt::format("{}:{}", line.substr(0, opening), *number) : "";
   line.remove_prefix(end + 3);
@@ -52,8 +54,8 @@ void BoostLog::end_test(std::string_view text, Events& events) {
   const bool passed = !is_aborted_ && errors_ <= (expected != expected_->end() ? expected->second : 0);
   if (!passed) suite_passed_ = all_passed_ = false;
   // It ends in "testing time: 45us", or "ms".
-  const std::string_view time = text.substr(text.rfind(' ') + 1);
-  const auto count = parse_integer<long>(time.substr(0, time.find_first_of("um"))).value_or(0);
+  const std::string_view time = text.substr(std::min(text.rfind(": "), text.size() - 2) + 2);
+  const auto count = localised_count<long>(time.substr(0, time.find_first_of("um"))).value_or(0);
   const double seconds = static_cast<double>(count) / (time.ends_with("ms") ? 1e3 : 1e6);
   events.emplace_back(TestEnded{passed, plausible_seconds(seconds), false});
 }
@@ -99,6 +101,13 @@ bool BoostLog::read_boundary(std::string_view text, Events& events) {
     return false;
   }
   return true;
+}
+
+bool BoostLog::ends_inside_a_name(std::string_view line, std::string_view /*rest*/) const {
+  take_boost_location(line);
+  const bool names_a_unit = (consume(line, "Entering test ") || consume(line, "Leaving test ")) &&
+                            (consume(line, "case \"") || consume(line, "suite \""));
+  return names_a_unit && !contains(line, "\"");
 }
 
 void BoostLog::read_line(std::string_view line, Events& events) {

@@ -8,6 +8,19 @@
 
 namespace sanrun {
 
+std::string with_bytes_restored(std::string_view name) {
+  std::string restored;
+  while (!name.empty()) {
+    const auto byte = name.starts_with("\\x") && name.size() >= 4
+                          ? parse_integer<unsigned char>(name.substr(2, 2), 16).value_or(0)
+                          : 0;
+    const bool is_escape = byte > 0 && (byte < ' ' || byte > '~') && byte != '\n';
+    restored += is_escape ? static_cast<char>(byte) : name.front();
+    name.remove_prefix(is_escape ? 4 : 1);
+  }
+  return restored;
+}
+
 Catalog::Catalog(std::vector<TestCase>& tests, bool runs_disabled_tests) {
   std::unordered_set<std::string> taken;
   for (const TestCase& test : tests) taken.emplace(trim(test.name));
@@ -40,7 +53,7 @@ std::optional<Catalog::Rank> Catalog::rank_of(
 }
 
 std::string Catalog::key_of(const TestCase& test) {
-  return fmt::format("{}\n{}:{}", trim(test.name), test.file, test.line);
+  return fmt::format("{}\n{}:{}", with_bytes_restored(trim(test.name)), with_bytes_restored(test.file), test.line);
 }
 
 std::string Catalog::name_of(const std::string& key, std::size_t earlier_starts) const {

@@ -14,6 +14,9 @@
 
 namespace sanrun {
 
+// Catch2 and doctest write a byte that XML cannot hold as "\xE9". A name may also hold those four letters.
+std::string with_bytes_restored(std::string_view name);
+
 class Catalog {
  public:
   // A test's place among those that its pattern selects, from 0.

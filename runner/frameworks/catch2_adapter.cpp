@@ -7,6 +7,7 @@
 
 #include "frameworks/adapter.hpp"
 #include "frameworks/catalog.hpp"
+#include "frameworks/numbers.hpp"
 #include "frameworks/xml_log.hpp"
 #include "text/strings.hpp"
 
@@ -85,12 +86,15 @@ std::string catch2_quoted(std::string_view pattern) {
 // Version 2 prints "NAME\t@FILE:LINE", which no banner looks like.
 std::vector<TestCase> read_catch2_text_listing(std::string_view text) {
   std::vector<TestCase> tests;
+  const char* start = nullptr;  // after the first test, a line of any other form begins the next name
   while (!text.empty()) {
-    const std::string_view line = take_line(text);
+    std::string_view line = take_line(text);
+    if (start != nullptr) line = {start, line.data() + line.size()};
     const std::size_t mark = line.rfind("\t@");
     const std::size_t colon = line.rfind(':');
-    const std::optional<int> number = parse_integer<int>(line.substr(colon + 1));
+    const std::optional<int> number = localised_count(line.substr(colon + 1));
     if (mark == std::string_view::npos || !number || colon < mark) continue;
+    start = text.data();
     std::string_view name = line.substr(0, mark);
     if (name.starts_with("\"#") && name.ends_with('"')) name = name.substr(1, name.size() - 2);
     tests.push_back({std::string(name), std::string(line.substr(mark + 2, colon - mark - 2)), *number});
@@ -108,7 +112,7 @@ std::optional<std::vector<TestCase>> read_catch2_xml_listing(std::string xml) {
   for (const pugi::xml_node& test : document.child("MatchingTests").children("TestCase")) {
     const pugi::xml_node source = test.child("SourceInfo");
     tests.push_back(
-        {test.child_value("Name"), source.child_value("File"), source.child("Line").text().as_int()});
+        {test.child_value("Name"), source.child_value("File"), localised_count(source.child_value("Line")).value_or(0)});
   }
   return tests;
 }
@@ -177,9 +181,12 @@ class Catch2Adapter : public Adapter {
     if (!is_version_2_ && !request.is_bare) words.emplace_back("--allow-running-no-tests");
     if (request.is_everything) return call;
 
-    for (const std::string_view name : request.names)
-      call.selection += catch2_quoted(pattern_for(name)) + "\n";
-    words.insert(words.end(), {"--input-file", request.selection_file});
+    for (const std::string_view name : request.names) {
+      const std::string pattern = pattern_for(name);
+      add_pattern(pattern, call);
+      if (const std::string raw = with_bytes_restored(pattern); raw != pattern) add_pattern(raw, call);
+    }
+    if (!call.selection.empty()) words.insert(words.end(), {"--input-file", request.selection_file});
     if (const auto rank = rank_in(request)) {
       words.insert(words.end(), {"--shard-count", std::to_string(rank->count), "--shard-index",
                                  std::to_string(rank->index)});
@@ -192,6 +199,15 @@ class Catch2Adapter : public Adapter {
   }
 
  private:
+  // The selection file has one on each line.
+  static void add_pattern(const std::string& pattern, Invocation& call) {
+    if (contains(pattern, "\n")) {
+      call.arguments.push_back(catch2_quoted(pattern) + ",");
+    } else {
+      call.selection += catch2_quoted(pattern) + "\n";
+    }
+  }
+
   std::string pattern_for(std::string_view name) const {
     return catch2_pattern_for(trim(catalog_.framework_name(name)));
   }

@@ -6,6 +6,7 @@
 
 #include "frameworks/adapter.hpp"
 #include "frameworks/catalog.hpp"
+#include "frameworks/numbers.hpp"
 #include "frameworks/xml_log.hpp"
 #include "text/name_filter.hpp"
 #include "text/strings.hpp"
@@ -69,7 +70,7 @@ class DoctestAdapter : public Adapter {
     ListedTests listed{.exited_normally = output.exit_code == 0};
     for (const pugi::xml_node& test : document.child("doctest").children("TestCase")) {
       listed.tests.push_back({test.attribute("name").value(), test.attribute("filename").value(),
-                              test.attribute("line").as_int(), test.attribute("skipped").as_bool()});
+                              localised_count(test.attribute("line").value()).value_or(0), test.attribute("skipped").as_bool()});
     }
     catalog_ = Catalog(listed.tests, arguments.runs_disabled_tests);
     return listed;
@@ -109,6 +110,10 @@ class DoctestAdapter : public Adapter {
   // Only some versions know escapes.
   std::string pattern_for(std::string_view name) const {
     std::string pattern = catalog_.framework_name(name);
+    for (std::size_t at = 0; at < pattern.size(); ++at) {
+      const std::string_view four = std::string_view(pattern).substr(at, 4);
+      if (with_bytes_restored(four) != four) pattern.replace(at, four.size(), "*");
+    }
     std::ranges::replace_if(pattern, [](char letter) { return letter == ',' || letter == '\\'; }, '?');
     return pattern.empty() ? "*" : pattern;
   }

@@ -40,19 +40,32 @@ Invocation bare_invocation(const RunRequest& request) {
   return call;
 }
 
-// The file of GoogleTest 1.10 lacks every byte of a name that is not ASCII.
+std::string only_printable_ascii(std::string name) {
+  std::erase_if(name, [](unsigned char byte) { return byte < ' ' || byte > '~'; });
+  return name;
+}
+
+// The file lacks a name's control characters, and that of GoogleTest 1.10 every byte that is not ASCII.
 void restore_names(std::vector<TestCase>& in_file, const std::vector<TestCase>& printed) {
   if (in_file.size() != printed.size()) return;
   for (std::size_t index = 0; index < printed.size(); ++index) {
-    std::string ascii = printed[index].name;
-    std::erase_if(ascii, [](unsigned char byte) { return byte > '\x7f'; });
-    if (ascii == in_file[index].name) in_file[index].name = printed[index].name;
+    std::string& name = in_file[index].name;
+    if (name.size() < printed[index].name.size() &&
+        only_printable_ascii(name) == only_printable_ascii(printed[index].name))
+      name = printed[index].name;
   }
 }
 
 class GtestReader : public LineReader {
   void read_line(std::string_view line, std::vector<FrameworkEvent>& events) override {
     events.push_back(stream_.read(line));
+  }
+
+  // An event is written at once.
+  bool ends_inside_a_name(std::string_view line, std::string_view rest) const override {
+    constexpr std::string_view event = "event=";
+    return !event.starts_with(rest.substr(0, event.size())) &&
+           (line.starts_with("event=TestStart&") || line.starts_with("event=TestCaseStart&"));
   }
 
   GtestStream stream_;

@@ -1,6 +1,7 @@
 #include <pugixml.hpp>
 
 #include "frameworks/gtest.hpp"
+#include "frameworks/numbers.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -34,7 +35,7 @@ std::optional<std::vector<TestCase>> read_gtest_xml_listing(std::string xml) {
   std::vector<TestCase> tests;
   const bool is_whole = for_each_test_case(xml, [&](TestCase test, const pugi::xml_node& node) {
     test.file = node.attribute("file").value();
-    test.line = node.attribute("line").as_int();
+    test.line = localised_count(node.attribute("line").value()).value_or(0);
     tests.push_back(std::move(test));
   });
   if (!is_whole) return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "frameworks/events.hpp"
 #include "frameworks/gtest.hpp"
+#include "frameworks/numbers.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -30,12 +31,13 @@ FrameworkEvent remark_in(std::string_view fields) {
   const std::string file = percent_decoded(field(fields, "file="));
   std::string text(trim(percent_decoded(field(fields, "message="))));
   if (text == "Succeeded" || text.starts_with("Succeeded\n")) return NothingNew{};
-  return Remark{file.empty() ? "" : fmt::format("{}:{}", file, field(fields, "line=")), std::move(text)};
+  const int line = localised_count(field(fields, "line=")).value_or(-1);
+  return Remark{file.empty() ? "" : fmt::format("{}:{}", file, line), std::move(text)};
 }
 
 double seconds_in(std::string_view fields) {
   std::string_view time = field(fields, "elapsed_time=");
-  return plausible_seconds(static_cast<double>(parse_integer<long>(take_until(time, 'm')).value_or(0)) /
+  return plausible_seconds(static_cast<double>(localised_count<long>(take_until(time, 'm')).value_or(0)) /
                            1000);
 }
 

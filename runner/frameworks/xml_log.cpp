@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "frameworks/events.hpp"
+#include "frameworks/numbers.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -60,13 +61,13 @@ std::string text_of_remark(const pugi::xml_node& node) {
 
 TestEnded result_in(const pugi::xml_node& node) {
   if (std::string_view(node.name()) == "OverallResultsAsserts") {
-    return {.passed = node.attribute("test_case_success").as_bool(node.attribute("failures").as_int() == 0),
-            .seconds = plausible_seconds(node.attribute("duration").as_double()),
+    return {.passed = node.attribute("test_case_success").as_bool(localised_count(node.attribute("failures").value()).value_or(0) == 0),
+            .seconds = plausible_seconds(localised_fraction(node.attribute("duration").value())),
             .skipped = false};
   }
   const bool succeeded = node.attribute("success").as_bool();
   const bool skipped = succeeded && node.attribute("skips").as_int() > 0;
-  return {succeeded && !skipped, plausible_seconds(node.attribute("durationInSeconds").as_double()), skipped};
+  return {succeeded && !skipped, plausible_seconds(localised_fraction(node.attribute("durationInSeconds").value())), skipped};
 }
 
 }  // namespace
@@ -136,7 +137,7 @@ bool XmlLog::is_code_of_failed_tests(int code) const {
 
 void XmlLog::start_test(const pugi::xml_node& node, std::vector<FrameworkEvent>& events) {
   const std::string key = Catalog::key_of(
-      {node.attribute("name").value(), node.attribute("filename").value(), node.attribute("line").as_int()});
+      {node.attribute("name").value(), node.attribute("filename").value(), localised_count(node.attribute("line").value()).value_or(0)});
   const bool is_picked = !picked_.empty() && catalog_->key_for(picked_) == key;
   if (!std::exchange(is_in_suite_, true)) events.emplace_back(SuiteStarted{});
   events.emplace_back(TestStarted{is_picked ? picked_ : catalog_->name_of(key, starts_[key]++)});
@@ -148,7 +149,7 @@ void XmlLog::read_remark(const pugi::xml_node& node, std::vector<FrameworkEvent>
   if (node.attribute("success").as_bool()) return;
   Remark remark{.text = text_of_remark(node)};
   if (const pugi::xml_attribute file = node.attribute("filename"))
-    remark.location = fmt::format("{}:{}", file.value(), node.attribute("line").value());
+    remark.location = fmt::format("{}:{}", file.value(), without_grouping(node.attribute("line").value()));
   if (!sections_.empty() && !remark.location.empty()) remark.location += ", in " + join(sections_, " / ");
   events.emplace_back(std::move(remark));
   is_dying_ = std::string_view(node.name()) == "FatalErrorCondition" ||
@@ -167,7 +168,7 @@ void XmlLog::read_opening(const pugi::xml_node& node, std::vector<FrameworkEvent
   } else if (name == "OverallResult" || name == "OverallResultsAsserts") {
     result_ = result_in(node);
   } else if (name == "OverallResults") {
-    failed_assertions_ = node.attribute("failures").as_int();
+    failed_assertions_ = localised_count(node.attribute("failures").value()).value_or(0);
   } else if (is_captured_output(name)) {
     events.emplace_back(Printed{fmt::format("{}\n", trim(node.child_value()))});
   } else if (is_remark(name)) {

@@ -41,18 +41,22 @@ Environment portable_overrides(const EnvironmentRequest& request) {
   return portable;
 }
 
-bool steers_tests(std::string_view name) {
+bool steers_tests(std::string_view name, std::string_view value) {
   static const Regex steering(
       R"(\A((HSA|HIP|ROCR|AMDGPU)_\w+|\w+_VISIBLE_DEVICES|\w+SAN_(OPTIONS|SYMBOLIZER_PATH|RUNTIME_PATH))"
       R"(|AMD_(SERIALIZE_\w+|LOG_LEVEL|DIRECT_DISPATCH)|GPU_(DEVICE_ORDINAL|MAX_HW_QUEUES)|ROCM_PATH)"
       R"(|CUDA_(DEVICE_ORDER|LAUNCH_BLOCKING|MODULE_LOADING)|LD_PRELOAD|LD_LIBRARY_PATH|SANRUN_SYSROOT)\z)");
   // A project may name its own variables with one of those prefixes.
-  static const Regex secret("(?i)TOKEN|SECRET|PASSW|CREDENTIAL|AUTH|KEY|_PAT\\b");
-  return steering.found_in(name) && !secret.found_in(name);
+  static const Regex secret(
+      "(?i)TOKEN|SECRET|(?<!BY)PASS|PWD|CRED|AUTH|KEY|LOGIN|COOKIE|_(PAT|PW|PSW|PIN)(_|\\z)");
+  // A URL with a user or a query, "me:word@host", or a field of a connection string.
+  static const Regex holds_secret(
+      R"((?i)://.*[@?]|\A[^/:=]+:[^/].*@|(TOKEN|SECRET|PASS(WORD|WD)?|PWD|KEY)["']?\s*(=|:(?!/))|BEARER\s)");
+  return steering.found_in(name) && !secret.found_in(name) && !holds_secret.found_in(value);
 }
 
 Environment steering_variables(Environment environment) {
-  std::erase_if(environment, [](const auto& variable) { return !steers_tests(variable.first); });
+  std::erase_if(environment, [](const auto& variable) { return !steers_tests(variable.first, variable.second); });
   return environment;
 }
 

@@ -30,7 +30,7 @@ Environment portable_overrides(const EnvironmentRequest& request);
 
 // The inherited variables that matter to sanitizers and GPUs. No others are shown or recorded, since result
 // folders and logs get uploaded.
-bool steers_tests(std::string_view name);
+bool steers_tests(std::string_view name, std::string_view value);
 Environment steering_variables(Environment environment);
 
 // The sanitizer options that the user set, gathered from the variables and the files that they include.

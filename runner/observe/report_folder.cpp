@@ -1,6 +1,7 @@
 #include "observe/report_folder.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 
 #include "os/files.hpp"
@@ -11,6 +12,12 @@ namespace sanrun {
 namespace {
 
 constexpr std::size_t room_for_a_report = std::size_t{32} << 10U;
+
+bool is_unwritten(const std::filesystem::directory_entry& file) {
+  std::error_code gone;
+  return file.file_size(gone) == 0 && std::chrono::file_clock::to_sys(file.last_write_time(gone)).time_since_epoch() ==
+                                          std::chrono::seconds(probe::unwritten_time);
+}
 
 }  // namespace
 
@@ -32,7 +39,7 @@ std::vector<std::string> ReportFolder::runtimes_files() const {
     std::string name = entry.path().filename();
     const bool ends_in_pid =
         parse_integer<int>(std::string_view(name).substr(name.rfind('.') + 1)).has_value();
-    if (ends_in_pid) files.push_back(std::move(name));
+    if (ends_in_pid && !is_unwritten(entry)) files.push_back(std::move(name));
   }
   std::ranges::sort(files);
   return files;

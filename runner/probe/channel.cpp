@@ -27,12 +27,10 @@ bool channel_is_open() { return syscall(SYS_fcntl, channel, F_GETPIPE_SZ) > 0; }
 bool open_channel() {
   token = setting_value(setting::token);
   channel = open_file((Text() << setting_value(setting::channel)).c_str(), O_WRONLY);
-  // Out of the way of tests that count on the lowest free descriptor.
-  constexpr int high_descriptor = 700;
-  const long moved = syscall(SYS_fcntl, channel, F_DUPFD_CLOEXEC, high_descriptor);
+  const int moved = high_copy_of(channel);
   if (moved >= 0) {
     close_file(channel);
-    channel = static_cast<int>(moved);
+    channel = moved;
   }
   return channel >= 0;
 }

@@ -1,5 +1,6 @@
 #include "probe/leak_check.hpp"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -101,6 +102,14 @@ void announce(CheckKind kind, bool found_leaks) {
   send(Kind::leak_check, payload.view());
 }
 
+// LeakSanitizer reads files in /proc, and dies or hangs if it cannot.
+bool has_descriptors_for_a_check() {
+  std::array<int, 4> trials{};
+  for (int& trial : trials) trial = open_file("/", O_PATH);
+  for (const int trial : trials) close_file(trial);
+  return trials.back() >= 0;
+}
+
 bool is_on_tests_stack(const void* frame) {
   const auto address = reinterpret_cast<std::uintptr_t>(frame);
   return address > stack_bottom && address < tests_frame;
@@ -165,6 +174,7 @@ void check_leaks(CheckKind kind) {
   if (kind == CheckKind::dying && (tests_frame == 0 || !on_test_thread())) return;
   const bool is_at_a_boundary = kind == CheckKind::boundary || kind == CheckKind::test_end;
   if (is_at_a_boundary && !is_on_tests_stack(__builtin_frame_address(0))) return;
+  if (enabled && kind != CheckKind::final && !has_descriptors_for_a_check()) return;
   if (!enabled || checking.exchange(true)) return;
 
   if (checks_host && runtime().leak_check_is_off != nullptr && runtime().leak_check_is_off() != 0) {

@@ -66,6 +66,8 @@ void on_file_opened(const char* path, FILE* stream) {
   log_fd = fileno(stream);
 }
 
+bool captures_a_log() { return log_fd >= 0; }
+
 bool is_log_stream(const FILE* stream) { return stream == log_stream.load(std::memory_order_relaxed); }
 
 bool capture_if_logged(int fd, std::string_view bytes) {

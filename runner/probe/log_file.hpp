@@ -11,6 +11,7 @@ void on_file_opened(const char* path, FILE* stream);
 
 // True if the bytes were meant for the log. They are then not to be written.
 bool capture_if_logged(int fd, std::string_view bytes);
+bool captures_a_log();
 bool is_log_stream(const FILE* stream);
 
 }  // namespace sanrun::probe

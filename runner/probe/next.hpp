@@ -31,6 +31,12 @@ class Next {
 using Main = int(int, char**, char**);
 
 namespace next {
+inline constinit Next<int(int)> close{"close"};
+inline constinit Next<int(unsigned, unsigned, int)> close_range{"close_range"};
+inline constinit Next<void(int)> closefrom{"closefrom"};
+inline constinit Next<int(int, int)> dup2{"dup2"};
+inline constinit Next<int(int, int, int)> dup3{"dup3"};
+inline constinit Next<int(int, const void*)> setrlimit{"setrlimit"};
 inline constinit Next<int(int, const sockaddr*, socklen_t)> connect{"connect"};
 inline constinit Next<void(void*)> cxa_finalize{"__cxa_finalize"};
 inline constinit Next<int(const char*, char* const*)> execv{"execv"};

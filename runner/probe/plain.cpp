@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <ctime>
 
@@ -43,6 +45,14 @@ std::uint64_t leading_number(std::string_view text, unsigned base) {
 
 int open_file(const char* path, int flags) {
   return static_cast<int>(syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0600));
+}
+
+int high_copy_of(int fd) {
+  constexpr rlim_t high_descriptor = 700;
+  rlimit limit{};
+  syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, nullptr, &limit);
+  return static_cast<int>(
+      syscall(SYS_fcntl, fd, F_DUPFD_CLOEXEC, std::min(high_descriptor, limit.rlim_cur / 4 * 3)));
 }
 
 void close_file(int fd) { syscall(SYS_close, fd); }

@@ -44,6 +44,8 @@ inline void write_digits(char* place, std::size_t width, std::uint64_t number, u
 }
 
 int open_file(const char* path, int flags);
+// Out of the way of tests that count on the lowest free descriptor. Negative if there is no room.
+int high_copy_of(int fd);
 void close_file(int fd);
 bool write_all(int fd, std::string_view bytes);
 bool exists(const char* path);

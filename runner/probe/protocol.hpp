@@ -117,6 +117,8 @@ inline constexpr std::size_t phase_digits = 10;
 // Report files: the runtime adds ".PID", and the probe writes the phase over the zeros.
 inline constexpr std::string_view own_report_name = "own";
 inline constexpr std::string_view child_report_name = "child-0000000000";
+// A file that was opened in advance has this time of change, until a write to it is tried.
+inline constexpr int unwritten_time = 0;
 
 // Beside a leak report, a file with this suffix holds a Tag for each leaked object made after start-up.
 inline constexpr std::string_view tags_suffix = ".tags";
@@ -145,6 +147,7 @@ inline constexpr std::string_view close_fake_frame = "__asan_stack_free_0";
 inline constexpr std::string_view print_stack = "__sanitizer_print_stack_trace";
 inline constexpr std::string_view symbolize = "__sanitizer_symbolize_pc";
 inline constexpr std::string_view set_report_path = "__sanitizer_set_report_path";
+inline constexpr std::string_view set_report_fd = "__sanitizer_set_report_fd";
 inline constexpr std::string_view set_death_callback = "__sanitizer_set_death_callback";
 inline constexpr std::string_view test_is_skipped = "_ZN7testing4Test9IsSkippedEv";
 inline constexpr std::string_view unit_test = "_ZN7testing8UnitTest11GetInstanceEv";
@@ -164,7 +167,7 @@ inline constexpr std::array all{check_leaks,     check_leaks_and_die, leak_check
                                 symbolize,       set_report_path,     set_death_callback, test_is_skipped,
                                 unit_test,       count_all_tests,     count_listed_tests, filter_tests,
                                 filter_flag,     output_flag,         shard_count_flag,   shard_index_flag,
-                                on_test_disabled};
+                                on_test_disabled, set_report_fd};
 }  // namespace symbol_name
 
 // Asks a thread for its stack.

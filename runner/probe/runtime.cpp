@@ -3,57 +3,39 @@
 #include <dlfcn.h>
 
 #include <atomic>
-#include <cstdio>
 
 #include "probe/channel.hpp"
+#include "probe/report_file.hpp"
 #include "probe/settings.hpp"
 #include "probe/symbols.hpp"
 
 namespace sanrun::probe {
 namespace {
 
-// GCC's libubsan has its own copy of the reporting code, which no option reaches beside libasan.
-struct Reporter {
-  void (*set_path)(const char*) = nullptr;
-  Text prefix;
-  Text file;
-};
-
 Runtime functions;
-Reporter main_reporter;
-Reporter ubsan_reporter;
+ReportFile main_reports;
+// GCC's libubsan has its own copy of the reporting code, which no option reaches beside libasan.
+ReportFile ubsan_reports;
 std::atomic<std::uint64_t> files_named{0};
+std::atomic<bool> has_report_printed_once{false};
+std::atomic<bool> has_let_go{false};
 
-void name_files(Reporter& reporter, std::string_view name) {
-  reporter.prefix = path_in_folder(name);
-  reporter.file << reporter.prefix.view() << "." << static_cast<std::uint64_t>(process_id());
-}
-
-void find_separate_ubsan(void (*on_death)()) {
+void find_separate_ubsan(ReportFile::SetPath* main_set_path, void (*on_death)()) {
   void* library = dlopen("libubsan.so.1", RTLD_LAZY | RTLD_NOLOAD);
   if (library == nullptr) return;
-  const auto set_path =
-      reinterpret_cast<void (*)(const char*)>(dlsym(library, "__sanitizer_set_report_path"));
-  if (set_path == nullptr || set_path == main_reporter.set_path) return;
-  ubsan_reporter.set_path = set_path;
-  name_files(ubsan_reporter, "ubsan");
-  set_path(ubsan_reporter.prefix.c_str());
+  auto* const set_path = reinterpret_cast<ReportFile::SetPath*>(dlsym(library, "__sanitizer_set_report_path"));
+  if (set_path == nullptr || set_path == main_set_path) return;
+  ubsan_reports.start("ubsan", set_path,
+                      reinterpret_cast<ReportFile::SetDescriptor*>(dlsym(library, "__sanitizer_set_report_fd")));
   if (void* set_callback = dlsym(library, "__sanitizer_set_death_callback")) {
     reinterpret_cast<void (*)(void (*)())>(set_callback)(on_death);
   }
 }
 
-Text set_aside(const Reporter& reporter) {
-  if (reporter.set_path == nullptr || !exists(reporter.file.c_str())) return {};
-  Text name = new_file_name();
-  std::rename(reporter.file.c_str(), path_in_folder(name.view()).c_str());
-  reporter.set_path(reporter.prefix.c_str());
-  return name;
-}
-
 bool is_printed_once(std::string_view name) {
   const std::string_view text = map_file(path_in_folder(name).c_str());
-  const bool once = holds(text, ": runtime error: ") || holds(text, "WARNING: ThreadSanitizer: ");
+  // With no descriptor free it cannot be read, and may be.
+  const bool once = text.empty() || holds(text, ": runtime error: ") || holds(text, "WARNING: ThreadSanitizer: ");
   unmap(text.data(), text.size());
   return once;
 }
@@ -72,13 +54,17 @@ void find_runtime(void (*on_death)()) {
   find_symbol(functions.close_fake_frame, symbol_name::close_fake_frame);
   find_symbol(functions.print_stack, symbol_name::print_stack);
   find_symbol(functions.symbolize, symbol_name::symbolize);
-  find_symbol(main_reporter.set_path, symbol_name::set_report_path);
-  name_files(main_reporter, own_report_name);
+
+  ReportFile::SetPath* set_path = nullptr;
+  ReportFile::SetDescriptor* set_descriptor = nullptr;
+  find_symbol(set_path, symbol_name::set_report_path);
+  find_symbol(set_descriptor, symbol_name::set_report_fd);
+  main_reports.start(own_report_name, set_path, set_descriptor);
 
   void (*set_death_callback)(void (*)()) = nullptr;
   find_symbol(set_death_callback, symbol_name::set_death_callback);
   if (set_death_callback != nullptr) set_death_callback(on_death);
-  find_separate_ubsan(on_death);
+  find_separate_ubsan(set_path, on_death);
 }
 
 bool is_in_shared_runtime(const void* address) {
@@ -89,31 +75,41 @@ bool is_in_shared_runtime(const void* address) {
 }
 
 void send_reports_to(const char* path) {
-  if (main_reporter.set_path != nullptr) main_reporter.set_path(path);
-  if (ubsan_reporter.set_path == nullptr) return;
-  Text own_path;
-  own_path << path << (std::string_view(path) == "stderr" ? "" : ".ubsan");
-  ubsan_reporter.set_path(own_path.c_str());
+  main_reports.redirect(path);
+  ubsan_reports.redirect((Text() << path << (std::string_view(path) == "stderr" ? "" : ".ubsan")).c_str());
 }
 
 void reclaim_reports() {
-  for (const Reporter* reporter : {&ubsan_reporter, &main_reporter}) {
-    if (reporter->set_path != nullptr && !exists(reporter->file.c_str()))
-      reporter->set_path(reporter->prefix.c_str());
-  }
+  ubsan_reports.reclaim();
+  main_reports.reclaim();
 }
 
-Text set_reports_aside() { return set_aside(main_reporter); }
+Text set_reports_aside() { return main_reports.set_aside(); }
 
 bool hand_over_reports(Kind kind) {
-  bool once = false;
-  for (const Reporter* reporter : {&ubsan_reporter, &main_reporter}) {
-    const Text name = set_aside(*reporter);
+  bool has_any = false;
+  for (ReportFile* file : {&ubsan_reports, &main_reports}) {
+    const Text name = file->set_aside();
     if (name.view().empty()) continue;
-    once = once || is_printed_once(name.view());
+    has_any = true;
+    if (is_printed_once(name.view())) has_report_printed_once = true;
     send(kind, name.view());
   }
-  return once;
+  // GCC's libubsan starts at its first report, and then gives libasan a path.
+  if (has_any || has_let_go.exchange(false)) reclaim_reports();
+  return has_report_printed_once.exchange(false);
+}
+
+bool reports_use_descriptor_in(unsigned first, unsigned last) {
+  return main_reports.uses_descriptor_in(first, last) || ubsan_reports.uses_descriptor_in(first, last);
+}
+
+void let_go_of_report_files() {
+  // The test's end has yet to learn of it.
+  has_report_printed_once = hand_over_reports(Kind::report);
+  ubsan_reports.let_go();
+  main_reports.let_go();
+  has_let_go = true;
 }
 
 Text new_file_name() {

@@ -37,6 +37,10 @@ Text set_reports_aside();
 // Does that and tells the runner. True if one is of a kind that its tool prints only once a process.
 bool hand_over_reports(Kind kind);
 
+bool reports_use_descriptor_in(unsigned first, unsigned last);
+// For the rest of this phase, the runtime opens its file when it needs it.
+void let_go_of_report_files();
+
 Text new_file_name();
 
 }  // namespace sanrun::probe

@@ -98,7 +98,7 @@ class ConsoleSummary {
                    problem.kind == ProblemSeen::Kind::failure && !result.excuse ? Style::red : Style::yellow,
                    describe_problem(*results_, result) + excuse_note(result.excuse));
     add_message(with_stacks_folded(problem.detail));
-    if (!problem.remedy.empty()) text_.labelled("  remedy:", Style::cyan, problem.remedy);
+    if (!problem.remedy.empty()) text_.labelled_block("  remedy:", Style::cyan, problem.remedy);
     if (problem.process) add_log(*problem.process);
     if (const auto rerun = reruns_->of_problem(problem)) add_rerun(*rerun);
   }
@@ -134,14 +134,14 @@ class ConsoleSummary {
     std::erase_if(used, [](const SuppressionResult& result) { return result.hits == 0; });
     add_some(used, "used rule", [&](const SuppressionResult& result) { add_suppression(result); });
     add_some(results_->warnings, "warning",
-             [&](const std::string& warning) { text_.labelled("warning:", Style::yellow, warning); });
+             [&](const std::string& warning) { text_.labelled_block("warning:", Style::yellow, warning); });
     add_some(describe_known_passes(*results_), "known failure",
              [&](const std::string& tests) { text_.labelled("known, but passed:", Style::yellow, tests); });
     for (const std::string& line : describe_baseline(*results_))
       text_.labelled("baseline:", Style::cyan, line);
     if (const auto note = describe_gate(*results_)) text_.labelled("note:", Style::yellow, *note);
     if (const auto early_end = describe_early_end(*results_))
-      text_.labelled("stopped:", Style::yellow, *early_end);
+      text_.labelled_block("stopped:", Style::yellow, *early_end);
   }
 
   void add_last_line() {

@@ -19,6 +19,11 @@ void ConsoleText::labelled(std::string_view label, Style style, std::string_view
   line(text);
 }
 
+void ConsoleText::labelled_block(std::string_view label, Style style, std::string_view text) {
+  labelled(label, style, take_line(text));
+  block(text, std::string(label.size() + 1, ' '));
+}
+
 void ConsoleText::block(std::string_view text, std::string_view indent, Style style) {
   while (!text.empty()) {
     const std::string_view next = take_line(text);

@@ -18,6 +18,7 @@ class ConsoleText {
   void line(std::string_view text, Style style = Style::plain);
   // `label` is a word of sanrun's own, and takes the style.
   void labelled(std::string_view label, Style style, std::string_view text);
+  void labelled_block(std::string_view label, Style style, std::string_view text);
   // Several lines, indented.
   void block(std::string_view text, std::string_view indent, Style style = Style::plain);
 

@@ -8,6 +8,7 @@
 #include "gate/gate.hpp"
 #include "gate/unwitnessed.hpp"
 #include "journal/sightings.hpp"
+#include "results/shared_warnings.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -85,6 +86,7 @@ void put_gating_findings_first(Results& results) {
 
 void conclude(Results& results, const std::optional<Baseline>& baseline) {
   count_and_blame(results);
+  join_shared_warnings(results);
   for (FindingResult& finding : results.findings) apply_sightings(finding);
   std::optional<BaselineIndex> index;
   if (baseline) {

@@ -84,6 +84,12 @@ def test_inputs_are_never_run(one_scripted, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_arguments_keep_their_backslashes(one_scripted, tmp_path):
+    binary = one_scripted({"S.A": ""})
+    used = use_action(tmp_path, {"arguments": rf"""{binary} -- a\.b\d 'c\ d' "e\\"f'"' g\ """})
+    assert used.code == 0 and binary.details("argument")[:4] == [r"a\.b\d", r"c\ d", r'e\\f"', "g\\"]
+
+
 @pytest.mark.parametrize(
     "inputs",
     [{"command": "exec"}, {"out": "x\nverdict=passed"}, {"arguments": "fixture 'open"}, {"arguments": "fixture --out x"}, {"arguments": "--help"}, {"arguments": "missing"}, {"annotate": "maybe"}],

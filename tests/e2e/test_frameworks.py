@@ -61,8 +61,8 @@ def spelt(framework, name):
     return f"S.{name}" if framework == "gtest" else name
 
 
-def build(toolchain, framework, link_flags=()):
-    flags = ["-DUSE_" + framework.upper().replace("-", "_"), "-DBOOST_TEST_DYN_LINK", "-DBOOST_TEST_MODULE=planted"]
+def build(toolchain, framework, link_flags=(), defines=()):
+    flags = ["-DUSE_" + framework.upper().replace("-", "_"), "-DBOOST_TEST_DYN_LINK", "-DBOOST_TEST_MODULE=planted", *defines]
     link_flags = [*link_flags, *LIBRARIES.get(framework, [])]
     fetched = ROOT / "build" / "catch2"
     if framework == "catch2-v3" and fetched.is_dir():
@@ -127,6 +127,33 @@ def test_catch2_specs_select_and_reporters_are_dropped(sanrun, one_toolchain, fr
     run = sanrun.run(*words, "--", "[.],first", "-r", "junit")
     assert run.statuses == {"hidden": "failed", "first": "passed"}
     assert "-r was not passed on" in run.warnings
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+@pytest.mark.parametrize("isolation", [["-j1"], ["--isolate", "test"]], ids=" ".join)
+def test_any_bytes_in_a_name(sanrun, one_toolchain, framework, isolation):
+    run = sanrun.run(build(one_toolchain, framework, defines=["-DODDITIES"]), *isolation, "--filter", "*odd*")
+    verdicts = sorted((test["name"][-4:], test["status"]) for test in run.results["tests"])
+    assert verdicts == [("fail", "failed")] * 2 + [("pass", "passed")] * 3
+    assert (run.code, run.results["problems"], run.results["warnings"]) == (1, [], [])
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+@pytest.mark.parametrize("since", ["start", "first test"])
+def test_locale_that_groups_digits(sanrun, one_toolchain, framework, since):
+    binary = build(one_toolchain, framework, defines=["-DODDITIES"])
+    run = sanrun.run(binary, "-j1", "--filter", "*grouped*", env={"PLANTED_LOCALE": since})
+    assert (run.verdicts, len(run.tests)) == ((1, {spelt(framework, "grouped fails"): "failed"}), 3)
+    assert "frameworks.cpp:4321" in run.junit_text(spelt(framework, "grouped fails"))
+    assert run.tests[spelt(framework, "grouped sleeps")]["seconds"] >= 0.01
+
+
+@pytest.mark.parametrize("setting", ["level", "level of one", "stream", "stream of one", "format", "formatter"])
+def test_program_that_sets_up_boosts_log(sanrun, one_toolchain, setting):
+    binary = build(one_toolchain, "boost", defines=["-DODDITIES"])
+    run = sanrun.run(binary, "-j1", "--filter", "first:leaks:fails:last", env={"PLANTED_LOG": setting})
+    assert (run.verdicts, run.results["problems"]) == ((1, {"leaks": "failed", "fails": "failed"}), [])
+    assert "answer == 42" in run.junit_text("fails")
 
 
 def test_doctest_filters_select(sanrun, one_toolchain):

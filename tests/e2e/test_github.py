@@ -135,7 +135,9 @@ def test_folder_holds_only_the_variables_that_matter(sanrun, one_scripted, job, 
     binary = one_scripted(MIXED, main="log_variable DEPLOY_KEY")
     (tmp_path / "suite.toml").write_text(f'format = 1\nname = "s"\n[[test]]\nbinary = "{binary}"\n')
     secrets = dict.fromkeys(["DEPLOY_KEY", "GITHUB_TOKEN", "HIP_REGISTRY_TOKEN", "PLAIN"], "planted-secret")
-    steering = {"HSA_ENABLE_SDMA": "0", "HIP_LAUNCH_BLOCKING": "1", "CUDA_VISIBLE_DEVICES": "", "TSAN_OPTIONS": "verbosity=0"}
+    secrets |= dict.fromkeys(["HIP_PASS", "HSA_DB_PWD", "ROCR_PW"], "planted-secret")
+    secrets |= {"AMDGPU_MIRROR": "https://me:planted-secret@mirror.test/a", "HIP_DB": "user=me;password=planted-secret"}
+    steering = {"HIP_PATH": "/jobs/a@2/hip", "HSA_ENABLE_SDMA": "0", "HIP_LAUNCH_BLOCKING": "1", "CUDA_VISIBLE_DEVICES": "", "TSAN_OPTIONS": "verbosity=0"}
     words = [binary] if source == "binary" else ["--suite", "suite.toml"]
     run = sanrun.run("-j1", "-v", "--env", "THREADS=4", *words, env=job | secrets | steering)
     assert set(binary.details("DEPLOY_KEY")) == {"planted-secret"}
