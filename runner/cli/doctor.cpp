@@ -25,7 +25,8 @@ void print_check(Terminal& terminal, const Check& check) {
   ConsoleText text(terminal.wants_colour());
   text.labelled(fmt::format("{:<7}", name_of(check.level)), styles.at(static_cast<std::size_t>(check.level)),
                 fmt::format("{:<13} {}", check.topic, check.text));
-  if (!check.remedy.empty()) text.labelled_block(fmt::format("{:<21} remedy:", ""), Style::plain, check.remedy);
+  if (!check.remedy.empty())
+    text.labelled_block(fmt::format("{:<21} remedy:", ""), Style::plain, check.remedy);
   terminal.write(text.str());
 }
 

@@ -53,7 +53,8 @@ std::vector<ShownSetting> settings_of(const EnvironmentRequest& request, const s
   const Environment users = user_variables(request);
   for (const auto& [name, value] : users) {
     const bool is_flagged = request.overrides.contains(name);
-    if (is_options_variable(name) ? targets.empty() && !value.empty() : is_flagged || steers_tests(name, value)) {
+    if (is_options_variable(name) ? targets.empty() && !value.empty()
+                                  : is_flagged || steers_tests(name, value)) {
       settings.push_back({name, value, is_flagged ? "--env" : "environment"});
     }
   }

@@ -41,10 +41,9 @@ std::optional<BoostUnit> boost_unit_in(std::string_view line) {
   const std::string_view place = take_last_field(label, "");
   const std::size_t opening = std::min(place.rfind('('), place.size());
   std::string_view number = place.substr(std::min(opening + 1, place.size()));
-  return BoostUnit{
-      {std::string(label), std::string(place.substr(0, opening)),
-       localised_count(take_until(number, ')')).value_or(0), !contains(style, ",color=green,")},
-      failures};
+  return BoostUnit{{std::string(label), std::string(place.substr(0, opening)),
+                    localised_count(take_until(number, ')')).value_or(0), !contains(style, ",color=green,")},
+                   failures};
 }
 
 // A name may hold line ends.

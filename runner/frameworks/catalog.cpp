@@ -53,7 +53,8 @@ std::optional<Catalog::Rank> Catalog::rank_of(
 }
 
 std::string Catalog::key_of(const TestCase& test) {
-  return fmt::format("{}\n{}:{}", with_bytes_restored(trim(test.name)), with_bytes_restored(test.file), test.line);
+  return fmt::format("{}\n{}:{}", with_bytes_restored(trim(test.name)), with_bytes_restored(test.file),
+                     test.line);
 }
 
 std::string Catalog::name_of(const std::string& key, std::size_t earlier_starts) const {

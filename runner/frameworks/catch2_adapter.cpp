@@ -111,8 +111,8 @@ std::optional<std::vector<TestCase>> read_catch2_xml_listing(std::string xml) {
   std::vector<TestCase> tests;
   for (const pugi::xml_node& test : document.child("MatchingTests").children("TestCase")) {
     const pugi::xml_node source = test.child("SourceInfo");
-    tests.push_back(
-        {test.child_value("Name"), source.child_value("File"), localised_count(source.child_value("Line")).value_or(0)});
+    tests.push_back({test.child_value("Name"), source.child_value("File"),
+                     localised_count(source.child_value("Line")).value_or(0)});
   }
   return tests;
 }

@@ -70,7 +70,8 @@ class DoctestAdapter : public Adapter {
     ListedTests listed{.exited_normally = output.exit_code == 0};
     for (const pugi::xml_node& test : document.child("doctest").children("TestCase")) {
       listed.tests.push_back({test.attribute("name").value(), test.attribute("filename").value(),
-                              localised_count(test.attribute("line").value()).value_or(0), test.attribute("skipped").as_bool()});
+                              localised_count(test.attribute("line").value()).value_or(0),
+                              test.attribute("skipped").as_bool()});
     }
     catalog_ = Catalog(listed.tests, arguments.runs_disabled_tests);
     return listed;

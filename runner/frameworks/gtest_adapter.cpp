@@ -40,6 +40,16 @@ Invocation bare_invocation(const RunRequest& request) {
   return call;
 }
 
+void put_names_on_one_line(std::string& printed, const std::vector<TestCase>& in_file) {
+  for (const TestCase& test : in_file) {
+    if (!contains(test.name, "\n")) continue;
+    std::string own_part = "  " + test.name.substr(test.name.find('.') + 1);
+    const std::size_t at = printed.find(own_part);
+    std::ranges::replace(own_part, '\n', '?');
+    if (at != std::string::npos) printed.replace(at, own_part.size(), own_part);
+  }
+}
+
 std::string only_printable_ascii(std::string name) {
   std::erase_if(name, [](unsigned char byte) { return byte < ' ' || byte > '~'; });
   return name;
@@ -102,13 +112,11 @@ class GtestAdapter : public Adapter {
       if (tests.size() != *output.test_count) return std::nullopt;
       return ListedTests{std::move(tests), output.exit_code == 0};
     }
-    const std::vector<TestCase> printed = read_gtest_text_listing(output.printed);
     std::optional<std::vector<TestCase>> tests;
-    if (output.file) {
-      tests = read_gtest_xml_listing(std::move(*output.file));
-    } else if (output.exit_code == 0 && !printed.empty()) {
-      tests = printed;
-    }
+    if (output.file) tests = read_gtest_xml_listing(std::move(*output.file));
+    if (tests) put_names_on_one_line(output.printed, *tests);
+    const std::vector<TestCase> printed = read_gtest_text_listing(output.printed);
+    if (!output.file && output.exit_code == 0 && !printed.empty()) tests = printed;
     if (!tests) return std::nullopt;
     restore_names(*tests, printed);
     const bool is_repeated =

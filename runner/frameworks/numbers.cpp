@@ -18,9 +18,10 @@ std::string without_grouping(std::string_view text) {
 
 double localised_fraction(std::string_view text) {
   const std::size_t point = text.find_last_of(".,");
-  const std::string plain = point == std::string_view::npos
-                                ? std::string(text)
-                                : without_grouping(text.substr(0, point)).append(".").append(text.substr(point + 1));
+  const std::string plain =
+      point == std::string_view::npos
+          ? std::string(text)
+          : without_grouping(text.substr(0, point)).append(".").append(text.substr(point + 1));
   return std::strtod(plain.c_str(), nullptr);
 }
 

@@ -61,13 +61,15 @@ std::string text_of_remark(const pugi::xml_node& node) {
 
 TestEnded result_in(const pugi::xml_node& node) {
   if (std::string_view(node.name()) == "OverallResultsAsserts") {
-    return {.passed = node.attribute("test_case_success").as_bool(localised_count(node.attribute("failures").value()).value_or(0) == 0),
+    return {.passed = node.attribute("test_case_success")
+                          .as_bool(localised_count(node.attribute("failures").value()).value_or(0) == 0),
             .seconds = plausible_seconds(localised_fraction(node.attribute("duration").value())),
             .skipped = false};
   }
   const bool succeeded = node.attribute("success").as_bool();
   const bool skipped = succeeded && node.attribute("skips").as_int() > 0;
-  return {succeeded && !skipped, plausible_seconds(localised_fraction(node.attribute("durationInSeconds").value())), skipped};
+  return {succeeded && !skipped,
+          plausible_seconds(localised_fraction(node.attribute("durationInSeconds").value())), skipped};
 }
 
 }  // namespace
@@ -136,8 +138,8 @@ bool XmlLog::is_code_of_failed_tests(int code) const {
 }
 
 void XmlLog::start_test(const pugi::xml_node& node, std::vector<FrameworkEvent>& events) {
-  const std::string key = Catalog::key_of(
-      {node.attribute("name").value(), node.attribute("filename").value(), localised_count(node.attribute("line").value()).value_or(0)});
+  const std::string key = Catalog::key_of({node.attribute("name").value(), node.attribute("filename").value(),
+                                           localised_count(node.attribute("line").value()).value_or(0)});
   const bool is_picked = !picked_.empty() && catalog_->key_for(picked_) == key;
   if (!std::exchange(is_in_suite_, true)) events.emplace_back(SuiteStarted{});
   events.emplace_back(TestStarted{is_picked ? picked_ : catalog_->name_of(key, starts_[key]++)});

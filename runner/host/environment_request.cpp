@@ -56,7 +56,8 @@ bool steers_tests(std::string_view name, std::string_view value) {
 }
 
 Environment steering_variables(Environment environment) {
-  std::erase_if(environment, [](const auto& variable) { return !steers_tests(variable.first, variable.second); });
+  std::erase_if(environment,
+                [](const auto& variable) { return !steers_tests(variable.first, variable.second); });
   return environment;
 }
 

@@ -15,8 +15,9 @@ constexpr std::size_t room_for_a_report = std::size_t{32} << 10U;
 
 bool is_unwritten(const std::filesystem::directory_entry& file) {
   std::error_code gone;
-  return file.file_size(gone) == 0 && std::chrono::file_clock::to_sys(file.last_write_time(gone)).time_since_epoch() ==
-                                          std::chrono::seconds(probe::unwritten_time);
+  return file.file_size(gone) == 0 &&
+         std::chrono::file_clock::to_sys(file.last_write_time(gone)).time_since_epoch() ==
+             std::chrono::seconds(probe::unwritten_time);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // A program may set the level, stream or format of Boost.Test's logs, one of which tells the runner about the
-// tests. Where Boost.Test is a shared library, these wrappers pass each such call on, and then put that log back.
+// tests. Where Boost.Test is a shared library, these wrappers pass each such call on, and then put that log
+// back.
 #include <dlfcn.h>
 
 #include "probe/log_file.hpp"
@@ -31,7 +32,8 @@ Dl_info module_of(const void* address) {
 void* find_method(const void* log, const char* name) {
   void* method = dlsym(RTLD_NEXT, name);
   if (method != nullptr) return method;
-  if (void* library = dlopen(module_of(log).dli_fname, RTLD_LAZY | RTLD_NOLOAD)) method = dlsym(library, name);
+  if (void* library = dlopen(module_of(log).dli_fname, RTLD_LAZY | RTLD_NOLOAD))
+    method = dlsym(library, name);
   free_look_up_errors();
   return method;
 }
@@ -67,7 +69,8 @@ class KeptLog {
   // A new formatter has taken the log's stream, and its place among the active ones.
   void part_from_custom_log() const {
     if (stream_ == nullptr) return;
-    if (void* const standard_output = address_of("_ZSt4cout")) call(SET_STREAM_OF, log_, custom_format, standard_output);
+    if (void* const standard_output = address_of("_ZSt4cout"))
+      call(SET_STREAM_OF, log_, custom_format, standard_output);
     call(LOG_METHOD("10add_formatENS0_13output_formatE"), log_, readable_format);
     call(LOG_METHOD("9configureEv"), log_);
   }

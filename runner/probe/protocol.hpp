@@ -162,11 +162,11 @@ inline constexpr std::string_view filter_flag = "_ZN7testing18FLAGS_gtest_filter
 inline constexpr std::string_view output_flag = "_ZN7testing18FLAGS_gtest_outputB5cxx11E";
 inline constexpr std::string_view shard_count_flag = "_ZN7testing24FLAGS_gtest_total_shardsE";
 inline constexpr std::string_view shard_index_flag = "_ZN7testing23FLAGS_gtest_shard_indexE";
-inline constexpr std::array all{check_leaks,     check_leaks_and_die, leak_check_is_off,  install_hooks,
-                                note_no_return,  open_fake_frame,     close_fake_frame,   print_stack,
-                                symbolize,       set_report_path,     set_death_callback, test_is_skipped,
-                                unit_test,       count_all_tests,     count_listed_tests, filter_tests,
-                                filter_flag,     output_flag,         shard_count_flag,   shard_index_flag,
+inline constexpr std::array all{check_leaks,      check_leaks_and_die, leak_check_is_off,  install_hooks,
+                                note_no_return,   open_fake_frame,     close_fake_frame,   print_stack,
+                                symbolize,        set_report_path,     set_death_callback, test_is_skipped,
+                                unit_test,        count_all_tests,     count_listed_tests, filter_tests,
+                                filter_flag,      output_flag,         shard_count_flag,   shard_index_flag,
                                 on_test_disabled, set_report_fd};
 }  // namespace symbol_name
 

@@ -49,7 +49,8 @@ bool ReportFile::is_written() {
 void ReportFile::open_in_advance() {
   // Under this limit a write would leave no mark on a file that is already open.
   rlimit largest_file{};
-  if (syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, nullptr, &largest_file) != 0 || largest_file.rlim_cur == 0) return;
+  if (syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, nullptr, &largest_file) != 0 || largest_file.rlim_cur == 0)
+    return;
   const int opened = open_file(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND);
   if (opened < 0) return;
   const std::array<timespec, 2> times{{{unwritten_time, 0}, {unwritten_time, 0}}};

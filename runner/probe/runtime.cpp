@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "probe/channel.hpp"
+#include "probe/gcc_ubsan.hpp"
 #include "probe/report_file.hpp"
 #include "probe/settings.hpp"
 #include "probe/symbols.hpp"
@@ -20,13 +21,13 @@ std::atomic<std::uint64_t> files_named{0};
 std::atomic<bool> has_report_printed_once{false};
 std::atomic<bool> has_let_go{false};
 
-void find_separate_ubsan(ReportFile::SetPath* main_set_path, void (*on_death)()) {
-  void* library = dlopen("libubsan.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  if (library == nullptr) return;
-  auto* const set_path = reinterpret_cast<ReportFile::SetPath*>(dlsym(library, "__sanitizer_set_report_path"));
+void find_separate_ubsan(void* library, ReportFile::SetPath* main_set_path, void (*on_death)()) {
+  auto* const set_path =
+      reinterpret_cast<ReportFile::SetPath*>(dlsym(library, "__sanitizer_set_report_path"));
   if (set_path == nullptr || set_path == main_set_path) return;
-  ubsan_reports.start("ubsan", set_path,
-                      reinterpret_cast<ReportFile::SetDescriptor*>(dlsym(library, "__sanitizer_set_report_fd")));
+  ubsan_reports.start(
+      "ubsan", set_path,
+      reinterpret_cast<ReportFile::SetDescriptor*>(dlsym(library, "__sanitizer_set_report_fd")));
   if (void* set_callback = dlsym(library, "__sanitizer_set_death_callback")) {
     reinterpret_cast<void (*)(void (*)())>(set_callback)(on_death);
   }
@@ -35,7 +36,8 @@ void find_separate_ubsan(ReportFile::SetPath* main_set_path, void (*on_death)())
 bool is_printed_once(std::string_view name) {
   const std::string_view text = map_file(path_in_folder(name).c_str());
   // With no descriptor free it cannot be read, and may be.
-  const bool once = text.empty() || holds(text, ": runtime error: ") || holds(text, "WARNING: ThreadSanitizer: ");
+  const bool once =
+      text.empty() || holds(text, ": runtime error: ") || holds(text, "WARNING: ThreadSanitizer: ");
   unmap(text.data(), text.size());
   return once;
 }
@@ -55,6 +57,8 @@ void find_runtime(void (*on_death)()) {
   find_symbol(functions.print_stack, symbol_name::print_stack);
   find_symbol(functions.symbolize, symbol_name::symbolize);
 
+  void* const gcc_ubsan = dlopen("libubsan.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (gcc_ubsan != nullptr) start_gcc_ubsan(gcc_ubsan);
   ReportFile::SetPath* set_path = nullptr;
   ReportFile::SetDescriptor* set_descriptor = nullptr;
   find_symbol(set_path, symbol_name::set_report_path);
@@ -64,7 +68,7 @@ void find_runtime(void (*on_death)()) {
   void (*set_death_callback)(void (*)()) = nullptr;
   find_symbol(set_death_callback, symbol_name::set_death_callback);
   if (set_death_callback != nullptr) set_death_callback(on_death);
-  find_separate_ubsan(set_path, on_death);
+  if (gcc_ubsan != nullptr) find_separate_ubsan(gcc_ubsan, set_path, on_death);
 }
 
 bool is_in_shared_runtime(const void* address) {
@@ -87,16 +91,13 @@ void reclaim_reports() {
 Text set_reports_aside() { return main_reports.set_aside(); }
 
 bool hand_over_reports(Kind kind) {
-  bool has_any = false;
   for (ReportFile* file : {&ubsan_reports, &main_reports}) {
     const Text name = file->set_aside();
     if (name.view().empty()) continue;
-    has_any = true;
     if (is_printed_once(name.view())) has_report_printed_once = true;
     send(kind, name.view());
   }
-  // GCC's libubsan starts at its first report, and then gives libasan a path.
-  if (has_any || has_let_go.exchange(false)) reclaim_reports();
+  if (has_let_go.exchange(false)) reclaim_reports();
   return has_report_printed_once.exchange(false);
 }
 

@@ -55,7 +55,8 @@ void join_shared_warnings(Results& results) {
     }
   }
   for (const auto& [text, cause] : causes) {
-    if (!cause.others.empty()) joined[cause.position] += fmt::format(" (the same for {})", some_of(cause.others));
+    if (!cause.others.empty())
+      joined[cause.position] += fmt::format(" (the same for {})", some_of(cause.others));
   }
   results.warnings = std::move(joined);
 }

@@ -5,7 +5,8 @@
 
 namespace sanrun {
 
-// Of the warnings that begin with a binary's name and then say the same, the first stays and names the others.
+// Of the warnings that begin with a binary's name and then say the same, the first stays and names the
+// others.
 void join_shared_warnings(Results& results);
 
 }  // namespace sanrun
