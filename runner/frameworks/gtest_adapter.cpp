@@ -40,19 +40,42 @@ Invocation bare_invocation(const RunRequest& request) {
   return call;
 }
 
-// The file of GoogleTest 1.10 lacks every byte of a name that is not ASCII.
+void put_names_on_one_line(std::string& printed, const std::vector<TestCase>& in_file) {
+  for (const TestCase& test : in_file) {
+    if (!contains(test.name, "\n")) continue;
+    std::string own_part = "  " + test.name.substr(test.name.find('.') + 1);
+    const std::size_t at = printed.find(own_part);
+    std::ranges::replace(own_part, '\n', '?');
+    if (at != std::string::npos) printed.replace(at, own_part.size(), own_part);
+  }
+}
+
+std::string only_printable_ascii(std::string name) {
+  std::erase_if(name, [](unsigned char byte) { return byte < ' ' || byte > '~'; });
+  return name;
+}
+
+// The file lacks a name's control characters, and that of GoogleTest 1.10 every byte that is not ASCII.
 void restore_names(std::vector<TestCase>& in_file, const std::vector<TestCase>& printed) {
   if (in_file.size() != printed.size()) return;
   for (std::size_t index = 0; index < printed.size(); ++index) {
-    std::string ascii = printed[index].name;
-    std::erase_if(ascii, [](unsigned char byte) { return byte > '\x7f'; });
-    if (ascii == in_file[index].name) in_file[index].name = printed[index].name;
+    std::string& name = in_file[index].name;
+    if (name.size() < printed[index].name.size() &&
+        only_printable_ascii(name) == only_printable_ascii(printed[index].name))
+      name = printed[index].name;
   }
 }
 
 class GtestReader : public LineReader {
   void read_line(std::string_view line, std::vector<FrameworkEvent>& events) override {
     events.push_back(stream_.read(line));
+  }
+
+  // An event is written at once.
+  bool ends_inside_a_name(std::string_view line, std::string_view rest) const override {
+    constexpr std::string_view event = "event=";
+    return !event.starts_with(rest.substr(0, event.size())) &&
+           (line.starts_with("event=TestStart&") || line.starts_with("event=TestCaseStart&"));
   }
 
   GtestStream stream_;
@@ -89,13 +112,11 @@ class GtestAdapter : public Adapter {
       if (tests.size() != *output.test_count) return std::nullopt;
       return ListedTests{std::move(tests), output.exit_code == 0};
     }
-    const std::vector<TestCase> printed = read_gtest_text_listing(output.printed);
     std::optional<std::vector<TestCase>> tests;
-    if (output.file) {
-      tests = read_gtest_xml_listing(std::move(*output.file));
-    } else if (output.exit_code == 0 && !printed.empty()) {
-      tests = printed;
-    }
+    if (output.file) tests = read_gtest_xml_listing(std::move(*output.file));
+    if (tests) put_names_on_one_line(output.printed, *tests);
+    const std::vector<TestCase> printed = read_gtest_text_listing(output.printed);
+    if (!output.file && output.exit_code == 0 && !printed.empty()) tests = printed;
     if (!tests) return std::nullopt;
     restore_names(*tests, printed);
     const bool is_repeated =
