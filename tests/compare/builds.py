@@ -47,12 +47,21 @@ def apt_for_sources(folder: Path) -> list[str]:
     return apt
 
 
+def disable_boost_test(file: Path, name: str) -> None:
+    before, found, after = file.read_text().partition(f"BOOST_AUTO_TEST_CASE({name})")
+    if not found:
+        raise Failure(f"{file.name} has no test {name}. The projects are set up for Debian 12's versions.")
+    file.write_text(f"{before}BOOST_AUTO_TEST_CASE({name}, *boost::unit_test::disabled()){after}")
+
+
 def fetch(project: Project, source: Path, apt: list[str]) -> None:
     log = source.parent / "fetch.log"
     with tempfile.TemporaryDirectory(dir=source.parent) as name:
         download = Path(name)
         call([*apt, "source", "--download-only", "--only-source", project.name], log, download)
         call(["dpkg-source", "--extract", str(next(download.glob("*.dsc"))), "unpacked"], log, download)
+        for file, test in project.slow_boost_tests:
+            disable_boost_test(download / "unpacked" / file, test)
         (download / "unpacked").rename(source)
 
 
@@ -76,6 +85,10 @@ class Build:
     @property
     def binaries(self) -> Path:
         return self.folder / "build"
+
+    @property
+    def tests(self) -> Path:
+        return self.binaries / self.project.test_folder
 
     @property
     def version(self) -> str:

@@ -61,9 +61,9 @@ def timed(build: Build, words: list[str], log: Path, verdict_codes: tuple[int, .
 
 def run_ctest(build: Build, out: Path, jobs: int) -> CTestRun:
     junit, log = out / "ctest.xml", out / "ctest.log"
-    failed_list = build.binaries / "Testing/Temporary/LastTestsFailed.log"  # JUnit has a missing program as skipped
+    failed_list = build.tests / "Testing/Temporary/LastTestsFailed.log"  # JUnit has a missing program as skipped
     failed_list.unlink(missing_ok=True)
-    words = ["ctest", "--test-dir", str(build.binaries), f"-j{jobs}", "--output-on-failure", "--no-tests=error"]
+    words = ["ctest", "--test-dir", str(build.tests), f"-j{jobs}", "--output-on-failure", "--no-tests=error"]
     words += ["--output-junit", str(junit)]
     seconds, code = timed(build, words, log, CTEST_VERDICT_CODES)
     cases = list(ElementTree.parse(junit).iter("testcase")) if junit.exists() else []
@@ -76,7 +76,7 @@ def run_ctest(build: Build, out: Path, jobs: int) -> CTestRun:
 
 
 def run_sanrun(build: Build, out: Path, jobs: int) -> SanrunRun:
-    words = [str(SANRUN), "run", "--ctest", str(build.binaries), f"-j{jobs}", "--out", str(out / "sanrun")]
+    words = [str(SANRUN), "run", "--ctest", str(build.tests), f"-j{jobs}", "--out", str(out / "sanrun")]
     seconds, code = timed(build, words, out / "sanrun.log", SANRUN_VERDICT_CODES)
     results = json.loads((out / "sanrun/results.json").read_text())
     tests = [Verdict(test["binary"], test["name"], test["status"]) for test in results["tests"]]
@@ -84,7 +84,7 @@ def run_sanrun(build: Build, out: Path, jobs: int) -> SanrunRun:
         Verdict(problem["binary"], problem["title"], "failed" if problem["kind"] == "failure" else "not-run")
         for problem in results["problems"]
     ] + [
-        Verdict(finding["binary"], finding["summary"], "failed")
+        Verdict(finding["binary"], f"{finding['kind']} in {finding['function']}", "failed")
         for finding in results["findings"]
         if finding["gates"] and not finding["tests"]
     ]
@@ -94,7 +94,7 @@ def run_sanrun(build: Build, out: Path, jobs: int) -> SanrunRun:
 def run_both(build: Build, runs: int, jobs: int) -> list[tuple[CTestRun, SanrunRun]]:
     """The runners take turns, so that the machine's other load falls on both alike."""
     ignored = " ".join(build.project.slow_entries)
-    (build.binaries / "CTestCustom.cmake").write_text(f"set(CTEST_CUSTOM_TESTS_IGNORE {ignored})\n")
+    (build.tests / "CTestCustom.cmake").write_text(f"set(CTEST_CUSTOM_TESTS_IGNORE {ignored})\n")
     outputs = build.folder / "runs"
     if outputs.exists():
         shutil.rmtree(outputs)
