@@ -24,13 +24,14 @@ void spell_out_environment(Settings& settings) {
 }
 
 // The same where a suite or CTest sets variables, which must beat what is inherited and lose to --env:
-// an `env` that restores this folder and the `variables`.
-std::vector<std::string> env_prefix(const Environment& own, std::set<std::string> variables) {
+// an `env` that restores the `variables`, and this folder if need be.
+std::vector<std::string> env_prefix(const Environment& own, std::set<std::string> variables, bool needs_folder) {
   Environment kept = portable_overrides({.inherited = own});
   for (const char* name : {"THEROCK_BIN_DIR", "ROCM_PATH"}) {
     if (own.contains(name)) variables.insert(name);
   }
-  std::vector<std::string> words{"env", "-C", std::filesystem::current_path()};
+  std::vector<std::string> words;
+  if (needs_folder) words = {"-C", std::filesystem::current_path()};
   for (const std::string& name : variables) {
     if (const auto value = own.find(name); value != own.end()) {
       kept.insert_or_assign(name, value->second);
@@ -39,6 +40,7 @@ std::vector<std::string> env_prefix(const Environment& own, std::set<std::string
     }
   }
   for (const auto& [name, value] : kept) words.push_back(fmt::format("{}={}", name, value));
+  if (!words.empty()) words.insert(words.begin(), "env");
   return words;
 }
 
@@ -47,9 +49,10 @@ std::vector<std::string> env_prefix(const Environment& own, std::set<std::string
 std::vector<std::string> rerun_words(Settings typed, const LoadedSuite& suite,
                                      const TestSelection& selection) {
   const bool by_entry = shapes_entries(typed);
+  const bool by_suite = has_suite_files(typed);
   const bool has_shard_variables =
       !selection.shard.origin.empty() && selection.shard.origin != setting::shard.flag();
-  typed.replace(setting::shard, by_entry || has_shard_variables ? "1/1" : "");
+  typed.replace(setting::shard, by_suite || has_shard_variables ? "1/1" : "");
   if (selection.jobs != 1) typed.replace(setting::jobs, "");
   // As they came out, whatever the variables for the category and the GPU say later.
   typed.replace(setting::suite, suite.path);
@@ -59,13 +62,14 @@ std::vector<std::string> rerun_words(Settings typed, const LoadedSuite& suite,
 
   std::vector<std::string> words;
   if (by_entry) {
-    words = env_prefix(typed.inherited, suite.variables_read);
+    const bool may_hold_paths = by_suite || typed.has(setting::env) || typed.has(setting::suppressions) || typed.has(setting::wrap);
+    words = env_prefix(typed.inherited, suite.variables_read, may_hold_paths);
   } else {
     spell_out_environment(typed);
   }
   const bool is_rerun = std::filesystem::path(typed.text(setting::out)).filename() == "sanrun-rerun";
   words.insert(words.end(), {own_command(), "run", "--out", is_rerun ? "sanrun-rerun-2" : "sanrun-rerun"});
-  for (std::string& word : typed.printed_words(by_entry)) words.push_back(std::move(word));
+  for (std::string& word : typed.printed_words(by_entry, by_suite)) words.push_back(std::move(word));
   return words;
 }
 

@@ -16,6 +16,7 @@
 #include "os/kernel.hpp"
 #include "os/paths.hpp"
 #include "plan/fixtures.hpp"
+#include "plan/named_tests.hpp"
 #include "report/finding_text.hpp"
 #include "text/printable.hpp"
 #include "text/shell.hpp"
@@ -52,11 +53,16 @@ GpuSettings gpu_settings(const Settings& settings, const Environment& variables)
   return gpu;
 }
 
-void keep_named_entries(std::vector<Target>& targets, const std::vector<std::string>& entries) {
-  if (entries.empty()) return;
+std::vector<std::string> names_of_targets(const std::vector<Target>& targets) {
   std::vector<std::string> names;
   names.reserve(targets.size());
   for (const Target& target : targets) names.push_back(target.name);
+  return names;
+}
+
+void keep_named_entries(std::vector<Target>& targets, const std::vector<std::string>& entries) {
+  if (entries.empty()) return;
+  const std::vector<std::string> names = names_of_targets(targets);
   for (const std::string& name : entries) {
     if (std::ranges::count(names, name) == 0)
       throw UsageError("--entry: " + unknown_name("entry", name, names));
@@ -84,7 +90,7 @@ WithOrigin<std::string> choose_filter(const Settings& settings, const std::optio
   if (is_flag && argument && settings.text(setting::filter) != *argument)
     throw UsageError("both --filter and --gtest_filter are given, and they differ; keep one");
   if (!is_flag && argument) return {*argument, "--gtest_filter"};
-  if (!is_flag && settings.has(setting::replay)) return {};
+  if (!is_flag && (settings.has(setting::replay) || settings.has(setting::named_tests))) return {};
   return {settings.text(setting::filter), settings.origin(setting::filter)};
 }
 
@@ -116,9 +122,10 @@ TestSelection::TestSelection(const Settings& settings, const LoadedSuite& suite,
     read_timings(is_folder(path) ? path / result_file::timings : path, *selection_.timings);
   if (replay_file_) {
     selection_.names = parse_test_names(read_text_file(*replay_file_, "--replay", largest_replay_file_mib));
-    // Some binaries leave tests out unless they are given a filter.
-    request.filter = request.filter.value_or("*");
   }
+  selection_.patterns = settings.list(setting::named_tests);
+  // Some binaries leave tests out unless they are given a filter.
+  if (replay_file_ || !selection_.patterns.empty()) request.filter = request.filter.value_or("*");
   listing_filter = request.filter;
   jobs = settings.has(setting::jobs) ? settings.count(setting::jobs) : usable_cpus();
   limits.startup_seconds = settings.seconds(setting::startup_timeout);
@@ -127,6 +134,7 @@ TestSelection::TestSelection(const Settings& settings, const LoadedSuite& suite,
   warnings.insert(warnings.end(), suppressions.warnings.begin(), suppressions.warnings.end());
   targets = prepare_targets(request, suppressions);
   keep_named_entries(targets, settings.list(setting::entry));
+  if (const auto named = binaries_named_by(selection_.patterns, names_of_targets(targets))) keep_named_entries(targets, *named);
   const bool asks_for_gpus = requires_gpu || settings.has(setting::gpu_list) ||
                              settings.has(setting::jobs_per_gpu) || settings.has(setting::gpus_per_test);
   give_devices(targets, {settings.given(setting::gpu_list), requires_gpu, asks_for_gpus});
@@ -154,15 +162,18 @@ std::string TestSelection::why_nothing_is_selected() const {
   if (filter_.value.empty() && std::ranges::any_of(targets, has_filters))
     return fmt::format("the filters and exclusions leave no test in {}", where);
   if (filter_.value.empty()) return fmt::format("there are no tests in {}", where);
-  return fmt::format("{} '{}' matches no test in {}; 'sanrun list BINARY' prints their names", filter_.origin,
-                     filter_.value, where);
+  return fmt::format("{} '{}' matches no test in {}; {}", filter_.origin, filter_.value, where,
+ likely_slip_in_filter(filter_.value).value_or("'sanrun list BINARY' prints their names"));
 }
 
 void TestSelection::require_replayed_tests(const Listings& listings) const {
   if (!selection_.names || !filter_.value.empty()) return;
   auto unknown = *selection_.names;
-  for (const Listing& listing : listings.by_target) {
-    for (const TestCase& test : listing.tests) unknown.erase(test.name);
+  for (std::size_t index = 0; index < targets.size(); ++index) {
+    for (const TestCase& test : listings.by_target[index].tests) {
+      unknown.erase(test.name);
+      unknown.erase(test_id(targets[index].name, test.name));
+    }
   }
   if (unknown.empty()) return;
   throw UsageError(
@@ -188,6 +199,7 @@ Listings TestSelection::list(Workers& workers, const std::function<void(const Pr
     listed.push_back(
         {&target.entry, target.name, &listing.tests, stays_whole(target.entry, target.runnable_in_listing)});
   }
+  selection_.has_every_listing = is_whole;
   split = select_tests(listed, selection_);
   TestIndex first = 0;
   for (std::size_t index = 0; index < targets.size(); ++index) {

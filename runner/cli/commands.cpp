@@ -61,7 +61,7 @@ std::vector<Subcommand> all_commands() {
        {{"Run a binary's tests, and write sanrun-out/", "sanrun run build/gemm-test"},
         {"Take the second of four shards, and pass the binary an argument",
          "sanrun run --shard 2/4 build/gemm-test -- --size 64"},
-        {"Run the tests that ctest -L quick would run", "sanrun run --ctest build --label quick"}}},
+        {"Run the tests that ctest -L quick would run", "sanrun run --ctest build -L quick"}}},
       {command::list,
        "list",
        "Print the selected tests' names",

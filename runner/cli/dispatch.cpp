@@ -26,8 +26,24 @@ namespace {
 constexpr EnumNames<HelpGroup, 8> help_titles{
     {"Options", "Suites and binaries", "CTest", "Shards", "Verdicts", "Environment", "GPUs", "Processes"}};
 
-CLI::Option* declare_flag(CLI::App& app, const Setting& row, const std::string& help, Settings& settings) {
-  const std::string names(row.names);
+// Such as ctest's -LE. CLI11 cannot declare one, so it is given the row's other name.
+bool has_long_name_with_one_dash(const Setting& row) {
+  return !row.is_operand() && !row.flag().starts_with("--") && row.flag().size() > 2;
+}
+
+std::vector<std::string> with_names_for_cli11(std::vector<std::string> words) {
+  for (const Setting& row : all_settings()) {
+    if (has_long_name_with_one_dash(row)) std::ranges::replace(words, row.flag(), row.spellings().back());
+  }
+  return words;
+}
+
+CLI::Option* declare_flag(CLI::App& app, const Setting& row, std::string help, Settings& settings) {
+  std::string names(row.names);
+  if (has_long_name_with_one_dash(row)) {
+    names = row.spellings().back();
+    help += fmt::format(" (also {})", row.flag());
+  }
   if (row.type.kind == ValueType::Kind::toggle)
     return app.add_flag_callback(names, [&] { settings.add(row, "on"); }, help);
   const auto add = [&](const std::string& text) { settings.add(row, text); };
@@ -102,7 +118,7 @@ int parse_and_execute(const std::vector<std::string>& words) {
 
   const auto separator = std::ranges::find(words, "--");
   try {
-    app.parse(std::vector<std::string>(std::make_reverse_iterator(separator), words.rend()));
+    app.parse(with_names_for_cli11({std::make_reverse_iterator(separator), words.rend()}));
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {

@@ -15,12 +15,17 @@
 namespace sanrun {
 namespace {
 
+// Among several binaries, only an id says which test is meant. A plain program's name does too.
+std::string listed_name(const std::vector<Target>& targets, const Target& target, const TestCase& test) {
+  return targets.size() == 1 || target.is_plain() ? test.name : test_id(target.name, test.name);
+}
+
 // A name cannot be escaped here, and a pipe may lead to the job's log.
 void refuse_names_that_are_commands(const std::vector<Target>& targets) {
   if (!is_github_job(inherited_environment()) || is_stdout_a_file()) return;
   for (const Target& target : targets) {
     for (const TestCase& test : target.tests.all()) {
-      if (!could_be_ci_command(test.name)) continue;
+      if (!could_be_ci_command(listed_name(targets, target, test))) continue;
       throw UsageError(
           fmt::format("GitHub could take the name '{}' of {} for a workflow command; send the list to a "
                       "file, or use --json",
@@ -32,7 +37,7 @@ void refuse_names_that_are_commands(const std::vector<Target>& targets) {
 void print_names(const std::vector<Target>& targets) {
   refuse_names_that_are_commands(targets);
   for (const Target& target : targets) {
-    for (const TestCase& test : target.tests.all()) std::cout << test.name << '\n';
+    for (const TestCase& test : target.tests.all()) std::cout << listed_name(targets, target, test) << '\n';
   }
 }
 

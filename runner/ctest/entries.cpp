@@ -3,46 +3,23 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
+#include "ctest/custom_commands.hpp"
 #include "ctest/folding.hpp"
-#include "os/commands.hpp"
+#include "ctest/listing.hpp"
+#include "ctest/project_files.hpp"
 #include "os/files.hpp"
-#include "os/own_process.hpp"
 #include "os/paths.hpp"
 #include "plan/fixtures.hpp"
 #include "text/regex.hpp"
+#include "text/shell.hpp"
 #include "text/strings.hpp"
+#include "text/suggestion.hpp"
 
 namespace sanrun {
 namespace {
-
-constexpr double seconds_for_ctest = 900;  // it may start binaries to discover their tests
-constexpr std::size_t largest_ctest_listing = std::size_t{2} << 30U;
-
-std::string ask_ctest(const CtestRequest& request) {
-  const std::string folder = request.folder;
-  if (!is_file(request.folder / "CTestTestfile.cmake") && !is_file(request.folder / "DartTestfile.txt")) {
-    throw UsageError(fmt::format(
-        "--ctest {}: there is no CTestTestfile.cmake; name the folder in which you run ctest", folder));
-  }
-  const auto ctest = find_program("ctest", request.variables);
-  if (!ctest) throw MachineError("--ctest needs the program ctest; install CMake, or put it on PATH");
-
-  const ScratchFolder scratch;
-  const std::filesystem::path file = scratch.path() / "tests.json";
-  ExternalCommand command{redirected_command({*ctest, "--show-only=json-v1"}, absolute_path(folder), file),
-                          request.variables};
-  if (!request.config.empty()) command.words.insert(command.words.end(), {"-C", request.config});
-  const CommandResult result = run_commands({command}, seconds_for_ctest).front();
-  if (!is_clean_exit(result.ending)) {
-    throw MachineError(fmt::format("ctest {} as it listed the tests in {}:\n{}", describe(result.ending),
-                                   folder, head_and_tail(trim(result.output), 1500)));
-  }
-  if (std::filesystem::file_size(file) > largest_ctest_listing)
-    throw UsageError(
-        fmt::format("CTest's list of {} is over the limit of 2 GiB; name a folder below it", folder));
-  return read_file(file, largest_ctest_listing);
-}
 
 // A user's regular expression, which is named if it is malformed or takes too many steps.
 class NamePattern {
@@ -76,6 +53,8 @@ std::vector<bool> select_ctest_tests(const std::vector<CtestTest>& tests, const 
   const std::vector<NamePattern> excluded_labels = compiled(request.excluded_labels);
   const std::vector<NamePattern> names = compiled(request.names);
   const std::vector<NamePattern> excluded_names = compiled(request.excluded_names);
+  const bool has_flags = !request.selecting_flags.empty();
+  const std::set<std::string> by_flags = has_flags ? names_selected_by_ctest(request) : std::set<std::string>();
   std::vector<bool> selected;
   EntryList entries;
   for (const CtestTest& test : tests) {
@@ -84,7 +63,7 @@ std::vector<bool> select_ctest_tests(const std::vector<CtestTest>& tests, const 
       return std::ranges::any_of(test.labels,
                                  [&](const std::string& label) { return regex.found_in(label); });
     };
-    selected.push_back(std::ranges::all_of(labels, matches_label) &&
+    selected.push_back((!has_flags || by_flags.contains(test.entry.name)) && std::ranges::all_of(labels, matches_label) &&
                        std::ranges::none_of(excluded_labels, matches_label) &&
                        (names.empty() || std::ranges::any_of(names, matches_name)) &&
                        std::ranges::none_of(excluded_names, matches_name));
@@ -96,27 +75,84 @@ std::vector<bool> select_ctest_tests(const std::vector<CtestTest>& tests, const 
 
 std::string why_no_ctest_test(const std::vector<CtestTest>& tests, const CtestRequest& request) {
   const std::string folder = request.folder;
-  if (tests.empty())
-    return fmt::format("CTest has no tests in {}; a multi-configuration build needs --config", folder);
+  if (tests.empty()) {
+    return fmt::format("CTest has no tests in {}; build them first, or give -C if they need a configuration",
+                       folder);
+  }
   std::set<std::string> labels;
-  for (const CtestTest& test : tests) labels.insert(test.labels.begin(), test.labels.end());
-  return fmt::format(
-      "the labels and names that were asked for select none of CTest's {} in {}; its labels are: {}",
-      count_of(tests.size(), "test"), folder,
-      labels.empty() ? "none" : head_and_tail(join({labels.begin(), labels.end()}, ", "), 1000));
+  std::vector<std::string> names;
+  for (const CtestTest& test : tests) {
+    labels.insert(test.labels.begin(), test.labels.end());
+    names.push_back(test.entry.name);
+  }
+  const std::vector<std::string>& flags = request.selecting_flags;
+  std::string hint =
+      "its labels are: " + (labels.empty() ? "none" : head_and_tail(join({labels.begin(), labels.end()}, ", "), 1000));
+  if (flags.size() == 2 && flags.front() == "-R") {
+    const auto nearest = nearest_name(flags.back(), names);
+    hint = nearest ? fmt::format("did you mean '{}'?", *nearest)
+                   : "-R takes a regular expression for the names that 'ctest -N' prints, and --test a glob for those of 'sanrun list'";
+  }
+  return fmt::format("{} none of CTest's {} in {}; {}",
+                     flags.empty() ? "the labels and names that were asked for select" : shell_command(flags) + " selects",
+                     count_of(tests.size(), "test"), folder, hint);
+}
+
+// A flaw counts only in a test that would run.
+void check_properties(const std::vector<CtestTest>& tests, const std::vector<bool>& selected, CtestNotes& notes) {
+  std::map<std::string, std::vector<std::string_view>> tests_by_property;
+  for (std::size_t index = 0; index < tests.size(); ++index) {
+    const CtestTest& test = tests[index];
+    if (!selected[index] || test.is_disabled) continue;
+    if (!test.flaw.empty()) throw UsageError(test.flaw);
+    for (const std::string& property : test.unused_properties) tests_by_property[property].push_back(test.entry.name);
+  }
+  for (const auto& [property, names] : tests_by_property) {
+    notes.warnings.push_back(fmt::format("sanrun does not apply CTest's property {}, which is set for {}{}", property, names.front(),
+        names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : ""));
+  }
+}
+
+// ctest starts programs with execvp, which hands a file of an unknown format to the shell.
+void give_bare_scripts_a_shell(std::vector<CtestTest>& tests) {
+  std::map<std::filesystem::path, std::string> first_bytes;
+  for (CtestTest& test : tests) {
+    Entry& entry = test.entry;
+    if (!is_executable_file(entry.program)) continue;
+    const auto [start, is_new] = first_bytes.try_emplace(entry.program);
+    if (is_new) start->second = read_file(entry.program, 4);
+    if (start->second.starts_with("#!") || start->second == "\177ELF") continue;
+    entry.arguments.insert(entry.arguments.begin(), std::exchange(entry.program, "/bin/sh"));
+  }
+}
+
+std::vector<Entry> with_project_settings(std::vector<Entry> entries, const CtestRequest& request) {
+  CtestCustom custom = read_ctest_custom(request.folder, request.variables);
+  if (!request.config.empty()) custom.variables.push_back({"CMAKE_CONFIG_TYPE", request.config});
+  add_custom_commands(entries, custom, request);
+  const auto seconds = request.test_seconds ? request.test_seconds : test_seconds_of_project(request.folder);
+  for (Entry& entry : entries) {
+    entry.variables.insert(entry.variables.begin(), custom.variables.begin(), custom.variables.end());
+    if (!entry.test_seconds) entry.test_seconds = seconds;
+  }
+  return entries;
 }
 
 }  // namespace
 
-std::vector<Entry> ctest_entries(const CtestRequest& request) {
-  std::vector<CtestTest> tests = parse_ctest_listing(ask_ctest(request), request.folder);
+std::vector<Entry> ctest_entries(const CtestRequest& request, CtestNotes& notes) {
+  std::vector<CtestTest> tests = list_ctest_tests(request);
+  require_a_known_configuration(request, tests.size());
   const std::vector<bool> selected = select_ctest_tests(tests, request);
   if (std::ranges::count(selected, true) == 0) throw NoCtestTestSelected(why_no_ctest_test(tests, request));
+  check_properties(tests, selected, notes);
+  if (!notes.resource_spec_file) notes.resource_spec_file = resource_spec_of_project(request.folder);
 
+  give_bare_scripts_a_shell(tests);
   for (CtestTest& test : tests) {
     if (!is_executable_file(test.entry.program)) test.entry.program.clear();
   }
-  return fold_ctest_tests(std::move(tests), selected, request.variables);
+  return with_project_settings(fold_ctest_tests(std::move(tests), selected, request.variables), request);
 }
 
 }  // namespace sanrun

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,7 @@
 
 namespace sanrun {
 
-// Each list holds regular expressions in Perl's syntax.
+// The labels and names are regular expressions in Perl's syntax.
 struct CtestRequest {
   std::filesystem::path folder;
   std::string config;
@@ -19,7 +20,15 @@ struct CtestRequest {
   std::vector<std::string> excluded_labels;  // and for none of these
   std::vector<std::string> names;            // one must match, if any is given
   std::vector<std::string> excluded_names;
-  Environment variables;  // for ctest itself
+  std::vector<std::string> selecting_flags;  // ctest's own, such as "-R" and its value
+  std::optional<double> test_seconds;        // for a test with no TIMEOUT; it beats the project's
+  Environment variables;                     // for ctest itself
+};
+
+// What a folder says about the whole run.
+struct CtestNotes {
+  std::optional<std::filesystem::path> resource_spec_file;
+  std::vector<std::string> warnings;
 };
 
 struct NoCtestTestSelected : UsageError {
@@ -27,6 +36,6 @@ struct NoCtestTestSelected : UsageError {
 };
 
 // With the fixtures that the selected tests need. Throws that, another UsageError or MachineError.
-std::vector<Entry> ctest_entries(const CtestRequest& request);
+std::vector<Entry> ctest_entries(const CtestRequest& request, CtestNotes& notes);
 
 }  // namespace sanrun

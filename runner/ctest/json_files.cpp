@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <limits>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include "model/error.hpp"
+#include "os/paths.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -14,6 +16,8 @@ namespace {
 
 using Json = nlohmann::json;
 using Operation = VariableChange::Operation;
+
+constexpr std::array properties_not_applied{"ATTACHED_FILES", "ATTACHED_FILES_ON_FAIL", "GENERATED_RESOURCE_SPEC_FILE", "MEASUREMENT", "PROCESSOR_AFFINITY"};
 
 VariableChange modification_in(std::string_view text, const std::string& test) {
   static const std::map<std::string_view, std::pair<Operation, const char*>> operations{
@@ -50,6 +54,7 @@ class Properties {
     const auto found = values_.find(name);
     return found == values_.end() ? absent : found->second->get<Value>();
   }
+  bool has(const std::string& name) const { return values_.contains(name); }
   std::vector<std::string> list(const std::string& name) const { return get<std::vector<std::string>>(name); }
   std::set<std::string> set(const std::string& name) const { return get<std::set<std::string>>(name); }
 
@@ -104,12 +109,11 @@ Constraints constraints_in(const Properties& properties) {
   return constraints;
 }
 
-CtestTest ctest_test_in(const Json& test) {
+CtestTest ctest_test_in(const Json& test, const std::filesystem::path& folder) {
   const Properties properties(test);
   Entry entry{.name = test.at("name"),
               .arguments = test.value("command", std::vector<std::string>()),
-              .working_directory = properties.get<std::string>("WORKING_DIRECTORY"),
-              .variables = variables_in(properties, test.at("name")),
+              .working_directory = folder / properties.get<std::string>("WORKING_DIRECTORY"),
               .ending = ending_rules_in(properties),
               .constraints = constraints_in(properties),
               .cost = properties.get("COST", 0.0)};
@@ -120,14 +124,26 @@ CtestTest ctest_test_in(const Json& test) {
   if (const double seconds = properties.get("TIMEOUT", -1.0); seconds >= 0) {
     entry.test_seconds = seconds > 0 ? seconds : std::numeric_limits<double>::max();
   }
-  return {std::move(entry), properties.list("LABELS"), properties.get<bool>("DISABLED")};
+  CtestTest read{std::move(entry), properties.list("LABELS"), properties.get<bool>("DISABLED")};
+  try {
+    read.entry.variables = variables_in(properties, read.entry.name);
+  } catch (const UsageError& error) {
+    read.flaw = error.what();
+  }
+  for (const char* name : properties_not_applied) {
+    if (properties.has(name)) read.unused_properties.emplace_back(name);
+  }
+  return read;
 }
 
 }  // namespace
 
 std::vector<CtestTest> parse_ctest_listing(std::string_view json, const std::string& origin) {
   try {
-    // Scripts that CTest includes can print before the list.
+    // Scripts that CTest includes can print before the list, and CTEST_CUSTOM_POST_TEST after it.
+    if (const std::size_t end = json.find("\n}", json.find("\"ctestInfo\"")); end != std::string_view::npos) json = json.substr(0, end + 2);
+    // A relative working directory starts where ctest runs, whichever folder has the test.
+    const std::filesystem::path folder = absolute_path(origin);
     const std::size_t start = json.starts_with('{') ? 0 : json.find("\n{") + 1;
     std::vector<CtestTest> tests;
     bool is_in_tests = false;
@@ -136,7 +152,7 @@ std::vector<CtestTest> parse_ctest_listing(std::string_view json, const std::str
         Json::parse(json.substr(start), [&](int depth, Json::parse_event_t event, const Json& value) {
           if (depth == 1 && event == Json::parse_event_t::key) return is_in_tests = value == "tests";
           if (!is_in_tests || depth != 2 || event != Json::parse_event_t::object_end) return true;
-          tests.push_back(ctest_test_in(value));
+          tests.push_back(ctest_test_in(value, folder));
           return false;
         });
     if (!rest.at("tests").empty())

@@ -34,7 +34,10 @@ std::optional<std::string> Admission::obstacle_to(BinaryIndex binary) const {
       return fmt::format("{}, which sets up its fixture {}, did not pass", failed->second, fixture);
     }
   }
-  if (entry.program.empty()) return "CTest does not find its executable: build it, or give --config";
+  if (entry.program.empty()) return "CTest does not find its executable: build it, or give -C";
+  if (const auto& refusal = (*targets_)[binary].refusal) return refusal;
+  if (!entry.working_directory.empty() && !is_folder(entry.working_directory))
+    return fmt::format("its working directory {} is missing", entry.working_directory.string());
   for (const std::string& file : entry.constraints.required_files) {
     const std::filesystem::path path = entry.working_directory / file;
     if (!is_file(path) && !is_folder(path)) return fmt::format("its required file {} is missing", file);

@@ -45,10 +45,6 @@ std::string result_file::replay_list(ProcessNumber process) {
   return fmt::format("{}/replay-{}.txt", logs, process);
 }
 
-std::string result_file::single_test_list(TestIndex test) {
-  return fmt::format("{}/replay-test-{}.txt", logs, test);
-}
-
 void require_run_past_its_start(const fs::path& folder) {
   const fs::path mark = folder / result_file::starting;
   if (!is_file(mark)) return;

@@ -28,7 +28,6 @@ inline constexpr std::string_view starting = "sanrun-is-starting";
 // From 1: junit.xml, junit-2.xml, ...
 std::string junit_part(std::size_t number);
 std::string replay_list(ProcessNumber process);
-std::string single_test_list(TestIndex test);
 }  // namespace result_file
 
 // Removes junit-2.xml and those after it.

@@ -256,17 +256,22 @@ void Launch::begin_stopping(std::optional<Ending> cause) {
 }
 
 void Launch::end_leftovers(const OrphanReaper& reaper) {
+  const bool spares_servers = request_.target->may_start_servers && request_.batch.purpose != Purpose::list && !ladder_->has_begun();
   for (const Orphan& orphan : reaper.living()) {
     const std::string place = variable_of_process(orphan.id, probe::place_variable).value_or("");
     std::string_view phase = place;
     const bool has_mark = consume(phase, place_.mark);
     if (!has_mark && orphan.group != id()) continue;
+    if (spares_servers && !is_symbolizer(orphan.name)) {
+      has_left_servers_ = true;
+      continue;
+    }
     if (!is_symbolizer(orphan.name) && !ladder_->has_begun()) {
       observer_->note_leftover(orphan.name, has_mark ? parse_integer<std::size_t>(phase) : std::nullopt);
     }
     OrphanReaper::end(orphan);
   }
-  kill_group(id());
+  if (!has_left_servers_) kill_group(id());
 }
 
 ProcessOutcome Launch::finish(const OrphanReaper& reaper) {

@@ -71,8 +71,10 @@ class Launch {
   // nothing.
   bool has_strayed() const;
   bool has_ended() const { return has_ended_; }
-  // Once it has: ends what it left behind.
+  // Once it has: ends what it left behind, unless that may be a server.
   ProcessOutcome finish(const OrphanReaper& reaper);
+  bool has_left_servers() const { return has_left_servers_; }
+  void discard_output(std::span<char> buffer) const { pipe_->read_available(buffer); }
 
   int id() const { return child_ ? child_->id() : 0; }
   const LaunchRequest& request() const { return request_; }
@@ -111,6 +113,7 @@ class Launch {
   std::size_t tests_handed_over_ = 0;
   bool selects_by_stride_ = false;
   bool has_ended_ = false;
+  bool has_left_servers_ = false;
 };
 
 }  // namespace sanrun

@@ -68,6 +68,7 @@ EndedProcess SystemLauncher::conclude(Process process) {
     ended.listing = std::move(process.launch);
   } else {
     view_.has_ended(launch);
+    if (launch.has_left_servers()) servers_.keep(std::move(process.launch));
   }
   return ended;
 }
@@ -78,6 +79,7 @@ std::vector<EndedProcess> SystemLauncher::wait() {
   for (bool is_flooded = false; ended.empty() && seconds() < until;) {
     loop_.wait(is_flooded ? std::chrono::milliseconds(0) : pause_between_reads);
     is_flooded = false;
+    servers_.discard_output(buffer_);
     is_out_of_time_ = limits_.run_seconds && seconds() > time_to_stop(*limits_.run_seconds);
     for (auto next = processes_.begin(); next != processes_.end();) {
       const auto process = next++;
@@ -93,6 +95,7 @@ std::vector<EndedProcess> SystemLauncher::wait() {
 std::vector<Orphan> SystemLauncher::end_all() {
   for (const auto& [number, process] : processes_) reaper_.remove_child(process.launch->id());
   processes_.clear();
+  servers_.clear();
   return reaper_.end_all();
 }
 

@@ -9,6 +9,7 @@
 #include "launch/launcher.hpp"
 #include "launch/live_view.hpp"
 #include "launch/program_watch.hpp"
+#include "launch/servers.hpp"
 #include "os/descendants.hpp"
 #include "os/event_loop.hpp"
 
@@ -26,6 +27,8 @@ class SystemLauncher : public Launcher {
   }
   void interrupt(ProcessNumber process) override { processes_.at(process).launch->interrupt(false); }
   std::vector<Orphan> end_all() override;
+  // Before end_all().
+  std::vector<ProblemSeen> problems_of_servers() const { return servers_.problems(); }
 
   Progress progress() override;
   std::optional<ProblemSeen> change_of(const Target& target) const override {
@@ -53,6 +56,7 @@ class SystemLauncher : public Launcher {
   EventLoop loop_;
   OrphanReaper reaper_;
   ProgramWatch programs_;
+  Servers servers_;
   std::map<ProcessNumber, Process> processes_;
   std::vector<char> buffer_;
   bool is_out_of_time_ = false;

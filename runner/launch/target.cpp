@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <exception>
 #include <map>
 #include <set>
 #include <utility>
@@ -108,6 +109,28 @@ void sort_out_arguments(Target& target, const std::optional<std::string>& users_
       filters.empty() || users_filter.value_or("*") != "*" ? users_filter : filters.front();
 }
 
+// Under ctest, a test that cannot start fails alone.
+std::optional<std::string> refusal_of(const Entry& entry, EntryEnvironments& environments, std::exception_ptr& first) {
+  if (!entry.is_one_ctest_test) return std::nullopt;
+  try {
+    environments.of(entry);
+    return std::nullopt;
+  } catch (const std::runtime_error& error) {
+    if (!first) first = std::current_exception();
+    return error.what();
+  }
+}
+
+void allow_servers(std::vector<Target>& targets) {
+  std::set<std::string_view> awaited;
+  for (const Target& target : targets) {
+    const Constraints& constraints = target.entry.constraints;
+    if (constraints.fixtures_cleaned_up.empty()) awaited.insert(constraints.after.begin(), constraints.after.end());
+  }
+  for (Target& target : targets)
+    target.may_start_servers = !target.entry.constraints.fixtures_set_up.empty() || awaited.contains(target.entry.name);
+}
+
 void name_targets(std::vector<Target>& targets) {
   std::set<fs::path> paths;
   for (const Target& target : targets) {
@@ -165,12 +188,18 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
   std::map<std::pair<fs::path, std::optional<Framework>>, Framework> frameworks;
   std::map<fs::path, std::vector<std::string>> symbols;
   std::map<const TestEnvironment*, std::vector<Advice>> warnings;
+  std::exception_ptr first_refusal;
   std::vector<Target> targets;
   targets.reserve(request.entries.size());
   for (const Entry& entry : request.entries) {
     Target& target =
         targets.emplace_back(Target{.entry = entry, .framework = Framework::plain, .gpu = request.gpu});
     if (entry.program.empty()) continue;
+    target.refusal = refusal_of(entry, environments, first_refusal);
+    if (target.refusal) {
+      target.environment.binary.path = entry.program;
+      continue;
+    }
     const EntryEnvironments::Prepared& prepared = environments.of(entry);
     const TestEnvironment& environment = prepared.environment;
     target.environment = environment;
@@ -190,7 +219,11 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
       target.symbol_addresses =
           remembered(symbols, target.path(), [&] { return probes_symbols_in(target.path()); });
   }
+  // What no entry survives is a fault of the flags or of the machine.
+  if (first_refusal && std::ranges::all_of(targets, [](const Target& one) { return one.refusal.has_value(); }))
+    std::rethrow_exception(first_refusal);
   name_targets(targets);
+  allow_servers(targets);
   return targets;
 }
 

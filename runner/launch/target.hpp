@@ -41,6 +41,8 @@ struct Target {
   bool has_own_filter = false;  // the first of the entry's filters is from its arguments or variables
   TestEnvironment environment;
   std::vector<Advice> warnings;
+  std::optional<std::string> refusal;  // why this test of CTest's cannot be run, though the others can
+  bool may_start_servers = false;  // others wait for it, so what it leaves running stays
 
   GpuSettings gpu;
   std::vector<Device> devices;  // that it may use; none for a binary that is not given any

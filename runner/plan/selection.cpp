@@ -7,6 +7,7 @@
 
 #include "model/error.hpp"
 #include "plan/fixtures.hpp"
+#include "plan/named_tests.hpp"
 
 namespace sanrun {
 namespace {
@@ -41,18 +42,24 @@ void keep_tests_of_entry(std::vector<TestCase>& tests, const Entry& entry) {
 
 void keep_wanted_tests(const std::vector<ListedEntry>& listed, const EntryList& entries,
                        const Selection& selection) {
-  const auto is_wanted = [&](const TestCase& test) {
-    return selection.filter.selects(test.name) && (!selection.names || selection.names->contains(test.name));
+  for (const ListedEntry& one : listed) keep_tests_of_entry(*one.tests, *one.entry);
+  const NamedTests named(selection.patterns, listed);
+  if (selection.has_every_listing) named.require_a_match_for_each(listed);
+  const auto is_wanted_in = [&](const ListedEntry& one) {
+    return [&, binary = std::string_view(one.name)](const TestCase& test) {
+      const auto& names = selection.names;
+      return selection.filter.selects(test.name) &&
+             (!names || names->contains(test.name) || names->contains(test_id(binary, test.name))) &&
+             (selection.patterns.empty() || named.selects(binary, test.name));
+    };
   };
   std::vector<bool> is_wanted_itself;
-  for (const ListedEntry& one : listed) {
-    keep_tests_of_entry(*one.tests, *one.entry);
-    is_wanted_itself.push_back(std::ranges::any_of(*one.tests, is_wanted));
-  }
+  is_wanted_itself.reserve(listed.size());
+  for (const ListedEntry& one : listed) is_wanted_itself.push_back(std::ranges::any_of(*one.tests, is_wanted_in(one)));
   std::vector<bool> is_needed = is_wanted_itself;
   select_fixtures(entries, is_needed);
   for (std::size_t index = 0; index < listed.size(); ++index) {
-    if (is_wanted_itself[index] || !is_needed[index]) keep_tests(*listed[index].tests, is_wanted);
+    if (is_wanted_itself[index] || !is_needed[index]) keep_tests(*listed[index].tests, is_wanted_in(listed[index]));
   }
 }
 

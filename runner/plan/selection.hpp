@@ -16,14 +16,16 @@ namespace sanrun {
 
 struct Selection {
   NameFilter filter{""};
-  std::optional<std::set<std::string, std::less<>>> names;
+  std::optional<std::set<std::string, std::less<>>> names;  // or ids
   std::uint32_t shard = 1;  // from 1
   std::uint32_t shard_count = 1;
   std::optional<Timings> timings;
+  std::vector<std::string> patterns;  // of --test
+  bool has_every_listing = true;  // else a pattern may match nothing
 };
 
 // Leaves this shard's tests, each name once, with the fixtures that they need. Returns the plan of all
-// shards. Throws UsageError for a name that is too long.
+// shards. Throws UsageError for a name that is too long, or a pattern that matches nothing.
 ShardPlan select_tests(const std::vector<ListedEntry>& listed, const Selection& selection);
 
 }  // namespace sanrun

@@ -48,24 +48,6 @@ Reruns::Reruns(const Results& results, const std::filesystem::path& folder)
     if (const ProcessStarted* process = replay_for(problem.problem))
       last_replayed_[process->process] = process->tests.back();
   }
-  find_ambiguous_names();
-}
-
-void Reruns::find_ambiguous_names() {
-  // A search reads every name. Past this many, a list is the cheaper way to be exact.
-  std::size_t searches_left = 50;
-  for (TestIndex index = 0; index < results_->tests.size(); ++index) {
-    const TestResult& test = results_->tests[index];
-    if (!is_red(test.status()) || !survives_showing(test.name())) continue;
-    const std::string pattern = showable_pattern(test.name());
-    if (pattern.find_first_of("*?") == std::string::npos) continue;
-    const auto is_another_match = [&](const TestResult& other) {
-      return &other != &test && other.binary() == test.binary() && glob_matches(pattern, other.name());
-    };
-    if (searches_left == 0 || std::ranges::any_of(results_->tests, is_another_match))
-      ambiguous_.insert(index);
-    if (searches_left > 0) --searches_left;
-  }
 }
 
 const ProcessStarted* Reruns::replay_for(const TestResult& test) const {
@@ -98,14 +80,13 @@ std::string Reruns::of_test(TestIndex test) const {
   const TestResult& result = results_->tests.at(test);
   if (const bool needs_company = result.verdict().only_beside_others;
       needs_company || is_rerun(result.binary())) {
-    std::vector<std::string> words{"--test", "*::" + showable_pattern(result.name())};
+    const std::string id = results_->id_of(result);
+    std::vector<std::string> words{"--test", survives_showing(id) ? id : "*::" + showable_pattern(result.name())};
     if (needs_company) words.insert(words.end(), {"-j", std::to_string(results_->run_of(result).jobs)});
     return from_folder(result.binary(), words);
   }
   if (const ProcessStarted* process = replay_for(result)) return replay(result.binary(), process->process);
-  if (ambiguous_.contains(test))
-    return command(result.binary(), "--replay", folder_ / result_file::single_test_list(test));
-  return command(result.binary(), "--filter", showable_pattern(result.name()));
+  return alone(result);
 }
 
 std::string Reruns::of_finding(const FindingResult& finding) const {
@@ -134,10 +115,6 @@ std::optional<std::string> Reruns::of_problem(const ProblemSeen& problem) const 
 
 void Reruns::write_replay_lists() const {
   std::filesystem::create_directory(folder_ / result_file::logs);
-  for (const TestIndex test : ambiguous_) {
-    write_file_atomically(folder_ / result_file::single_test_list(test),
-                          results_->tests.at(test).name() + "\n");
-  }
   for (const auto& [process, last] : last_replayed_) {
     AtomicFile list(folder_ / result_file::replay_list(process));
     const std::vector<TestIndex>& tests = results_->processes.at(process).tests;
@@ -178,18 +155,33 @@ std::string Reruns::outside_tests(BinaryIndex binary, const std::string& suite, 
   const ProcessStarted* const started = results_->process(process);
   const TestIndex test =
       started != nullptr && !started->tests.empty() ? started->tests.front() : owner.first_test;
-  return command(binary, "--filter",
-                 test < owner.end_test ? showable_pattern(results_->tests.at(test).name()) : "*");
+  return test < owner.end_test ? alone(results_->tests.at(test)) : command(binary, "--filter", "*");
+}
+
+std::string Reruns::alone(const TestResult& test) const {
+  const BinaryResult& program = results_->binaries.at(test.binary());
+  const std::string& name = test.name();
+  const std::string id = test_id(program.name, name);
+  const bool is_the_program = program.entry.framework == Framework::plain && name == program.name;
+  if (results_->run_of(test.binary()).reruns_by_entry && survives_showing(id))
+    return command_with(test.binary(), {"--test", is_the_program ? name : id});
+  const bool is_a_filter = name.find_first_of("-:*?") == std::string::npos;
+  if (is_a_filter || !survives_showing(id)) return command(test.binary(), "--filter", showable_pattern(name));
+  return command(test.binary(), "--test", name);
 }
 
 std::string Reruns::command(BinaryIndex binary, const std::string& flag, const std::string& value) const {
   const BinaryResult& program = results_->binaries.at(binary);
+  if (results_->run_of(binary).reruns_by_entry) return command_with(binary, {"--entry", program.name, flag, value});
+  return command_with(binary, {program.path, flag, value});
+}
+
+std::string Reruns::command_with(BinaryIndex binary, const std::vector<std::string>& selection) const {
+  const BinaryResult& program = results_->binaries.at(binary);
   const RunStarted& run = results_->run_of(binary);
   std::vector<std::string> words = run.rerun_words;
-  const bool by_entry = run.reruns_by_entry;
-  if (by_entry) words.emplace_back("--entry");
-  words.insert(words.end(), {by_entry ? program.name : program.path, flag, value});
-  const std::vector<std::string>& arguments = by_entry ? run.rerun_arguments : program.arguments;
+  words.insert(words.end(), selection.begin(), selection.end());
+  const std::vector<std::string>& arguments = run.reruns_by_entry ? run.rerun_arguments : program.arguments;
   if (!arguments.empty()) words.emplace_back("--");
   words.insert(words.end(), arguments.begin(), arguments.end());
   return shell_command(words);

@@ -7,7 +7,6 @@
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 
 #include "journal/results.hpp"
@@ -26,7 +25,6 @@ class Reruns {
   void write_replay_lists() const;
 
  private:
-  void find_ambiguous_names();
   const ProcessStarted* replay_for(const TestResult& test) const;
   const ProcessStarted* replay_for(const FindingResult& finding) const;
   const ProcessStarted* replay_for(const ProblemSeen& problem) const;
@@ -35,12 +33,13 @@ class Reruns {
   std::string from_folder(BinaryIndex binary, const std::vector<std::string>& selection) const;
   std::string replay(BinaryIndex binary, ProcessNumber process) const;
   std::string outside_tests(BinaryIndex binary, const std::string& suite, ProcessNumber process) const;
+  std::string alone(const TestResult& test) const;
+  std::string command_with(BinaryIndex binary, const std::vector<std::string>& selection) const;
   std::string command(BinaryIndex binary, const std::string& flag, const std::string& value) const;
 
   const Results* results_;
   std::filesystem::path folder_;
   std::map<ProcessNumber, TestIndex> last_replayed_;
-  std::set<TestIndex> ambiguous_;  // red tests that no filter selects alone; each gets a list of its own
 };
 
 }  // namespace sanrun

@@ -71,7 +71,12 @@ constexpr ValueType count(std::size_t least, std::size_t most, std::string_view 
 }  // namespace value
 
 // Whether the commands that reports print, to run a test again, carry a setting.
-enum class Carried : std::uint8_t { never, always, with_entry /* where they name a test by --entry */ };
+enum class Carried : std::uint8_t {
+  never,
+  always,
+  with_entry,  // where they take the test from CTest or a suite
+  with_suite,  // only from a suite, whose entries' names can depend on what is selected
+};
 
 struct SettingRules {
   bool repeats = false;                       // else the last value counts

@@ -48,7 +48,7 @@ class Settings {
   // What the journal keeps for `rerun`, with absolute paths.
   RecordedSettings recorded() const;
   // The flags that a printed command carries, with absolute paths.
-  std::vector<std::string> printed_words(bool names_an_entry) const;
+  std::vector<std::string> printed_words(bool names_an_entry, bool names_a_suite = false) const;
   // The flags that were typed and that `one` takes too, and then the arguments.
   std::vector<std::string> typed_words(Commands one) const;
 

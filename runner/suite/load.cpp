@@ -36,16 +36,15 @@ void add_binary_operands(const std::vector<std::string>& binaries, Suite& suite)
   }
 }
 
-bool has_suite_files(const Settings& settings) {
-  return settings.has(setting::suite) || settings.has(setting::categories) ||
-         settings.has(setting::kfd_exclude);
-}
-
 CtestRequest ctest_flags_in(const Settings& settings) {
+  std::vector<std::string> flags;
+  for (const Setting* row : {&setting::tests_regex, &setting::exclude_regex, &setting::label_regex, &setting::label_exclude}) {
+    for (const std::string& value : settings.list(*row)) flags.insert(flags.end(), {row->flag(), value});
+  }
   return {.folder = settings.text(setting::ctest_folder),
           .config = settings.text(setting::config),
           .labels = settings.list(setting::label),
-          .excluded_labels = settings.list(setting::exclude_label)};
+          .excluded_labels = settings.list(setting::exclude_label), .selecting_flags = flags};
 }
 
 Suite suite_with_flags(const Settings& settings) {
@@ -60,9 +59,10 @@ Suite suite_with_flags(const Settings& settings) {
                           : suite.tests.emplace_back();
     test.settings.ctest = from_flag(ctest.folder, "--ctest");
   }
-  if (std::ranges::none_of(suite.tests, is_ctest) &&
-      (!ctest.config.empty() || !ctest.labels.empty() || !ctest.excluded_labels.empty()))
-    throw UsageError("--config, --label and --exclude-label are for CTest's tests; give --ctest DIR");
+  for (const Setting* row : {&setting::config, &setting::label, &setting::exclude_label, &setting::tests_regex, &setting::exclude_regex, &setting::label_regex, &setting::label_exclude}) {
+    if (settings.text(*row).empty() || std::ranges::any_of(suite.tests, is_ctest)) continue;
+    throw UsageError(fmt::format("{} is for CTest's tests; give --ctest DIR, or select a binary's tests with --test", row->flag()));
+  }
   for (SuiteTest& test : suite.tests) {
     if (const auto path = settings.given(setting::categories))
       test.categories_file = {from_flag(*path, "--categories")};
@@ -232,7 +232,7 @@ class SuiteLoader {
 
   TestContext context_for(const SuiteTest& test, const Tiers* tiers) {
     TestContext context{.base = {.arguments = settings_->arguments, .test_seconds = suite_.test_seconds},
-                        .ctest_flags = ctest_flags_in(*settings_)};
+                        .ctest_flags = ctest_flags_in(*settings_), .ctest_notes = &ctest_notes_};
     Entry& base = context.base;
     if (const auto name = settings_->given(setting::framework))
       base.framework = parse_framework(*name, "--framework");
@@ -271,6 +271,17 @@ class SuiteLoader {
       tier_seconds_ += *context.tier->seconds * static_cast<double>(binaries);
     }
     loaded_.entries.insert(loaded_.entries.end(), entries.begin(), entries.end());
+    if (test.settings.ctest) adopt_ctests_settings();
+  }
+
+  void adopt_ctests_settings() {
+    for (std::string& warning : std::exchange(ctest_notes_.warnings, {})) loaded_.warnings.push_back(std::move(warning));
+    if (const auto& file = ctest_notes_.resource_spec_file) settings_->add(setting::resource_spec_file, *file, SettingSource::suite);
+    // To ctest, 0 and a blank mean that it chooses.
+    const std::string level(trim(value_of(variables_, "CTEST_PARALLEL_LEVEL").value_or("")));
+    if (level.empty() || level == "0" || settings_->has(setting::jobs)) return;
+    setting::jobs.check(level, "CTEST_PARALLEL_LEVEL");
+    settings_->add(setting::jobs, level, SettingSource::variable);
   }
 
   void choose_run_limit() {
@@ -289,6 +300,7 @@ class SuiteLoader {
   Suite suite_;  // after choose_gpu(), with only the [[arch]] sections that apply
   Expander expander_;
   LoadedSuite loaded_;
+  CtestNotes ctest_notes_;
   std::map<std::pair<std::filesystem::path, bool>, Tiers>
       categories_files_;             // by path, and whether for CTest
   std::vector<const Tiers*> tiers_;  // by test; null for one without such a file
@@ -300,6 +312,11 @@ class SuiteLoader {
 }  // namespace
 
 LoadedSuite load_suite(Settings& settings) { return SuiteLoader(settings).load(); }
+
+bool has_suite_files(const Settings& settings) {
+  return settings.has(setting::suite) || settings.has(setting::categories) ||
+         settings.has(setting::kfd_exclude);
+}
 
 bool shapes_entries(const Settings& settings) {
   return has_suite_files(settings) || settings.has(setting::ctest_folder);

@@ -30,6 +30,9 @@ struct LoadedSuite {
 // Also gives `settings` the suite's values. Starts nothing but ctest. Throws UsageError.
 LoadedSuite load_suite(Settings& settings);
 
+// Whether a suite, a categories file or an exclusion file has a say.
+bool has_suite_files(const Settings& settings);
+
 // Whether a binary's path and arguments are not enough to run it again.
 bool shapes_entries(const Settings& settings);
 

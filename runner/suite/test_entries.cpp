@@ -142,7 +142,7 @@ class EntryMaker {
                          .excluded_labels = either(&TestSettings::excluded_labels),
                          .names = part.names.empty() ? either(&TestSettings::names) : part.names,
                          .excluded_names = either(&TestSettings::excluded_names),
-                         .variables = changed_by(expander_->variables(), common.variables)};
+  .selecting_flags = flags.selecting_flags, .test_seconds = common.test_seconds, .variables = changed_by(expander_->variables(), common.variables)};
     if (category_.ctest) request.folder = folder(*category_.ctest, request.folder);
     if (request.config.empty())
       request.config = expander_->text(category_.config.value_or(test_->settings.config.value_or(Written())));
@@ -158,13 +158,12 @@ class EntryMaker {
   }
 
   std::vector<Entry> from_ctest(const Entry& common, const TierPart& part) {
-    std::vector<Entry> entries = ctest_entries(ctest_request(common, part));
+    std::vector<Entry> entries = ctest_entries(ctest_request(common, part), *context_->ctest_notes);
     for (Entry& entry : entries) {
       entry.variables.insert(entry.variables.begin(), common.variables.begin(), common.variables.end());
       extend(entry.filters, common.filters);
       extend(entry.skip_output, common.skip_output);
       if (common.framework) entry.framework = common.framework;
-      if (!entry.test_seconds) entry.test_seconds = common.test_seconds;
     }
     return entries;
   }

@@ -18,6 +18,7 @@ struct TestContext {
   Entry base;  // its variables come before the test's own, and its filters and arguments after them
   std::vector<VariableChange> last_variables;
   CtestRequest ctest_flags;
+  CtestNotes* ctest_notes = nullptr;
 };
 
 // Throws UsageError.

@@ -123,10 +123,9 @@ TEST_F(Reports, ReplayTestsThatPassAloneFromOneListForTheirProcess) {
   EXPECT_EQ(file("logs/replay-1.txt"), "A.a\nA.b\nA.c\n");
 }
 
-TEST_F(Reports, ReplayATestThatNoFilterSelectsAlone) {
+TEST_F(Reports, NameATestThatNoFilterSelectsAlone) {
   write(SampleRun({"A.a_b", "A.a-b"}).ends_as(0, Status::passed).ends_as(1, Status::failed).end());
-  EXPECT_TRUE(contains(json["tests"][1]["rerun"].get<std::string>(), "logs/replay-test-1.txt"));
-  EXPECT_EQ(file("logs/replay-test-1.txt"), "A.a-b\n");
+  EXPECT_TRUE(json["tests"][1]["rerun"].get<std::string>().ends_with(" --test A.a-b"));
 }
 
 TEST_F(Reports, ReplayTheWholeProcessForALeakThatNoTestIsBlamedFor) {

@@ -1,0 +1,129 @@
+#include "ctest/project_files.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "model/error.hpp"
+#include "os/commands.hpp"
+#include "os/files.hpp"
+#include "os/own_process.hpp"
+#include "os/paths.hpp"
+#include "text/strings.hpp"
+
+namespace sanrun {
+namespace {
+
+constexpr std::size_t largest_project_file = std::size_t{1} << 30U;
+constexpr double seconds_for_custom_files = 60;
+
+// It runs in the build folder, and leaves its answers beside itself.
+constexpr std::string_view custom_script = R"(
+set(sanrun_answers "${CMAKE_CURRENT_LIST_DIR}")
+execute_process(COMMAND /usr/bin/env -0 OUTPUT_FILE "${sanrun_answers}/old-variables")
+include("${CMAKE_CURRENT_BINARY_DIR}/CTestCustom.cmake" OPTIONAL)
+include("${CMAKE_CURRENT_BINARY_DIR}/CTestCustom.ctest" OPTIONAL)
+execute_process(COMMAND /usr/bin/env -0 OUTPUT_FILE "${sanrun_answers}/new-variables")
+foreach(when PRE POST)
+  foreach(command ${CTEST_CUSTOM_${when}_TEST})
+    file(APPEND "${sanrun_answers}/${when}" "${command}\n")
+  endforeach()
+endforeach()
+)";
+
+std::vector<std::string> pieces_of_file(const std::filesystem::path& file, char separator) {
+  if (!is_file(file)) return {};
+  const std::string text = read_file(file, largest_project_file);
+  const std::vector<std::string_view> pieces = split(text, separator);
+  return {pieces.begin(), pieces.end()};
+}
+
+// The argument of a line such as: subdirs("tests")
+std::optional<std::string_view> last_argument_after(std::string_view start, std::string_view line) {
+  line = trim(line);
+  if (!consume(line, start) || !line.ends_with(')')) return std::nullopt;
+  line.remove_suffix(1);
+  if (line.ends_with('"') && consume(line, "\"") && !line.empty()) line.remove_suffix(1);
+  return line;
+}
+
+std::vector<VariableChange> changes_between(const std::vector<std::string>& old_assignments,
+                                            const std::vector<std::string>& new_assignments) {
+  const auto by_name = [](const std::vector<std::string>& assignments) {
+    Environment variables;
+    for (std::string_view rest : assignments) {
+      const std::string name(take_until(rest, '='));
+      variables[name] = rest;
+    }
+    return variables;
+  };
+  const Environment before = by_name(old_assignments);
+  const Environment after = by_name(new_assignments);
+  std::vector<VariableChange> changes;
+  for (const auto& [name, value] : before) {
+    if (!after.contains(name)) changes.push_back({name, "", VariableChange::Operation::unset});
+  }
+  for (const auto& [name, value] : after) {
+    if (value_of(before, name) != value) changes.push_back({name, value});
+  }
+  return changes;
+}
+
+}  // namespace
+
+bool has_tests_by_configuration(const std::filesystem::path& folder) {
+  std::set<std::filesystem::path> seen;
+  for (std::vector<std::filesystem::path> open{folder}; !open.empty();) {
+    const std::filesystem::path next = real_path(open.back());
+    open.pop_back();
+    if (!seen.insert(next).second) continue;
+    for (const std::string& line : pieces_of_file(next / "CTestTestfile.cmake", '\n')) {
+      if (contains(line, " NOT_AVAILABLE)")) return true;
+      if (const auto below = last_argument_after("subdirs(", line)) open.push_back(next / *below);
+    }
+  }
+  return false;
+}
+
+std::optional<std::filesystem::path> resource_spec_of_project(const std::filesystem::path& folder) {
+  for (const std::string& line : pieces_of_file(folder / "CTestTestfile.cmake", '\n')) {
+    const auto file = last_argument_after("set(CTEST_RESOURCE_SPEC_FILE ", line);
+    if (file && !file->empty()) return absolute_path(folder / *file);
+  }
+  return std::nullopt;
+}
+
+std::optional<double> test_seconds_of_project(const std::filesystem::path& folder) {
+  const std::filesystem::path newer = folder / "CTestConfiguration.ini";
+  for (const std::string& line :
+       pieces_of_file(is_file(newer) ? newer : folder / "DartConfiguration.tcl", '\n')) {
+    std::string_view value = line;
+    if (!consume(value, "TimeOut:")) continue;
+    if (const int seconds = parse_integer<int>(trim(value)).value_or(0); seconds > 0) return seconds;
+  }
+  return std::nullopt;
+}
+
+CtestCustom read_ctest_custom(const std::filesystem::path& folder, const Environment& variables) {
+  if (!is_file(folder / "CTestCustom.cmake") && !is_file(folder / "CTestCustom.ctest")) return {};
+  const auto cmake = find_program("cmake", variables);
+  if (!cmake) {
+    throw MachineError(fmt::format("the CTestCustom file in {} takes the program cmake; put it on PATH",
+                                   folder.string()));
+  }
+  const ScratchFolder scratch;
+  const std::filesystem::path script = scratch.path() / "read.cmake";
+  write_file(script, custom_script);
+  const auto words = redirected_command({*cmake, "-P", script}, absolute_path(folder), "/dev/null");
+  const CommandResult result = run_commands({{words, variables}}, seconds_for_custom_files).front();
+  if (!is_clean_exit(result.ending)) {
+    throw MachineError(fmt::format("cmake {} as it read the CTestCustom file in {}:\n{}",
+                                   describe(result.ending), folder.string(),
+                                   head_and_tail(trim(result.output), 1500)));
+  }
+  return {pieces_of_file(scratch.path() / "PRE", '\n'), pieces_of_file(scratch.path() / "POST", '\n'),
+          changes_between(pieces_of_file(scratch.path() / "old-variables", '\0'),
+                          pieces_of_file(scratch.path() / "new-variables", '\0'))};
+}
+
+}  // namespace sanrun

@@ -1,0 +1,32 @@
+// What ctest takes from a build folder's files, and leaves out of its list of tests.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/entry.hpp"
+#include "model/environment.hpp"
+
+namespace sanrun {
+
+// Whether a multi-configuration generator wrote a test here or below.
+bool has_tests_by_configuration(const std::filesystem::path& folder);
+
+// CTEST_RESOURCE_SPEC_FILE.
+std::optional<std::filesystem::path> resource_spec_of_project(const std::filesystem::path& folder);
+
+// DART_TESTING_TIMEOUT: the limit for a test that has none.
+std::optional<double> test_seconds_of_project(const std::filesystem::path& folder);
+
+struct CtestCustom {
+  std::vector<std::string> commands_before;  // CTEST_CUSTOM_PRE_TEST
+  std::vector<std::string> commands_after;   // CTEST_CUSTOM_POST_TEST
+  std::vector<VariableChange> variables;     // by set(ENV{...})
+};
+
+// Has cmake evaluate CTestCustom.cmake and CTestCustom.ctest. Throws MachineError.
+CtestCustom read_ctest_custom(const std::filesystem::path& folder, const Environment& variables);
+
+}  // namespace sanrun

@@ -1,0 +1,135 @@
+"""What ctest takes from a build folder besides its list of tests, and entries that cannot start."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from support.ctest import add_test, ctest_folder, ctest_statuses, shell_test
+
+
+def configured(tmp_path, text, *flags):
+    (tmp_path / "CMakeLists.txt").write_text(f"cmake_minimum_required(VERSION 3.20)\nproject(p NONE)\nenable_testing()\n{text}")
+    subprocess.run(["cmake", "-S", tmp_path, "-B", tmp_path / "b", *flags], check=True, capture_output=True)
+    return tmp_path / "b"
+
+
+def script(path, text):
+    path.write_text(text)
+    path.chmod(0o755)
+    return path
+
+
+def test_build_with_several_configurations_loses_no_test(sanrun, tmp_path):
+    (tmp_path / "below").mkdir()
+    (tmp_path / "below/CMakeLists.txt").write_text('add_test(NAME red COMMAND sh -c "test $CMAKE_CONFIG_TYPE != Debug")\n')
+    folder = configured(tmp_path, "add_test(green true)\nadd_subdirectory(below)\n", "-G", "Ninja Multi-Config")
+    for flags, cause in [((), "1 test cannot run without one"), (("-C", "Debgu"), "1 test cannot run in 'Debgu'")]:
+        refused = sanrun.run("--ctest", folder, *flags)
+        assert refused.code == 2 and cause in refused.stderr
+    assert sanrun.run("--ctest", folder, "-C", "Debug").verdicts == (1, {"red": "failed"})
+    assert sanrun.run("--ctest", folder, "-C", "Release").verdicts == (0, {})
+
+
+def test_will_fail_passes_no_test_that_never_started(sanrun, tmp_path):
+    folder = ctest_folder(
+        tmp_path / "b",
+        shell_test("no folder", "true", WORKING_DIRECTORY=tmp_path / "absent", WILL_FAIL="ON"),
+        add_test("no interpreter", script(tmp_path / "lost", "#!/absent/sh\n"), WILL_FAIL="ON"),
+        shell_test("makes", "mkdir made", FIXTURES_SETUP="f"),
+        shell_test("made folder", "exit 127", WORKING_DIRECTORY=tmp_path / "b/made", FIXTURES_REQUIRED="f", WILL_FAIL="ON"),
+    )
+    run = sanrun.run("--ctest", folder)
+    assert run.verdicts == (1, {"no folder": "not-run", "no interpreter": "failed"})
+    assert "working directory" in run.junit_text("no folder")
+
+
+def test_relative_working_directory_starts_where_ctest_runs(sanrun, tmp_path):
+    folder = ctest_folder(tmp_path / "b", 'subdirs("below")\n', add_test("own script", "./here", WORKING_DIRECTORY="data"))
+    ctest_folder(folder / "below", shell_test("from below", "test -f here", WORKING_DIRECTORY="data"))
+    (folder / "data").mkdir()
+    script(folder / "data/here", "#!/bin/sh\n")
+    assert sanrun.run("--ctest", "b").statuses == ctest_statuses(folder) == {"own script": "passed", "from below": "passed"}
+
+
+def test_odd_entry_stops_no_other(sanrun, one_scripted, tmp_path):
+    binary = one_scripted({"S.A": ""})
+    lost_file = {"ENVIRONMENT": "LSAN_OPTIONS=suppressions=/absent.supp"}
+    folder = ctest_folder(
+        tmp_path / "b",
+        add_test("bare script", script(tmp_path / "bare", 'test "$1" = word\n'), "word"),
+        add_test("off", binary, DISABLED="ON", ENVIRONMENT_MODIFICATION="A=unknown:1", **lost_file),
+        add_test("lost file", binary, **lost_file),
+        add_test("sound", binary),
+    )
+    run = sanrun.run("--ctest", folder)
+    assert run.verdicts == (1, {"off": "skipped", "lost file": "not-run"}) and len(run.tests) == 4
+    assert "/absent.supp" in run.junit_text("lost file")
+    assert sanrun.run("--ctest", folder, "-E", "lost").code == 0
+    assert sanrun.run("--ctest", folder, "-R", "lost").code == 2
+
+
+@pytest.mark.parametrize(
+    ("starts", "uses"), [({"FIXTURES_SETUP": "f"}, {"FIXTURES_REQUIRED": "f"}), ({}, {"DEPENDS": "starts"})], ids=["fixture", "depends"]
+)
+def test_server_lives_until_the_run_ends(sanrun, tmp_path, starts, uses):
+    server = "read word <request; head -c 3000000 /dev/zero && echo $word >answer; exec sleep 600"
+    folder = ctest_folder(
+        tmp_path / "b",
+        shell_test("starts", f"mkfifo request answer; ({server}) & echo $! >pid", **starts),
+        shell_test("uses", 'echo hello >request; test "$(cat answer)" = hello', TIMEOUT=20, **uses),
+    )
+    run = sanrun.run("--ctest", folder)
+    assert run.verdicts == (0, {}) and run.warnings == ""
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((folder / "pid").read_text()), 0)
+
+
+def test_report_of_a_server_is_red(sanrun, one_scripted, tmp_path):
+    server = f"read word <request; {one_scripted({'S.A': 'leak'})}; echo >answer"
+    folder = ctest_folder(
+        tmp_path / "b",
+        shell_test("starts", f"mkfifo request answer; ({server}) &", FIXTURES_SETUP="f"),
+        shell_test("uses", "echo >request; cat answer", FIXTURES_REQUIRED="f", TIMEOUT=60),
+    )
+    run = sanrun.run("--ctest", folder)
+    assert run.verdicts == (1, {})
+    assert "starts left running reported memory-leak" in run.console
+
+
+def test_custom_commands_surround_the_tests(sanrun, tmp_path):
+    folder = ctest_folder(tmp_path / "b", shell_test("uses", 'test -f "up/a b" && test $MODE = fast'), shell_test("ignored", "false"))
+    (folder / "CTestCustom.cmake").write_text(
+        """set(CTEST_CUSTOM_PRE_TEST "mkdir up" "touch 'up/a b'")
+        set(CTEST_CUSTOM_POST_TEST "rm -r up" "echo bye")
+        set(CTEST_CUSTOM_TESTS_IGNORE ignored)
+        set(ENV{MODE} fast)"""
+    )
+    assert ctest_statuses(folder) == {"uses": "passed"}
+    for words in [(), ("--test", "uses")]:
+        run = sanrun.run("--ctest", folder, *words)
+        assert run.verdicts == (0, {}) and len(run.tests) == 5 and not (folder / "up").exists()
+
+
+def test_project_names_its_resources(sanrun, tmp_path):
+    for name in ("own", "other"):
+        (tmp_path / f"{name}.json").write_text(json.dumps({"version": {"major": 1, "minor": 0}, "local": [{"ports": [{"id": name}]}]}))
+    folder = configured(
+        tmp_path,
+        "set(CTEST_RESOURCE_SPEC_FILE ${CMAKE_SOURCE_DIR}/own.json)\n"
+        'add_test(NAME uses COMMAND sh -c "test $CTEST_RESOURCE_GROUP_0_PORTS = id:own,slots:1")\n'
+        "set_tests_properties(uses PROPERTIES RESOURCE_GROUPS ports:1)\n",
+    )
+    assert sanrun.run("--ctest", folder).verdicts == (0, {})
+    assert sanrun.run("--ctest", folder, "--resource-spec-file", "other.json").verdicts == (1, {"uses": "failed"})
+
+
+def test_project_sets_the_default_timeout(sanrun, tmp_path):
+    folder = configured(tmp_path, "include(CTest)\nadd_test(hangs sleep 600)\n", "-DDART_TESTING_TIMEOUT=1")
+    assert sanrun.run("--ctest", folder).verdicts == (1, {"hangs": "timeout"})
+
+
+def test_property_that_is_not_applied_gets_one_warning(sanrun, tmp_path):
+    folder = ctest_folder(tmp_path / "b", *(shell_test(name, "true", PROCESSOR_AFFINITY="ON") for name in "abc"))
+    run = sanrun.run("--ctest", folder)
+    assert run.code == 0 and run.warnings == "sanrun does not apply CTest's property PROCESSOR_AFFINITY, which is set for a and 2 more"
