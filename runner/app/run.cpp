@@ -25,7 +25,8 @@ void spell_out_environment(Settings& settings) {
 
 // The same where a suite or CTest sets variables, which must beat what is inherited and lose to --env:
 // an `env` that restores the `variables`, and this folder if need be.
-std::vector<std::string> env_prefix(const Environment& own, std::set<std::string> variables, bool needs_folder) {
+std::vector<std::string> env_prefix(const Environment& own, std::set<std::string> variables,
+                                    bool needs_folder) {
   Environment kept = portable_overrides({.inherited = own});
   for (const char* name : {"THEROCK_BIN_DIR", "ROCM_PATH"}) {
     if (own.contains(name)) variables.insert(name);
@@ -62,7 +63,8 @@ std::vector<std::string> rerun_words(Settings typed, const LoadedSuite& suite,
 
   std::vector<std::string> words;
   if (by_entry) {
-    const bool may_hold_paths = by_suite || typed.has(setting::env) || typed.has(setting::suppressions) || typed.has(setting::wrap);
+    const bool may_hold_paths =
+        by_suite || typed.has(setting::env) || typed.has(setting::suppressions) || typed.has(setting::wrap);
     words = env_prefix(typed.inherited, suite.variables_read, may_hold_paths);
   } else {
     spell_out_environment(typed);

@@ -134,7 +134,8 @@ TestSelection::TestSelection(const Settings& settings, const LoadedSuite& suite,
   warnings.insert(warnings.end(), suppressions.warnings.begin(), suppressions.warnings.end());
   targets = prepare_targets(request, suppressions);
   keep_named_entries(targets, settings.list(setting::entry));
-  if (const auto named = binaries_named_by(selection_.patterns, names_of_targets(targets))) keep_named_entries(targets, *named);
+  if (const auto named = binaries_named_by(selection_.patterns, names_of_targets(targets)))
+    keep_named_entries(targets, *named);
   const bool asks_for_gpus = requires_gpu || settings.has(setting::gpu_list) ||
                              settings.has(setting::jobs_per_gpu) || settings.has(setting::gpus_per_test);
   give_devices(targets, {settings.given(setting::gpu_list), requires_gpu, asks_for_gpus});
@@ -162,8 +163,9 @@ std::string TestSelection::why_nothing_is_selected() const {
   if (filter_.value.empty() && std::ranges::any_of(targets, has_filters))
     return fmt::format("the filters and exclusions leave no test in {}", where);
   if (filter_.value.empty()) return fmt::format("there are no tests in {}", where);
-  return fmt::format("{} '{}' matches no test in {}; {}", filter_.origin, filter_.value, where,
- likely_slip_in_filter(filter_.value).value_or("'sanrun list BINARY' prints their names"));
+  return fmt::format(
+      "{} '{}' matches no test in {}; {}", filter_.origin, filter_.value, where,
+      likely_slip_in_filter(filter_.value).value_or("'sanrun list BINARY' prints their names"));
 }
 
 void TestSelection::require_replayed_tests(const Listings& listings) const {

@@ -110,7 +110,8 @@ std::string fish_flags(std::string_view start, const Subcommand& command) {
   for (const Setting* flag : command.flags()) {
     text += start;
     for (const std::string& name : flag->spellings())
-      text += name.starts_with("--") ? " -l " + name.substr(2) : (name.size() > 2 ? " -o " : " -s ") + name.substr(1);
+      text += name.starts_with("--") ? " -l " + name.substr(2)
+                                     : (name.size() > 2 ? " -o " : " -s ") + name.substr(1);
     if (!flag->type.placeholder.empty()) text += " -r" + fish_offer(offer_for(*flag));
     text += " -d " + fish_word(flag->help_for(command.id)) + "\n";
   }

@@ -54,7 +54,8 @@ std::vector<bool> select_ctest_tests(const std::vector<CtestTest>& tests, const 
   const std::vector<NamePattern> names = compiled(request.names);
   const std::vector<NamePattern> excluded_names = compiled(request.excluded_names);
   const bool has_flags = !request.selecting_flags.empty();
-  const std::set<std::string> by_flags = has_flags ? names_selected_by_ctest(request) : std::set<std::string>();
+  const std::set<std::string> by_flags =
+      has_flags ? names_selected_by_ctest(request) : std::set<std::string>();
   std::vector<bool> selected;
   EntryList entries;
   for (const CtestTest& test : tests) {
@@ -63,7 +64,8 @@ std::vector<bool> select_ctest_tests(const std::vector<CtestTest>& tests, const 
       return std::ranges::any_of(test.labels,
                                  [&](const std::string& label) { return regex.found_in(label); });
     };
-    selected.push_back((!has_flags || by_flags.contains(test.entry.name)) && std::ranges::all_of(labels, matches_label) &&
+    selected.push_back((!has_flags || by_flags.contains(test.entry.name)) &&
+                       std::ranges::all_of(labels, matches_label) &&
                        std::ranges::none_of(excluded_labels, matches_label) &&
                        (names.empty() || std::ranges::any_of(names, matches_name)) &&
                        std::ranges::none_of(excluded_names, matches_name));
@@ -87,34 +89,41 @@ std::string why_no_ctest_test(const std::vector<CtestTest>& tests, const CtestRe
   }
   const std::vector<std::string>& flags = request.selecting_flags;
   std::string hint =
-      "its labels are: " + (labels.empty() ? "none" : head_and_tail(join({labels.begin(), labels.end()}, ", "), 1000));
+      "its labels are: " +
+      (labels.empty() ? "none" : head_and_tail(join({labels.begin(), labels.end()}, ", "), 1000));
   if (flags.size() == 2 && flags.front() == "-R") {
     const auto nearest = nearest_name(flags.back(), names);
     hint = nearest ? fmt::format("did you mean '{}'?", *nearest)
-                   : "-R takes a regular expression for the names that 'ctest -N' prints, and --test a glob for those of 'sanrun list'";
+                   : "-R takes a regular expression for the names that 'ctest -N' prints, and --test a glob "
+                     "for those of 'sanrun list'";
   }
-  return fmt::format("{} none of CTest's {} in {}; {}",
-                     flags.empty() ? "the labels and names that were asked for select" : shell_command(flags) + " selects",
-                     count_of(tests.size(), "test"), folder, hint);
+  return fmt::format(
+      "{} none of CTest's {} in {}; {}",
+      flags.empty() ? "the labels and names that were asked for select" : shell_command(flags) + " selects",
+      count_of(tests.size(), "test"), folder, hint);
 }
 
 // A flaw counts only in a test that would run.
-void check_properties(const std::vector<CtestTest>& tests, const std::vector<bool>& selected, CtestNotes& notes) {
+void check_properties(const std::vector<CtestTest>& tests, const std::vector<bool>& selected,
+                      CtestNotes& notes) {
   std::map<std::string, std::vector<std::string_view>> tests_by_property;
   for (std::size_t index = 0; index < tests.size(); ++index) {
     const CtestTest& test = tests[index];
     if (!selected[index] || test.is_disabled) continue;
     if (!test.flaw.empty()) throw UsageError(test.flaw);
-    for (const std::string& property : test.unused_properties) tests_by_property[property].push_back(test.entry.name);
+    for (const std::string& property : test.unused_properties)
+      tests_by_property[property].push_back(test.entry.name);
   }
   for (const auto& [property, names] : tests_by_property) {
-    notes.warnings.push_back(fmt::format("sanrun does not apply CTest's property {}, which is set for {}{}", property, names.front(),
-        names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : ""));
+    notes.warnings.push_back(
+        fmt::format("sanrun does not apply CTest's property {}, which is set for {}{}", property,
+                    names.front(), names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : ""));
   }
 }
 
 // ctest starts programs with execvp, which hands a file of an unknown format to the shell.
 void give_bare_scripts_a_shell(std::vector<CtestTest>& tests) {
+  const std::filesystem::path shell = find_program("sh", {}).value_or("");
   std::map<std::filesystem::path, std::string> first_bytes;
   for (CtestTest& test : tests) {
     Entry& entry = test.entry;
@@ -122,7 +131,7 @@ void give_bare_scripts_a_shell(std::vector<CtestTest>& tests) {
     const auto [start, is_new] = first_bytes.try_emplace(entry.program);
     if (is_new) start->second = read_file(entry.program, 4);
     if (start->second.starts_with("#!") || start->second == "\177ELF") continue;
-    entry.arguments.insert(entry.arguments.begin(), std::exchange(entry.program, "/bin/sh"));
+    entry.arguments.insert(entry.arguments.begin(), std::exchange(entry.program, shell));
   }
 }
 

@@ -17,7 +17,9 @@ namespace {
 using Json = nlohmann::json;
 using Operation = VariableChange::Operation;
 
-constexpr std::array properties_not_applied{"ATTACHED_FILES", "ATTACHED_FILES_ON_FAIL", "GENERATED_RESOURCE_SPEC_FILE", "MEASUREMENT", "PROCESSOR_AFFINITY"};
+constexpr std::array properties_not_applied{"ATTACHED_FILES", "ATTACHED_FILES_ON_FAIL",
+                                            "GENERATED_RESOURCE_SPEC_FILE", "MEASUREMENT",
+                                            "PROCESSOR_AFFINITY"};
 
 VariableChange modification_in(std::string_view text, const std::string& test) {
   static const std::map<std::string_view, std::pair<Operation, const char*>> operations{
@@ -141,7 +143,8 @@ CtestTest ctest_test_in(const Json& test, const std::filesystem::path& folder) {
 std::vector<CtestTest> parse_ctest_listing(std::string_view json, const std::string& origin) {
   try {
     // Scripts that CTest includes can print before the list, and CTEST_CUSTOM_POST_TEST after it.
-    if (const std::size_t end = json.find("\n}", json.find("\"ctestInfo\"")); end != std::string_view::npos) json = json.substr(0, end + 2);
+    if (const std::size_t end = json.find("\n}", json.find("\"ctestInfo\"")); end != std::string_view::npos)
+      json = json.substr(0, end + 2);
     // A relative working directory starts where ctest runs, whichever folder has the test.
     const std::filesystem::path folder = absolute_path(origin);
     const std::size_t start = json.starts_with('{') ? 0 : json.find("\n{") + 1;

@@ -50,7 +50,9 @@ std::vector<CtestTest> tests_listed_with(const CtestRequest& request, std::vecto
 
 }  // namespace
 
-std::vector<CtestTest> list_ctest_tests(const CtestRequest& request) { return tests_listed_with(request, {}); }
+std::vector<CtestTest> list_ctest_tests(const CtestRequest& request) {
+  return tests_listed_with(request, {});
+}
 
 std::set<std::string> names_selected_by_ctest(const CtestRequest& request) {
   std::set<std::string> names;

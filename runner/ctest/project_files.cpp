@@ -108,13 +108,14 @@ CtestCustom read_ctest_custom(const std::filesystem::path& folder, const Environ
   if (!is_file(folder / "CTestCustom.cmake") && !is_file(folder / "CTestCustom.ctest")) return {};
   const auto cmake = find_program("cmake", variables);
   if (!cmake) {
-    throw MachineError(fmt::format("the CTestCustom file in {} takes the program cmake; put it on PATH",
-                                   folder.string()));
+    throw MachineError(
+        fmt::format("the CTestCustom file in {} takes the program cmake; put it on PATH", folder.string()));
   }
   const ScratchFolder scratch;
   const std::filesystem::path script = scratch.path() / "read.cmake";
   write_file(script, custom_script);
-  const auto words = redirected_command({*cmake, "-P", script}, absolute_path(folder), "/dev/null");
+  const auto words =
+      redirected_command({*cmake, "-P", script}, absolute_path(folder), scratch.path() / "printed");
   const CommandResult result = run_commands({{words, variables}}, seconds_for_custom_files).front();
   if (!is_clean_exit(result.ending)) {
     throw MachineError(fmt::format("cmake {} as it read the CTestCustom file in {}:\n{}",

@@ -256,7 +256,8 @@ void Launch::begin_stopping(std::optional<Ending> cause) {
 }
 
 void Launch::end_leftovers(const OrphanReaper& reaper) {
-  const bool spares_servers = request_.target->may_start_servers && request_.batch.purpose != Purpose::list && !ladder_->has_begun();
+  const bool spares_servers =
+      request_.target->may_start_servers && request_.batch.purpose != Purpose::list && !ladder_->has_begun();
   for (const Orphan& orphan : reaper.living()) {
     const std::string place = variable_of_process(orphan.id, probe::place_variable).value_or("");
     std::string_view phase = place;

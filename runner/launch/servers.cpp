@@ -38,9 +38,8 @@ std::vector<ProblemSeen> Servers::problems() const {
   std::vector<ProblemSeen> problems;
   for (const auto& [launch, bytes_judged] : kept_) {
     for (const auto& file : report_files_of(*launch)) {
-      const std::string text =
-          Descriptor::open(file).read_at(bytes_judged.contains(file) ? bytes_judged.at(file) : 0,
-                                         most_report_bytes);
+      const std::string text = Descriptor::open(file).read_at(
+          bytes_judged.contains(file) ? bytes_judged.at(file) : 0, most_report_bytes);
       const ParsedLog log = parse_reports(text);
       const std::vector<Report>& reports = log.reports.empty() ? log.stray_summaries : log.reports;
       if (reports.empty()) continue;

@@ -110,7 +110,8 @@ void sort_out_arguments(Target& target, const std::optional<std::string>& users_
 }
 
 // Under ctest, a test that cannot start fails alone.
-std::optional<std::string> refusal_of(const Entry& entry, EntryEnvironments& environments, std::exception_ptr& first) {
+std::optional<std::string> refusal_of(const Entry& entry, EntryEnvironments& environments,
+                                      std::exception_ptr& first) {
   if (!entry.is_one_ctest_test) return std::nullopt;
   try {
     environments.of(entry);
@@ -125,10 +126,12 @@ void allow_servers(std::vector<Target>& targets) {
   std::set<std::string_view> awaited;
   for (const Target& target : targets) {
     const Constraints& constraints = target.entry.constraints;
-    if (constraints.fixtures_cleaned_up.empty()) awaited.insert(constraints.after.begin(), constraints.after.end());
+    if (constraints.fixtures_cleaned_up.empty())
+      awaited.insert(constraints.after.begin(), constraints.after.end());
   }
   for (Target& target : targets)
-    target.may_start_servers = !target.entry.constraints.fixtures_set_up.empty() || awaited.contains(target.entry.name);
+    target.may_start_servers =
+        !target.entry.constraints.fixtures_set_up.empty() || awaited.contains(target.entry.name);
 }
 
 void name_targets(std::vector<Target>& targets) {
@@ -220,7 +223,8 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
           remembered(symbols, target.path(), [&] { return probes_symbols_in(target.path()); });
   }
   // What no entry survives is a fault of the flags or of the machine.
-  if (first_refusal && std::ranges::all_of(targets, [](const Target& one) { return one.refusal.has_value(); }))
+  if (first_refusal &&
+      std::ranges::all_of(targets, [](const Target& one) { return one.refusal.has_value(); }))
     std::rethrow_exception(first_refusal);
   name_targets(targets);
   allow_servers(targets);

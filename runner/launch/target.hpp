@@ -42,7 +42,7 @@ struct Target {
   TestEnvironment environment;
   std::vector<Advice> warnings;
   std::optional<std::string> refusal;  // why this test of CTest's cannot be run, though the others can
-  bool may_start_servers = false;  // others wait for it, so what it leaves running stays
+  bool may_start_servers = false;      // others wait for it, so what it leaves running stays
 
   GpuSettings gpu;
   std::vector<Device> devices;  // that it may use; none for a binary that is not given any

@@ -55,11 +55,13 @@ void keep_wanted_tests(const std::vector<ListedEntry>& listed, const EntryList& 
   };
   std::vector<bool> is_wanted_itself;
   is_wanted_itself.reserve(listed.size());
-  for (const ListedEntry& one : listed) is_wanted_itself.push_back(std::ranges::any_of(*one.tests, is_wanted_in(one)));
+  for (const ListedEntry& one : listed)
+    is_wanted_itself.push_back(std::ranges::any_of(*one.tests, is_wanted_in(one)));
   std::vector<bool> is_needed = is_wanted_itself;
   select_fixtures(entries, is_needed);
   for (std::size_t index = 0; index < listed.size(); ++index) {
-    if (is_wanted_itself[index] || !is_needed[index]) keep_tests(*listed[index].tests, is_wanted_in(listed[index]));
+    if (is_wanted_itself[index] || !is_needed[index])
+      keep_tests(*listed[index].tests, is_wanted_in(listed[index]));
   }
 }
 

@@ -17,11 +17,11 @@ namespace sanrun {
 struct Selection {
   NameFilter filter{""};
   std::optional<std::set<std::string, std::less<>>> names;  // or ids
-  std::uint32_t shard = 1;  // from 1
+  std::uint32_t shard = 1;                                  // from 1
   std::uint32_t shard_count = 1;
   std::optional<Timings> timings;
   std::vector<std::string> patterns;  // of --test
-  bool has_every_listing = true;  // else a pattern may match nothing
+  bool has_every_listing = true;      // else a pattern may match nothing
 };
 
 // Leaves this shard's tests, each name once, with the fixtures that they need. Returns the plan of all

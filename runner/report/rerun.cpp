@@ -81,7 +81,8 @@ std::string Reruns::of_test(TestIndex test) const {
   if (const bool needs_company = result.verdict().only_beside_others;
       needs_company || is_rerun(result.binary())) {
     const std::string id = results_->id_of(result);
-    std::vector<std::string> words{"--test", survives_showing(id) ? id : "*::" + showable_pattern(result.name())};
+    std::vector<std::string> words{"--test",
+                                   survives_showing(id) ? id : "*::" + showable_pattern(result.name())};
     if (needs_company) words.insert(words.end(), {"-j", std::to_string(results_->run_of(result).jobs)});
     return from_folder(result.binary(), words);
   }
@@ -172,7 +173,8 @@ std::string Reruns::alone(const TestResult& test) const {
 
 std::string Reruns::command(BinaryIndex binary, const std::string& flag, const std::string& value) const {
   const BinaryResult& program = results_->binaries.at(binary);
-  if (results_->run_of(binary).reruns_by_entry) return command_with(binary, {"--entry", program.name, flag, value});
+  if (results_->run_of(binary).reruns_by_entry)
+    return command_with(binary, {"--entry", program.name, flag, value});
   return command_with(binary, {program.path, flag, value});
 }
 

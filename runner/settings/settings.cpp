@@ -126,7 +126,8 @@ RecordedSettings Settings::recorded() const {
 std::vector<std::string> Settings::printed_words(bool names_an_entry, bool names_a_suite) const {
   std::vector<std::string> words;
   for (const Setting& row : all_settings()) {
-    if (row.carried == Carried::always || (row.carried == Carried::with_entry && names_an_entry) || (row.carried == Carried::with_suite && names_a_suite))
+    if (row.carried == Carried::always || (row.carried == Carried::with_entry && names_an_entry) ||
+        (row.carried == Carried::with_suite && names_a_suite))
       append_flag(words, row, portable_values(row));
   }
   return words;

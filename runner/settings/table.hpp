@@ -24,8 +24,9 @@ inline const Setting& filter =
     row("--filter", value::text("FILTER"), command::selecting, everyday,
         "Select tests as --gtest_filter does (default: GTEST_FILTER)",
         {.repeats = true, .variables = {"GTEST_FILTER", "TESTBRIDGE_TEST_ONLY"}, .journal_key = "filter"});
-inline const Setting& named_tests = row("--test", value::text("GLOB"), command::selecting, everyday,
-    "Take the tests of this name, id or binary, as sanrun prints them", {.repeats = true});
+inline const Setting& named_tests =
+    row("--test", value::text("GLOB"), command::selecting, everyday,
+        "Take the tests of this name, id or binary, as sanrun prints them", {.repeats = true});
 inline const Setting& jobs =
     row("-j,--jobs", value::count(1, 4096), command::selecting | command::rerun, everyday,
         "Processes at once (default: one for each GPU, or else for each CPU)",
@@ -82,22 +83,26 @@ inline const Setting& entry =
 inline const Setting& ctest_folder =
     row("--ctest", value::folder, command::selecting, ctest, "Take the tests that ctest would run in DIR",
         {.carried = Carried::with_entry});
-inline const Setting& config =
-    row("-C,--config", value::text("NAME"), command::selecting, ctest,
-        "CTest's build configuration", {.carried = Carried::with_entry});
-inline const Setting& tests_regex = row("-R,--tests-regex", value::text("REGEX"), command::selecting, ctest,
-    "Only CTest's tests with such a name", {.carried = Carried::with_suite});
-inline const Setting& exclude_regex = row("-E,--exclude-regex", value::text("REGEX"), command::selecting, ctest,
-    "None of CTest's tests with such a name", {.carried = Carried::with_suite});
+inline const Setting& config = row("-C,--config", value::text("NAME"), command::selecting, ctest,
+                                   "CTest's build configuration", {.carried = Carried::with_entry});
+inline const Setting& tests_regex =
+    row("-R,--tests-regex", value::text("REGEX"), command::selecting, ctest,
+        "Only CTest's tests with such a name", {.carried = Carried::with_suite});
+inline const Setting& exclude_regex =
+    row("-E,--exclude-regex", value::text("REGEX"), command::selecting, ctest,
+        "None of CTest's tests with such a name", {.carried = Carried::with_suite});
 inline const Setting& label_regex = row("-L,--label-regex", value::text("REGEX"), command::selecting, ctest,
-    "Only CTest's tests with a label for each of these", {.repeats = true, .carried = Carried::with_suite});
-inline const Setting& label_exclude = row("-LE,--label-exclude", value::text("REGEX"), command::selecting, ctest,
-    "None of CTest's tests with a label for each of these", {.repeats = true, .carried = Carried::with_suite});
-inline const Setting& label = row("--label", value::text("REGEX"), command::selecting, ctest,
-                                  "As -L, in Perl's syntax", {.repeats = true, .carried = Carried::with_suite});
-inline const Setting& exclude_label =
-    row("--exclude-label", value::text("REGEX"), command::selecting, ctest,
-        "None of CTest's tests with any such label, in Perl's syntax", {.repeats = true, .carried = Carried::with_suite});
+                                        "Only CTest's tests with a label for each of these",
+                                        {.repeats = true, .carried = Carried::with_suite});
+inline const Setting& label_exclude = row("-LE,--label-exclude", value::text("REGEX"), command::selecting,
+                                          ctest, "None of CTest's tests with a label for each of these",
+                                          {.repeats = true, .carried = Carried::with_suite});
+inline const Setting& label =
+    row("--label", value::text("REGEX"), command::selecting, ctest, "As -L, in Perl's syntax",
+        {.repeats = true, .carried = Carried::with_suite});
+inline const Setting& exclude_label = row("--exclude-label", value::text("REGEX"), command::selecting, ctest,
+                                          "None of CTest's tests with any such label, in Perl's syntax",
+                                          {.repeats = true, .carried = Carried::with_suite});
 inline const Setting& resource_spec_file =
     row("--resource-spec-file", value::file, command::selecting, ctest,
         "The resources for CTest's RESOURCE_GROUPS",

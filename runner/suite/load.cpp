@@ -38,13 +38,15 @@ void add_binary_operands(const std::vector<std::string>& binaries, Suite& suite)
 
 CtestRequest ctest_flags_in(const Settings& settings) {
   std::vector<std::string> flags;
-  for (const Setting* row : {&setting::tests_regex, &setting::exclude_regex, &setting::label_regex, &setting::label_exclude}) {
+  for (const Setting* row :
+       {&setting::tests_regex, &setting::exclude_regex, &setting::label_regex, &setting::label_exclude}) {
     for (const std::string& value : settings.list(*row)) flags.insert(flags.end(), {row->flag(), value});
   }
   return {.folder = settings.text(setting::ctest_folder),
           .config = settings.text(setting::config),
           .labels = settings.list(setting::label),
-          .excluded_labels = settings.list(setting::exclude_label), .selecting_flags = flags};
+          .excluded_labels = settings.list(setting::exclude_label),
+          .selecting_flags = flags};
 }
 
 Suite suite_with_flags(const Settings& settings) {
@@ -59,9 +61,12 @@ Suite suite_with_flags(const Settings& settings) {
                           : suite.tests.emplace_back();
     test.settings.ctest = from_flag(ctest.folder, "--ctest");
   }
-  for (const Setting* row : {&setting::config, &setting::label, &setting::exclude_label, &setting::tests_regex, &setting::exclude_regex, &setting::label_regex, &setting::label_exclude}) {
+  for (const Setting* row :
+       {&setting::config, &setting::label, &setting::exclude_label, &setting::tests_regex,
+        &setting::exclude_regex, &setting::label_regex, &setting::label_exclude}) {
     if (settings.text(*row).empty() || std::ranges::any_of(suite.tests, is_ctest)) continue;
-    throw UsageError(fmt::format("{} is for CTest's tests; give --ctest DIR, or select a binary's tests with --test", row->flag()));
+    throw UsageError(fmt::format(
+        "{} is for CTest's tests; give --ctest DIR, or select a binary's tests with --test", row->flag()));
   }
   for (SuiteTest& test : suite.tests) {
     if (const auto path = settings.given(setting::categories))
@@ -232,7 +237,8 @@ class SuiteLoader {
 
   TestContext context_for(const SuiteTest& test, const Tiers* tiers) {
     TestContext context{.base = {.arguments = settings_->arguments, .test_seconds = suite_.test_seconds},
-                        .ctest_flags = ctest_flags_in(*settings_), .ctest_notes = &ctest_notes_};
+                        .ctest_flags = ctest_flags_in(*settings_),
+                        .ctest_notes = &ctest_notes_};
     Entry& base = context.base;
     if (const auto name = settings_->given(setting::framework))
       base.framework = parse_framework(*name, "--framework");
@@ -275,8 +281,10 @@ class SuiteLoader {
   }
 
   void adopt_ctests_settings() {
-    for (std::string& warning : std::exchange(ctest_notes_.warnings, {})) loaded_.warnings.push_back(std::move(warning));
-    if (const auto& file = ctest_notes_.resource_spec_file) settings_->add(setting::resource_spec_file, *file, SettingSource::suite);
+    for (std::string& warning : std::exchange(ctest_notes_.warnings, {}))
+      loaded_.warnings.push_back(std::move(warning));
+    if (const auto& file = ctest_notes_.resource_spec_file)
+      settings_->add(setting::resource_spec_file, *file, SettingSource::suite);
     // To ctest, 0 and a blank mean that it chooses.
     const std::string level(trim(value_of(variables_, "CTEST_PARALLEL_LEVEL").value_or("")));
     if (level.empty() || level == "0" || settings_->has(setting::jobs)) return;

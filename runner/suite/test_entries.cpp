@@ -142,7 +142,9 @@ class EntryMaker {
                          .excluded_labels = either(&TestSettings::excluded_labels),
                          .names = part.names.empty() ? either(&TestSettings::names) : part.names,
                          .excluded_names = either(&TestSettings::excluded_names),
-  .selecting_flags = flags.selecting_flags, .test_seconds = common.test_seconds, .variables = changed_by(expander_->variables(), common.variables)};
+                         .selecting_flags = flags.selecting_flags,
+                         .test_seconds = common.test_seconds,
+                         .variables = changed_by(expander_->variables(), common.variables)};
     if (category_.ctest) request.folder = folder(*category_.ctest, request.folder);
     if (request.config.empty())
       request.config = expander_->text(category_.config.value_or(test_->settings.config.value_or(Written())));

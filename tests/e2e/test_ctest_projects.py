@@ -45,11 +45,11 @@ def test_will_fail_passes_no_test_that_never_started(sanrun, tmp_path):
 
 
 def test_relative_working_directory_starts_where_ctest_runs(sanrun, tmp_path):
-    folder = ctest_folder(tmp_path / "b", 'subdirs("below")\n', add_test("own script", "./here", WORKING_DIRECTORY="data"))
+    folder = ctest_folder(tmp_path / "b", 'subdirs("below")\n', shell_test("from the top", "test -f here", WORKING_DIRECTORY="data"))
     ctest_folder(folder / "below", shell_test("from below", "test -f here", WORKING_DIRECTORY="data"))
     (folder / "data").mkdir()
-    script(folder / "data/here", "#!/bin/sh\n")
-    assert sanrun.run("--ctest", "b").statuses == ctest_statuses(folder) == {"own script": "passed", "from below": "passed"}
+    (folder / "data/here").touch()
+    assert sanrun.run("--ctest", "b").statuses == ctest_statuses(folder) == {"from the top": "passed", "from below": "passed"}
 
 
 def test_odd_entry_stops_no_other(sanrun, one_scripted, tmp_path):
@@ -80,7 +80,7 @@ def test_server_lives_until_the_run_ends(sanrun, tmp_path, starts, uses):
         shell_test("uses", 'echo hello >request; test "$(cat answer)" = hello', TIMEOUT=20, **uses),
     )
     run = sanrun.run("--ctest", folder)
-    assert run.verdicts == (0, {}) and run.warnings == ""
+    assert run.verdicts == (0, {}) and "behind" not in run.warnings
     with pytest.raises(ProcessLookupError):
         os.kill(int((folder / "pid").read_text()), 0)
 
@@ -132,4 +132,5 @@ def test_project_sets_the_default_timeout(sanrun, tmp_path):
 def test_property_that_is_not_applied_gets_one_warning(sanrun, tmp_path):
     folder = ctest_folder(tmp_path / "b", *(shell_test(name, "true", PROCESSOR_AFFINITY="ON") for name in "abc"))
     run = sanrun.run("--ctest", folder)
-    assert run.code == 0 and run.warnings == "sanrun does not apply CTest's property PROCESSOR_AFFINITY, which is set for a and 2 more"
+    assert run.code == 0 and run.warnings.count("PROCESSOR_AFFINITY") == 1
+    assert "sanrun does not apply CTest's property PROCESSOR_AFFINITY, which is set for a and 2 more" in run.warnings

@@ -37,7 +37,7 @@ def test_categories(sanrun, one_scripted, suite):
         return sanrun("list", "--suite", path, *words, env=env).stdout.split()
 
     assert listed() == listed("--category", " Quick", TEST_TYPE="full") == ["A.smoke", "A.smoke_f64"]
-    assert listed(TEST_TYPE="PRE_CHECKIN") == [*TIERS, "lint"]
+    assert listed(TEST_TYPE="PRE_CHECKIN") == [*(f"fixture::{name}" for name in TIERS), "lint"]
     assert listed("--filter", "*f64:B.*") == ["A.smoke_f64"]
     assert listed("--category", "full", "--entry", "lint") == ["lint"]
     for words, message in [
