@@ -45,7 +45,7 @@ def blamed(run):
 def listed(sanrun, suite, env):
     done = sanrun("list", "--suite", suite, env=env)
     assert done.code == 0
-    return done.stdout.splitlines()
+    return [line.split("::")[-1] for line in done.stdout.splitlines()]
 
 
 # hipBLASLt and rocBLAS
