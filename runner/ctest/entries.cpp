@@ -123,7 +123,7 @@ void check_properties(const std::vector<CtestTest>& tests, const std::vector<boo
 
 // ctest starts programs with execvp, which hands a file of an unknown format to the shell.
 void give_bare_scripts_a_shell(std::vector<CtestTest>& tests) {
-  const std::filesystem::path shell = find_program("sh", {}).value_or("");
+  const std::filesystem::path shell = find_program("sh", {{"PATH", default_program_path}}).value_or("");
   std::map<std::filesystem::path, std::string> first_bytes;
   for (CtestTest& test : tests) {
     Entry& entry = test.entry;
