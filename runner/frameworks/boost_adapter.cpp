@@ -30,8 +30,10 @@ class BoostAdapter : public Adapter {
   FrameworkTraits traits() const override { return {.log_marks = boost_marks, .suite_separator = '/'}; }
 
   FrameworkArguments sort_arguments(const std::vector<std::string>& arguments,
-                                    const Environment& /*environment*/) const override {
+                                    const Environment& environment) const override {
     FrameworkArguments sorted;
+    if (const auto filters = value_of(environment, "BOOST_TEST_RUN_FILTERS"); !filters.value_or("").empty())
+      sorted.dropped.push_back("BOOST_TEST_RUN_FILTERS=" + filters.value_or(""));
     auto word = arguments.begin();
     for (; word != arguments.end() && *word != "--"; ++word) {
       const std::string name = fmt::format(" {} ", word->substr(0, word->find('=')));

@@ -48,6 +48,8 @@ struct Target {
   TestEnvironment environment;
   std::vector<Advice> warnings;
   PrivateTmpdir tmpdir;
+  std::optional<std::string> refusal;  // why this test of CTest's cannot be run, though the others can
+  bool may_start_servers = false;      // others wait for it, so what it leaves running stays
 
   GpuSettings gpu;
   std::vector<Device> devices;  // that it may use; none for a binary that is not given any
