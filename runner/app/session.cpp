@@ -75,6 +75,9 @@ Entry entry_to_record(const Target& target) {
   entry.framework = target.framework;
   if (target.has_own_filter) entry.filters.erase(entry.filters.begin());
   if (!target.tests.all().empty()) entry.only_tests.reset();
+  // They must fit in a line of the journal.
+  constexpr std::size_t most_former_names = 100'000;
+  if (entry.former_names.size() > most_former_names) entry.former_names.clear();
   return entry;
 }
 

@@ -7,6 +7,7 @@
 
 #include "config/text_file.hpp"
 #include "config/timings_reader.hpp"
+#include "ctest/folding.hpp"
 #include "frameworks/gtest.hpp"
 #include "journal/result_folder.hpp"
 #include "launch/system_launcher.hpp"
@@ -56,16 +57,20 @@ void keep_named_entries(std::vector<Target>& targets, const std::vector<std::str
   if (entries.empty()) return;
   std::vector<std::string> names;
   names.reserve(targets.size());
-  for (const Target& target : targets) names.push_back(target.name);
+  for (const Target& target : targets) {
+    names.push_back(target.name);
+    for (const FoldedTest& folded : target.entry.folded_tests) names.push_back(folded.ctest_name);
+  }
   for (const std::string& name : entries) {
     if (std::ranges::count(names, name) == 0)
       throw UsageError("--entry: " + unknown_name("entry", name, names));
   }
   EntryList list;
   std::vector<bool> is_needed;
-  for (const Target& target : targets) {
+  for (Target& target : targets) {
     list.push_back(&target.entry);
-    is_needed.push_back(std::ranges::count(entries, target.name) > 0);
+    is_needed.push_back(std::ranges::count(entries, target.name) > 0 ||
+                        narrow_to_ctest_names(target.entry, entries));
   }
   select_fixtures(list, is_needed);
   std::vector<Target> needed;
@@ -182,12 +187,13 @@ Listings TestSelection::list(Workers& workers, const std::function<void(const Pr
     Target& target = targets[index];
     Listing& listing = listings.by_target[index];
     if (listing.tests.empty() && !listing.problem && filter_.value.empty() && target.entry.filters.empty() &&
-        !workers.launcher().is_stopping()) {
+        !target.own_shard && !workers.launcher().is_stopping()) {
       target.warnings.push_back({target.name + " has no tests"});
     }
     listed.push_back(
         {&target.entry, target.name, &listing.tests, stays_whole(target.entry, target.runnable_in_listing)});
   }
+  if (selection_.timings) add_former_timings(listed, *selection_.timings);
   split = select_tests(listed, selection_);
   TestIndex first = 0;
   for (std::size_t index = 0; index < targets.size(); ++index) {

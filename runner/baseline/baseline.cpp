@@ -13,6 +13,8 @@ namespace {
 BaselineHad located(const Results& results, const FindingSighted& place) {
   BaselineHad had{.scope = scope_of(results.run_of(place.binary)),
                   .binary = results.binaries[place.binary].name};
+  had.was_plain_program =
+      results.binaries[place.binary].entry.framework.value_or(Framework::plain) == Framework::plain;
   if (place.test) {
     had.test = results.tests[*place.test].name();
   } else if (place.place.kind == Place::Kind::unselected_test) {
@@ -144,6 +146,7 @@ BaselineIndex::BaselineIndex(const Baseline& baseline, const Results& results)
     : baseline_(&baseline), results_(&results) {
   for (const BaselineHad& had : baseline.had) {
     Entries& entries = entries_[where_of(had)];
+    entries.was_plain_program = had.was_plain_program;
     if (had.finding.id.empty()) {
       entries.red_test = &had;
     } else {
@@ -153,8 +156,15 @@ BaselineIndex::BaselineIndex(const Baseline& baseline, const Results& results)
 }
 
 const BaselineIndex::Entries* BaselineIndex::entries_at(const FindingSighted& place) const {
-  const auto found = entries_.find(where_of(located(*results_, place)));
-  return found == entries_.end() ? nullptr : &found->second;
+  const BaselineHad now = located(*results_, place);
+  if (const auto found = entries_.find(where_of(now)); found != entries_.end()) return &found->second;
+
+  const Entry& entry = results_->binaries[place.binary].entry;
+  const auto former = entry.former_names.find(now.test);
+  if (former == entry.former_names.end() && !entry.is_one_ctest_test) return nullptr;
+  const std::string& name = entry.is_one_ctest_test ? now.binary : former->second;
+  const auto found = entries_.find({now.scope, name, name, Place()});
+  return found != entries_.end() && found->second.was_plain_program ? &found->second : nullptr;
 }
 
 bool BaselineIndex::had(const Finding& finding, const FindingPlace& place) const {
@@ -225,7 +235,11 @@ void BaselineIndex::add_fixed(Comparison& comparison) const {
   for (TestIndex test = 0; test < results_->tests.size(); ++test) {
     if (!really_passed(results_->tests[test])) continue;
     const Entries* const entries = entries_at(place_of_test(*results_, test));
-    if (entries == nullptr) continue;
+    const Entry& entry = results_->binaries[results_->tests[test].binary()].entry;
+    // One pass among a program's tests does not show that the program is mended.
+    if (entries == nullptr ||
+        (entries->was_plain_program && entry.is_one_ctest_test && entry.framework != Framework::plain))
+      continue;
     if (entries->red_test != nullptr) comparison.fixed_tests.push_back(test);
     gone.insert(entries->findings.begin(), entries->findings.end());
   }

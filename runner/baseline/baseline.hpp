@@ -41,6 +41,7 @@ class BaselineIndex {
   struct Entries {
     const BaselineHad* red_test = nullptr;
     std::vector<const BaselineHad*> findings;
+    bool was_plain_program = false;
   };
 
   const Entries* entries_at(const FindingSighted& place) const;

@@ -7,6 +7,11 @@
 namespace sanrun {
 namespace {
 
+bool names_test(const std::string& glob, std::string_view binary, std::string_view test) {
+  return glob_matches(glob, test) ||
+         (glob.find("::") != std::string::npos && glob_matches(glob, test_id(binary, test)));
+}
+
 class KnownFailures {
  public:
   explicit KnownFailures(const Results& results) : results_(&results) {}
@@ -70,9 +75,14 @@ class KnownFailures {
   }
 
   bool names(const KnownFailure& known, BinaryIndex binary, std::string_view test) const {
+    const std::string& name = results_->binaries[binary].name;
+    const Entry& entry = results_->binaries[binary].entry;
+    const auto former = entry.former_names.find(std::string(test));
     return !test.empty() && std::ranges::any_of(known.tests, [&](const std::string& glob) {
-      return glob_matches(glob, test) || (glob.find("::") != std::string::npos &&
-                                          glob_matches(glob, test_id(results_->binaries[binary].name, test)));
+      // Not by a wildcard, which may be meant for a few of its tests.
+      if (entry.was_one_test && (glob == name || glob == test_id(name, name))) return true;
+      return names_test(glob, name, test) ||
+             (former != entry.former_names.end() && names_test(glob, former->second, former->second));
     });
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ctest/discovery.hpp"
 #include "ctest/folding.hpp"
 #include "os/commands.hpp"
 #include "os/files.hpp"
@@ -33,7 +34,9 @@ std::string ask_ctest(const CtestRequest& request) {
   ExternalCommand command{redirected_command({*ctest, "--show-only=json-v1"}, absolute_path(folder), file),
                           request.variables};
   if (!request.config.empty()) command.words.insert(command.words.end(), {"-C", request.config});
-  const CommandResult result = run_commands({command}, seconds_for_ctest).front();
+  CommandResult result = run_commands({command}, seconds_for_ctest).front();
+  while (!is_clean_exit(result.ending) && add_libraries_for_discovery(result.output, command.variables))
+    result = run_commands({command}, seconds_for_ctest).front();
   if (!is_clean_exit(result.ending)) {
     throw MachineError(fmt::format("ctest {} as it listed the tests in {}:\n{}", describe(result.ending),
                                    folder, head_and_tail(trim(result.output), 1500)));

@@ -5,71 +5,93 @@
 #include <tuple>
 #include <utility>
 
-#include "binary/binary_info.hpp"
-#include "os/paths.hpp"
-#include "text/strings.hpp"
+#include "ctest/test_command.hpp"
 #include "text/unique_names.hpp"
 
 namespace sanrun {
 namespace {
 
 // gtest_discover_tests sets this pattern. sanrun knows a skip without it, and it would hide failed set-ups.
-bool is_judged_by_framework(const Entry& entry) {
+constexpr std::string_view gtest_skip_pattern = R"(\[  SKIPPED \])";
+
+bool has_own_rules(const Entry& entry) {
   EndingRules rules = entry.ending;
-  std::erase(rules.skip_patterns, R"(\[  SKIPPED \])");
+  std::erase(rules.skip_patterns, gtest_skip_pattern);
+  return rules != EndingRules();
+}
+
+// Skip patterns can be applied to each test. The other rules are about a whole process.
+bool can_be_judged_by_test(const Entry& entry, FrameworkFinder& frameworks) {
+  EndingRules rules = entry.ending;
+  rules.skip_patterns.clear();
+  if (rules.skip_code == catch2_skip_code && is_catch2(frameworks.of(entry.program))) rules.skip_code.reset();
   return rules == EndingRules();
 }
 
-std::optional<std::string> single_test_of(const Entry& entry) {
-  const Constraints& constraints = entry.constraints;
-  if (!constraints.fixtures_set_up.empty() || !constraints.fixtures_cleaned_up.empty()) return std::nullopt;
-  const bool was_discovered = std::ranges::count(entry.arguments, "--gtest_also_run_disabled_tests") > 0;
-  std::optional<std::string> name;
-  for (std::string_view argument : entry.arguments) {
-    if (!consume(argument, "--gtest_filter=")) continue;
-    if (name || !contains(argument, ".") || argument.starts_with('-') ||
-        argument.find_first_of(was_discovered ? "*?:" : "*?:-") != std::string_view::npos) {
-      return std::nullopt;
-    }
-    name = argument;
-  }
-  return name;
+bool serves_fixture(const Entry& entry) {
+  return !entry.constraints.fixtures_set_up.empty() || !entry.constraints.fixtures_cleaned_up.empty();
 }
 
-Entry without_its_test(Entry entry) {
-  std::erase_if(entry.arguments, [](const std::string& argument) {
-    return argument.starts_with("--gtest_filter=") || argument.starts_with("--gtest_output=");
-  });
-  entry.framework = Framework::gtest;
+// What sanrun can tell about a test before the binary is listed.
+struct Opening {
+  std::optional<SingleTest> single;
+  Framework framework = Framework::plain;  // if it names a single test
+  bool was_one_test = false;               // in result folders from before such entries were opened
+};
+
+Opening open_test(CtestTest& test, FrameworkFinder& frameworks) {
+  Entry& entry = test.entry;
+  Entry launched = entry;
+  const bool has_launcher = !serves_fixture(entry) && part_from_launcher(launched, frameworks);
+  if (!can_be_judged_by_test(launched, frameworks)) {
+    entry.framework = Framework::plain;
+    return {};
+  }
+  entry = std::move(launched);
+  Opening opening{.was_one_test = has_launcher || has_own_rules(entry)};
+  if (entry.arguments.empty()) return opening;
+  opening.framework = frameworks.of(entry.program);
+  opening.was_one_test = opening.was_one_test || opening.framework != Framework::gtest;
+  if (!serves_fixture(entry)) opening.single = single_test_of(entry, opening.framework);
+  return opening;
+}
+
+Entry without_its_test(Entry entry, const Opening& opening, const SingleTest& single) {
+  entry.arguments = single.other_arguments;
+  entry.framework = opening.framework;
   entry.only_tests.emplace();
-  entry.ending = {};
+  std::erase(entry.ending.skip_patterns, gtest_skip_pattern);
   return entry;
 }
 
 auto likeness_of(const Entry& entry) {
-  return std::tuple(entry.program, entry.arguments, entry.working_directory, entry.variables,
-                    entry.test_seconds, entry.constraints);
+  return std::tuple(entry.program, entry.launcher, entry.arguments, entry.working_directory, entry.variables,
+                    entry.test_seconds, entry.ending, entry.constraints);
 }
 
-Entry entry_of_its_own(CtestTest test) {
+Entry entry_of_its_own(CtestTest test, const Opening& opening) {
   Entry& entry = test.entry;
   entry.is_one_ctest_test = true;
+  entry.was_one_test = opening.was_one_test;
   if (test.is_disabled) entry.disabled_tests = {entry.name};
-  if (test.is_disabled || !is_judged_by_framework(entry)) entry.framework = Framework::plain;
+  if (test.is_disabled) entry.framework = Framework::plain;
   return std::move(entry);
 }
 
 }  // namespace
 
+bool narrow_to_ctest_names(Entry& entry, const std::vector<std::string>& names) {
+  const auto is_other = [&](const FoldedTest& one) { return std::ranges::count(names, one.ctest_name) == 0; };
+  if (std::ranges::all_of(entry.folded_tests, is_other)) return false;
+  std::erase_if(entry.folded_tests, is_other);
+  std::set<std::string>& tests = entry.only_tests.emplace();
+  for (const FoldedTest& one : entry.folded_tests) tests.insert(one.test);
+  return true;
+}
+
 std::vector<Entry> fold_ctest_tests(std::vector<CtestTest> tests, const std::vector<bool>& selected,
                                     const Environment& variables) {
-  std::map<std::filesystem::path, bool> known;
-  const auto is_googletest = [&](const std::filesystem::path& program) {
-    if (!known.contains(program) && !program.empty())
-      known[program] = detect_framework(read_binary(program, folders_in(variables, "LD_LIBRARY_PATH"))) ==
-                       Framework::gtest;
-    return known[program];
-  };
+  FrameworkFinder frameworks(variables);
   std::vector<Entry> entries;
   std::vector<bool> is_kept;
   UniqueNames names;
@@ -79,23 +101,33 @@ std::vector<Entry> fold_ctest_tests(std::vector<CtestTest> tests, const std::vec
     CtestTest& test = tests[index];
     const std::string ctest_name = test.entry.name;
     std::size_t position = entries.size();
-    const auto single = single_test_of(test.entry);
-    if (single && is_judged_by_framework(test.entry) && is_googletest(test.entry.program)) {
-      Entry fold = without_its_test(std::move(test.entry));
+    const Opening opening = open_test(test, frameworks);
+    if (const auto& single = opening.single) {
+      FoldedTest folded{single->name, names.take(ctest_name), test.entry.arguments};
+      Entry fold = without_its_test(std::move(test.entry), opening, *single);
       position = folds.try_emplace(likeness_of(fold), position).first->second;
       if (position == entries.size()) {
-        fold.name = names.take(fold.program.filename());
+        fold.name = opening.was_one_test ? "" : names.take(fold.program.filename());
         entries.push_back(std::move(fold));
       }
-      if (selected[index]) entries[position].only_tests->insert(*single);
-      if (test.is_disabled) entries[position].disabled_tests.insert(*single);
+      Entry& entry = entries[position];
+      if (test.is_disabled) entry.disabled_tests.insert(folded.test);
+      if (selected[index]) {
+        entry.only_tests->insert(folded.test);
+        if (opening.was_one_test) entry.former_names.emplace(folded.test, folded.ctest_name);
+        entry.folded_tests.push_back(std::move(folded));
+      }
     } else {
       test.entry.name = names.take(ctest_name);
-      entries.push_back(entry_of_its_own(std::move(test)));
+      entries.push_back(entry_of_its_own(std::move(test), opening));
     }
     is_kept.resize(entries.size());
     is_kept[position] = is_kept[position] || selected[index];
     entry_of_test.emplace(ctest_name, position);
+  }
+  // Last, so that they take no name that another entry has in a stored result.
+  for (Entry& entry : entries) {
+    if (entry.name.empty()) entry.name = names.take(entry.program.filename());
   }
 
   for (Entry& entry : entries) {

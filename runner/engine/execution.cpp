@@ -45,6 +45,7 @@ void Execution::add_target(BinaryIndex index) {
       .can_hand_over = target.uses_probe() && target.probe_narrows_selection,
       .cost = target.entry.cost};
   work.largest_batch = target.largest_batch();
+  if (target.adapter && target.adapter->traits().selects_by_prefix) work.dealt_by_name = &target.tests;
   if (const auto why = target.why_device_leaks_are_unseen(); why && target.gpu.leaks == DeviceLeaks::fail) {
     sink_->record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
                               .binary = index,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "engine/unfolding.hpp"
 #include "observe/framework_file.hpp"
 #include "os/descendants.hpp"
 #include "text/shell.hpp"
@@ -17,6 +18,10 @@ constexpr std::size_t longest_detail = 1500;
 
 bool has_ended_by_itself(const ProcessOutcome& outcome) {
   return std::holds_alternative<Exited>(outcome.ending) || std::holds_alternative<Signalled>(outcome.ending);
+}
+
+bool has_ignored_its_arguments(const Target& target, Launch& launch) {
+  return !target.adapter->divide_output(launch.observer().whole_output()).in_tests.empty();
 }
 
 std::optional<ListedTests> tests_listed_by(const Target& target, Launch& launch,
@@ -32,7 +37,17 @@ std::optional<ListedTests> tests_listed_by(const Target& target, Launch& launch,
   // What is left of a list that was cut would pass for the whole.
   output.is_cut = launch.observer().has_cut_output();
   if (output.is_cut) output.printed.clear();
+  if (!output.file && has_ignored_its_arguments(target, launch)) return std::nullopt;
   return target.adapter->read_listing(std::move(output), target.arguments);
+}
+
+// As GoogleTest deals them. The disabled ones go to the first shard.
+void keep_own_shard(const Target& target, const Stride& shard, std::vector<TestCase>& tests) {
+  std::size_t place = 0;
+  for (TestCase& test : std::exchange(tests, {})) {
+    if ((target.is_runnable(test) ? place++ % shard.count : 0) == shard.index)
+      tests.push_back(std::move(test));
+  }
 }
 
 ProblemSeen problem_of(const Target& target, const ProcessOutcome& outcome) {
@@ -68,9 +83,15 @@ Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome,
     listing.tests = std::move(listed->tests);
     target.runnable_in_listing = static_cast<std::size_t>(
         std::ranges::count_if(listing.tests, [&](const TestCase& test) { return target.is_runnable(test); }));
+    if (target.own_shard) keep_own_shard(target, *target.own_shard, listing.tests);
     return listing;
   }
   listing.problem = problem_of(target, outcome);
+  if (has_ignored_its_arguments(target, launch)) {
+    listing.problem->title = target.name + " ignores its arguments: it ran its tests when asked to list them";
+    listing.problem->remedy =
+        "Have main pass argc and argv to InitGoogleTest, or run it as one test with --framework plain.";
+  }
   const bool has_large_file = is_framework_file_too_large(framework_file_in(launch.folder()));
   if ((has_large_file || launch.observer().has_cut_output()) && has_ended_by_itself(outcome)) {
     listing.problem->title =
@@ -84,18 +105,21 @@ Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome,
   return listing;
 }
 
-Listing listing_of_plain_program(Target& target) {
-  target.runnable_in_listing = 1;
-  return {.tests = {{.name = target.name}}};
-}
-
-bool cannot_be_opened(const Target& target, Launch& launch, const ProcessOutcome& outcome,
-                      const std::optional<ListedTests>& listed) {
+std::optional<std::string> why_ctest_entry_stays_shut(const Target& target, Launch& launch,
+                                                      const ProcessOutcome& outcome,
+                                                      const std::optional<ListedTests>& listed) {
   const auto has_remedy = [](const ProblemSeen& problem) { return !problem.remedy.empty(); };
-  if (!has_ended_by_itself(outcome) || std::ranges::any_of(outcome.problems, has_remedy)) return false;
-  if (!listed || listed->tests.empty() || (!listed->exited_normally && outcome.outside_findings.empty()))
-    return true;
-  return target.uses_probe() ? launch.observer().probe().framework_runs != 1 : listed->was_made_twice;
+  if ((!target.entry.is_one_ctest_test && target.entry.folded_tests.empty()) ||
+      !has_ended_by_itself(outcome) || std::ranges::any_of(outcome.problems, has_remedy))
+    return std::nullopt;
+  if (!listed && has_ignored_its_arguments(target, launch)) return "it ignores its arguments";
+  if (!listed) return fmt::format("it {} without listing its tests", describe(outcome.ending));
+  if (listed->tests.empty() && target.entry.is_one_ctest_test) return "it lists no test";
+  if (!listed->exited_normally && outcome.outside_findings.empty() && target.entry.is_one_ctest_test)
+    return fmt::format("it {} after listing its tests", describe(outcome.ending));
+  if (target.uses_probe() ? launch.observer().probe().framework_runs != 1 : listed->was_made_twice)
+    return "it does not start its framework exactly once";
+  return std::nullopt;
 }
 
 void add_warnings_of_listed(Target& target, const ProcessOutcome& outcome) {
@@ -129,7 +153,10 @@ std::optional<Listing> read_listing(Target& target, Launch& launch, ProcessOutco
     target.needs_listing_file = true;
     return std::nullopt;
   }
-  if (target.entry.is_one_ctest_test && cannot_be_opened(target, launch, outcome, listed)) {
+  if (const auto why = why_ctest_entry_stays_shut(target, launch, outcome, listed)) {
+    target.warnings.push_back({fmt::format("{} is run as ctest would, and not test by test: {}",
+                                           target.path().filename().string(), *why)});
+    if (!target.entry.is_one_ctest_test) return Listing{.is_shut = true};
     target.make_plain();
     return listing_of_plain_program(target);
   }
@@ -147,6 +174,11 @@ ProcessEnded record_of_listing(const Workers& workers, const EndedProcess& ended
 }
 
 }  // namespace
+
+Listing listing_of_plain_program(Target& target) {
+  target.runnable_in_listing = 1;
+  return {.tests = {{.name = target.name}}};
+}
 
 Listings list_tests(std::vector<Target>& targets, Workers& workers,
                     const std::function<void(const Progress&)>& tick) {
@@ -184,6 +216,7 @@ Listings list_tests(std::vector<Target>& targets, Workers& workers,
     }
     tick(workers.launcher().progress());
   }
+  if (!workers.launcher().is_stopping()) unfold_unlisted_tests(targets, listings.by_target);
   return listings;
 }
 

@@ -16,6 +16,7 @@ struct Listing {
   std::optional<ProblemSeen> problem;  // why there are none
   std::vector<Finding> findings;       // that kept it from listing
   std::optional<ProblemSeen> leak_check_problem;
+  bool is_shut = false;  // its folded tests must each be run as CTest would
 
   // What keeps its tests from being run.
   const std::optional<ProblemSeen>& obstacle() const { return problem ? problem : leak_check_problem; }
@@ -26,6 +27,9 @@ struct Listings {
   std::vector<Event> launches;
 };
 
+Listing listing_of_plain_program(Target& target);
+
+// May add targets: see unfolding.hpp.
 Listings list_tests(std::vector<Target>& targets, Workers& workers,
                     const std::function<void(const Progress&)>& tick);
 

@@ -95,8 +95,9 @@ struct LogMark {
 struct FrameworkTraits {
   std::span<const LogMark> log_marks;  // none if its events go to a socket instead of the file
   char suite_separator = '.';
-  bool selects_exactly = false;  // else a name may bring other tests along
-  bool handles_signals = false;  // around each test, and no flag stops that
+  bool selects_exactly = false;    // else a name may bring other tests along
+  bool handles_signals = false;    // around each test, and no flag stops that
+  bool selects_by_prefix = false;  // so a large batch is cheap only if its names are alphabetical neighbours
 };
 
 // A process's output, cut where the framework's own lines show a test's start or end.

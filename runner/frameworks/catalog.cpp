@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "text/strings.hpp"
@@ -37,6 +38,46 @@ std::optional<Catalog::Rank> Catalog::rank_of(
     if (is_selected(test.name)) ++rank.count;
   }
   return rank.count > 1 ? std::optional(rank) : std::nullopt;
+}
+
+Catalog::Cover Catalog::cover(const std::vector<std::string_view>& names) const {
+  constexpr std::size_t most_plain_names = 100;
+  if (names.size() <= most_plain_names) return {.names = names};
+  struct Key {
+    std::string text;
+    std::string_view name;  // empty if it is not wanted
+  };
+  std::vector<Key> keys;
+  keys.reserve(runnable_.size());
+  for (const TestCase& test : runnable_) keys.push_back({lower_case(test.name)});
+  for (const std::string_view name : names) keys[indices_.at(std::string(name))].name = name;
+  std::ranges::sort(keys, {}, &Key::text);
+
+  const auto is_unwanted = [](const Key& key) { return key.name.empty(); };
+  const auto shared_size = [](const Key& left, const Key& right) {
+    return static_cast<std::size_t>(std::ranges::mismatch(left.text, right.text).in1 - left.text.begin());
+  };
+  Cover cover;
+  for (auto key = keys.begin(); (key = std::find_if_not(key, keys.end(), is_unwanted)) != keys.end();) {
+    const auto first = key;
+    const auto end = std::find_if(first, keys.end(), is_unwanted);
+    while (key != end) {
+      const std::size_t size = 1 + std::max(first == keys.begin() ? 0 : shared_size(*key, first[-1]),
+                                            end == keys.end() ? 0 : shared_size(*key, *end));
+      const std::string prefix = key->text.substr(0, size);
+      const auto next =
+          std::find_if(key, end, [&](const Key& other) { return !other.text.starts_with(prefix); });
+      const bool is_literal =
+          prefix.find_first_of("*?") == std::string::npos && prefix.starts_with(trim(prefix));
+      if (size <= key->text.size() && is_literal && next - key > 1) {
+        cover.prefixes.push_back(prefix);
+        key = next;
+      } else {
+        cover.names.push_back((key++)->name);
+      }
+    }
+  }
+  return cover;
 }
 
 std::string Catalog::key_of(const TestCase& test) {

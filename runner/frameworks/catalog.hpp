@@ -31,6 +31,13 @@ class Catalog {
   std::optional<Rank> rank_of(std::string_view name,
                               const std::function<bool(std::string_view)>& is_selected) const;
 
+  // These frameworks compare each pattern with each test, so many names are better given by their beginnings.
+  struct Cover {
+    std::vector<std::string> prefixes;    // in lower case; no other listed test begins with one
+    std::vector<std::string_view> names;  // the rest
+  };
+  Cover cover(const std::vector<std::string_view>& names) const;
+
   // What a log says of a test: the framework's name, and where it is defined.
   static std::string key_of(const TestCase& test);
   std::string key_for(std::string_view name) const { return key_of(listed(name)); }

@@ -117,7 +117,9 @@ class Catch2Adapter : public Adapter {
  public:
   explicit Catch2Adapter(bool is_version_2) : is_version_2_(is_version_2) {}
 
-  FrameworkTraits traits() const override { return {.log_marks = catch2_marks, .handles_signals = true}; }
+  FrameworkTraits traits() const override {
+    return {.log_marks = catch2_marks, .handles_signals = true, .selects_by_prefix = true};
+  }
 
   FrameworkArguments sort_arguments(const std::vector<std::string>& arguments,
                                     const Environment& /*environment*/) const override {
@@ -168,7 +170,9 @@ class Catch2Adapter : public Adapter {
   Invocation invocation(const RunRequest& request) const override {
     Invocation call;
     std::vector<std::string>& words = call.arguments;
+    bool lists_all = true;
     for_each_catch2_word(request.arguments->passed_on, [&](const std::string& word, Catch2Role role) {
+      lists_all = lists_all && role != Catch2Role::selects;
       if (role != Catch2Role::selects || request.is_everything) words.push_back(word);
     });
     words.insert(words.end(), {"--order", "decl"});
@@ -177,8 +181,11 @@ class Catch2Adapter : public Adapter {
     if (!is_version_2_ && !request.is_bare) words.emplace_back("--allow-running-no-tests");
     if (request.is_everything) return call;
 
-    for (const std::string_view name : request.names)
-      call.selection += catch2_quoted(pattern_for(name)) + "\n";
+    const auto cover = lists_all ? catalog_.cover(request.names) : Catalog::Cover{.names = request.names};
+    // A wildcard also selects hidden tests.
+    for (const std::string& prefix : cover.prefixes)
+      call.selection += catch2_quoted(catch2_pattern_for(prefix) + "*") + "~[.]\n";
+    for (const std::string_view name : cover.names) call.selection += catch2_quoted(pattern_for(name)) + "\n";
     words.insert(words.end(), {"--input-file", request.selection_file});
     if (const auto rank = rank_in(request)) {
       words.insert(words.end(), {"--shard-count", std::to_string(rank->count), "--shard-index",

@@ -34,7 +34,9 @@ bool is_doctest_option(std::string_view word, std::string_view names) {
 
 class DoctestAdapter : public Adapter {
  public:
-  FrameworkTraits traits() const override { return {.log_marks = doctest_marks, .handles_signals = true}; }
+  FrameworkTraits traits() const override {
+    return {.log_marks = doctest_marks, .handles_signals = true, .selects_by_prefix = true};
+  }
 
   FrameworkArguments sort_arguments(const std::vector<std::string>& arguments,
                                     const Environment& /*environment*/) const override {
@@ -84,10 +86,14 @@ class DoctestAdapter : public Adapter {
     }
     if (request.is_everything) return call;
 
-    std::erase_if(words, [](const std::string& word) { return is_doctest_option(word, " tc test-case "); });
+    const bool lists_all = std::erase_if(words, [](const std::string& word) {
+                             return is_doctest_option(word, " tc test-case ");
+                           }) == 0;
+    const auto cover = lists_all ? catalog_.cover(request.names) : Catalog::Cover{.names = request.names};
     std::vector<std::string> patterns;
     patterns.reserve(request.names.size());
-    for (const std::string_view name : request.names) patterns.push_back(pattern_for(name));
+    for (const std::string& prefix : cover.prefixes) patterns.push_back(without_escapes(prefix + "*"));
+    for (const std::string_view name : cover.names) patterns.push_back(pattern_for(name));
     words.push_back("--dt-test-case=" + join(patterns, ","));
     if (const auto rank = rank_in(request)) {
       words.insert(words.end(), {fmt::format("--dt-first={}", rank->index + 1),
@@ -107,10 +113,13 @@ class DoctestAdapter : public Adapter {
   }
 
   // Only some versions know escapes.
-  std::string pattern_for(std::string_view name) const {
-    std::string pattern = catalog_.framework_name(name);
+  static std::string without_escapes(std::string pattern) {
     std::ranges::replace_if(pattern, [](char letter) { return letter == ',' || letter == '\\'; }, '?');
     return pattern.empty() ? "*" : pattern;
+  }
+
+  std::string pattern_for(std::string_view name) const {
+    return without_escapes(catalog_.framework_name(name));
   }
 
   std::optional<Catalog::Rank> rank_in(const RunRequest& request) const {

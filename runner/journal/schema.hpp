@@ -193,6 +193,9 @@ inline constexpr auto fields<Entry> = std::tuple{Field{"name", &Entry::name},
                                                  Field{"only_tests", &Entry::only_tests},
                                                  Field{"disabled_tests", &Entry::disabled_tests},
                                                  Field{"is_one_ctest_test", &Entry::is_one_ctest_test},
+                                                 Field{"launcher", &Entry::launcher},
+                                                 Field{"former_names", &Entry::former_names},
+                                                 Field{"was_one_test", &Entry::was_one_test},
                                                  Field{"test_seconds", &Entry::test_seconds},
                                                  Field{"skip_output", &Entry::skip_output},
                                                  Field{"ending", &Entry::ending},
@@ -320,11 +323,16 @@ inline constexpr auto fields<BaselineChosen> =
     std::tuple{Field{"folder", &BaselineChosen::folder}, Field{"scopes", &BaselineChosen::scopes}};
 
 template <>
-inline constexpr auto fields<BaselineHad> = std::tuple{
-    Field{"scope", &BaselineHad::scope},     Field{"binary", &BaselineHad::binary},
-    Field{"test", &BaselineHad::test},       Field{"where", &BaselineHad::place},
-    Field{"status", &BaselineHad::status},   Field{"fails_by_itself", &BaselineHad::fails_by_itself},
-    Field{"finding", &BaselineHad::finding}, Field{"sites", &BaselineHad::sites}};
+inline constexpr auto fields<BaselineHad> =
+    std::tuple{Field{"scope", &BaselineHad::scope},
+               Field{"binary", &BaselineHad::binary},
+               Field{"test", &BaselineHad::test},
+               Field{"where", &BaselineHad::place},
+               Field{"status", &BaselineHad::status},
+               Field{"fails_by_itself", &BaselineHad::fails_by_itself},
+               Field{"finding", &BaselineHad::finding},
+               Field{"sites", &BaselineHad::sites},
+               Field{"was_plain_program", &BaselineHad::was_plain_program}};
 
 template <typename Owner, typename Action>
 void for_each_field(Action action) {

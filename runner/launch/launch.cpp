@@ -30,39 +30,43 @@ bool is_symbolizer(std::string_view name) {
 }
 
 bool is_wrapped(const LaunchRequest& request) {
-  return !request.target->gpu.wrapper.empty() && request.batch.purpose != Purpose::list;
+  const Target& target = *request.target;
+  return (!target.gpu.wrapper.empty() || !target.entry.launcher.empty()) &&
+         request.batch.purpose != Purpose::list;
 }
 
 ObserverSetup observer_setup_for(const LaunchRequest& request, const LaunchPlace& place,
                                  const LaunchPlan& plan) {
   const Target& target = *request.target;
   const Batch& batch = request.batch;
-  return {.process = request.process,
-          .binary_name = target.name,
-          .all_tests = &target.tests,
-          .tests = batch.tests,
-          .folder = place.folder,
-          .log = request.log.empty() ? place.folder / "log" : request.log,
-          .framework_results = plan.framework_results,
-          .token = place.token,
-          .adapter = target.adapter.get(),
-          .reader = plan.reader,
-          .ending = target.is_plain() ? &target.entry.ending : nullptr,
-          .skip_output = target.entry.skip_output,
-          .uses_probe = target.uses_probe(),
-          .has_sanitizer = target.environment.has_sanitizer,
-          .has_minimal_ubsan = target.environment.binary.has_minimal_ubsan,
-          .checks_leaks = target.environment.checks_leaks,
-          .reports_to_stderr = batch.reports_to_stderr,
-          .has_stand_in_filter = plan.has_stand_in_filter,
-          .warns_of_repeats = batch.purpose == Purpose::batch && !batch.retire_after_report,
-          .is_wrapped = is_wrapped(request),
-          .tsan_exit_code = plan.tsan_exit_code,
-          .devices = {.vendor = target.environment.binary.gpu_vendor.value_or(gpu_vendors.front().vendor),
-                      .leaks = target.device_leaks(),
-                      .suppressions = &target.suppressions->rules,
-                      .name_frame = FrameNames(),
-                      .wrapper_log = plan.wrapper_log}};
+  return {
+      .process = request.process,
+      .binary_name = target.name,
+      .all_tests = &target.tests,
+      .tests = batch.tests,
+      .folder = place.folder,
+      .log = request.log.empty() ? place.folder / "log" : request.log,
+      .framework_results = plan.framework_results,
+      .token = place.token,
+      .adapter = target.adapter.get(),
+      .reader = plan.reader,
+      .ending = target.is_plain() ? &target.entry.ending : nullptr,
+      .skip_output = target.entry.skip_output,
+      .skip_patterns = target.is_plain() ? std::span<const std::string>() : target.entry.ending.skip_patterns,
+      .uses_probe = target.uses_probe(),
+      .has_sanitizer = target.environment.has_sanitizer,
+      .has_minimal_ubsan = target.environment.binary.has_minimal_ubsan,
+      .checks_leaks = target.environment.checks_leaks,
+      .reports_to_stderr = batch.reports_to_stderr,
+      .has_stand_in_filter = plan.has_stand_in_filter,
+      .warns_of_repeats = batch.purpose == Purpose::batch && !batch.retire_after_report,
+      .is_wrapped = is_wrapped(request),
+      .tsan_exit_code = plan.tsan_exit_code,
+      .devices = {.vendor = target.environment.binary.gpu_vendor.value_or(gpu_vendors.front().vendor),
+                  .leaks = target.device_leaks(),
+                  .suppressions = &target.suppressions->rules,
+                  .name_frame = FrameNames(),
+                  .wrapper_log = plan.wrapper_log}};
 }
 
 }  // namespace

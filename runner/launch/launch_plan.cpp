@@ -189,7 +189,7 @@ std::vector<std::string> plan_tests(const Target& target, const RunRequest& requ
 
 std::vector<std::string> plan_arguments(const Target& target, const Batch& batch, const LaunchPlace& place,
                                         LaunchPlan& plan, ProbeSettings& settings) {
-  remove_gtest_shard_variables(plan.environment);
+  if (!target.keeps_shard_variables()) remove_gtest_shard_variables(plan.environment);
   if (target.is_plain()) return target.arguments.passed_on;
   target.adapter->remove_variables(plan.environment);
   const std::filesystem::path file = framework_file_in(place.folder);
@@ -197,6 +197,16 @@ std::vector<std::string> plan_arguments(const Target& target, const Batch& batch
     settings.add(probe::setting::framework_file, file.native());
   if (batch.purpose == Purpose::list) return target.adapter->arguments_to_list(target.arguments, file);
   return plan_tests(target, run_request_for(target, batch.tests, place), plan, settings);
+}
+
+void prepend(std::vector<std::string>& words, const std::vector<std::string>& first) {
+  words.insert(words.begin(), first.begin(), first.end());
+}
+
+// What starts the program must load neither the probe nor a sanitizer's runtime.
+void preload_only_into_program(const std::string& preload, LaunchPlan& plan) {
+  plan.environment.erase("LD_PRELOAD");
+  if (!preload.empty()) prepend(plan.words, words_to_preload(preload));
 }
 
 void wrap(const Target& target, const LaunchPlace& place, LaunchPlan& plan) {
@@ -214,10 +224,8 @@ void wrap(const Target& target, const LaunchPlace& place, LaunchPlan& plan) {
     // Its own preload, which ASan does not survive, is not needed and is replaced.
     if (preload.empty()) preload = target.environment.binary.shared_runtime;
   }
-  // The wrapper itself must load neither the probe nor a sanitizer's runtime.
-  plan.environment.erase("LD_PRELOAD");
-  if (!preload.empty()) std::ranges::copy(words_to_preload(preload), std::back_inserter(words));
-  plan.words.insert(plan.words.begin(), words.begin(), words.end());
+  preload_only_into_program(preload, plan);
+  prepend(plan.words, words);
 }
 
 }  // namespace
@@ -238,6 +246,7 @@ LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPla
 
   plan.words = plan_arguments(target, batch, place, plan, settings);
   plan.words.insert(plan.words.begin(), target.path());
+  if (target.is_plain()) prepend(plan.words, target.entry.launcher);
   if (target.uses_probe()) {
     const std::filesystem::path file = place.folder / "settings";
     plan.files[file] = settings.take();
@@ -245,6 +254,10 @@ LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPla
   }
   pin_devices(plan.environment, place.devices);
   if (!target.gpu.wrapper.empty() && batch.purpose != Purpose::list) wrap(target, place, plan);
+  if (!target.is_plain() && !target.entry.launcher.empty()) {
+    preload_only_into_program(value_of(plan.environment, "LD_PRELOAD").value_or(""), plan);
+    prepend(plan.words, target.entry.launcher);
+  }
   return plan;
 }
 

@@ -64,13 +64,32 @@ void require_program(const BinaryInfo& binary) {
                                binary.path.string()));
 }
 
+// An argument that sanrun would drop may be the point of the entry, as --list-tests is. Boost.Test lists the
+// tests that its arguments leave out as well.
+bool takes_arguments(Framework framework, const std::vector<std::string>& arguments) {
+  if (framework == Framework::gtest || arguments.empty()) return true;
+  return framework != Framework::boost && framework != Framework::plain &&
+         adapter_for(framework)->sort_arguments(arguments, {}).dropped.empty();
+}
+
 Framework framework_of(const Entry& entry, Framework framework) {
   if (!entry.is_one_ctest_test) return framework;
   const EndingRules& rules = entry.ending;
   const bool is_judged_as_a_whole =
       rules.will_fail || !rules.pass_patterns.empty() || !rules.fail_patterns.empty();
-  const bool can_be_opened = framework == Framework::gtest || entry.arguments.empty();
-  return can_be_opened && !is_judged_as_a_whole ? framework : Framework::plain;
+  return is_judged_as_a_whole || !takes_arguments(framework, entry.arguments) ? Framework::plain : framework;
+}
+
+bool sets_own_shard(const Entry& entry) {
+  return entry.is_one_ctest_test &&
+         std::ranges::count(entry.variables, "GTEST_TOTAL_SHARDS", &VariableChange::name) > 0;
+}
+
+// Nothing for values that GoogleTest refuses.
+std::optional<Stride> shard_in(const Environment& variables) {
+  const auto index = parse_integer<std::size_t>(value_of(variables, "GTEST_SHARD_INDEX").value_or(""));
+  const auto count = parse_integer<std::size_t>(value_of(variables, "GTEST_TOTAL_SHARDS").value_or(""));
+  return index && count && *index < *count ? std::optional(Stride{*index, *count}) : std::nullopt;
 }
 
 std::vector<std::string> probes_symbols_in(const fs::path& program) {
@@ -83,6 +102,8 @@ std::vector<std::string> probes_symbols_in(const fs::path& program) {
 void attach_probe(Target& target) {
   const BinaryInfo& binary = target.environment.binary;
   if (target.is_plain() && !target.environment.has_sanitizer && !binary.gpu_vendor) return;
+  // The probe takes `env` behind the launcher, which valgrind would check in the program's place.
+  if (!target.entry.launcher.empty() && (target.is_plain() || !target.environment.has_sanitizer)) return;
   const fs::path probe = installation_root() / "lib/sanrun" / probe_name_for(binary);
   if (!fs::is_regular_file(probe)) {
     target.warnings.push_back(
@@ -103,6 +124,8 @@ void sort_out_arguments(Target& target, const std::optional<std::string>& users_
   if (!target.arguments.filter && sets_filter) target.arguments.filter = value_of(variables, "GTEST_FILTER");
   target.has_own_filter = target.arguments.filter.has_value();
   if (target.arguments.filter) filters.insert(filters.begin(), *target.arguments.filter);
+  // Any other filter would move tests between the shards.
+  if (target.own_shard) return;
   // The binary takes one filter, and sanrun applies them all to its listing.
   target.arguments.filter =
       filters.empty() || users_filter.value_or("*") != "*" ? users_filter : filters.front();
@@ -125,9 +148,13 @@ void name_targets(std::vector<Target>& targets) {
 void Target::make_plain() {
   framework = Framework::plain;
   adapter.reset();
+  own_shard.reset();
+  if (!entry.launcher.empty()) probed_environment.reset();
   arguments = {.passed_on = entry.arguments};
   if (std::exchange(has_own_filter, false)) entry.filters.erase(entry.filters.begin());
 }
+
+bool Target::keeps_shard_variables() const { return is_plain() && sets_own_shard(entry); }
 
 bool Target::is_under_compute_sanitizer() const {
   return !gpu.wrapper.empty() && fs::path(gpu.wrapper.front()).filename() == "compute-sanitizer";
@@ -179,6 +206,11 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
     target.framework = framework_of(entry, remembered(frameworks, {target.path(), entry.framework}, [&] {
                                       return detect_framework(environment.binary, entry.framework);
                                     }));
+    if (target.framework == Framework::gtest && sets_own_shard(entry) &&
+        value_of(environment.variables, "GTEST_TOTAL_SHARDS")) {
+      target.own_shard = shard_in(environment.variables);
+      if (!target.own_shard) target.framework = Framework::plain;
+    }
     target.adapter = adapter_for(target.framework);
     target.warnings = environment.warnings;
     for (const Advice& warning :

@@ -38,7 +38,8 @@ struct Target {
   Framework framework = Framework::gtest;
   std::shared_ptr<Adapter> adapter;  // none for a plain program
   FrameworkArguments arguments;
-  bool has_own_filter = false;  // the first of the entry's filters is from its arguments or variables
+  bool has_own_filter = false;      // the first of the entry's filters is from its arguments or variables
+  std::optional<Stride> own_shard;  // from GoogleTest's variables among those of a CTest entry
   TestEnvironment environment;
   std::vector<Advice> warnings;
 
@@ -66,6 +67,7 @@ struct Target {
   bool is_plain() const { return framework == Framework::plain; }
   // For a CTest entry that cannot be opened into tests.
   void make_plain();
+  bool keeps_shard_variables() const;
   bool uses_probe() const { return probed_environment.has_value(); }
   DeviceLeaks device_leaks() const {
     return uses_probe() && environment.binary.has_shared_gpu_runtime ? gpu.leaks : DeviceLeaks::off;

@@ -66,6 +66,14 @@ struct Constraints {
   auto operator<=>(const Constraints&) const = default;
 };
 
+// One of CTest's tests that names one test of a binary, and shares an entry with others like it.
+struct FoldedTest {
+  std::string test;
+  std::string ctest_name;
+  std::vector<std::string> arguments;  // with which CTest runs it
+  bool operator==(const FoldedTest&) const = default;
+};
+
 struct Entry {
   std::string name;               // empty: after the program's file
   std::filesystem::path program;  // empty: CTest did not find it
@@ -79,6 +87,11 @@ struct Entry {
   std::set<std::string> disabled_tests;
   // CTest runs it as one test. It is opened only if it lists its tests like any other binary.
   bool is_one_ctest_test = false;
+  std::vector<std::string> launcher;     // the words before the program
+  std::vector<FoldedTest> folded_tests;  // until the listing
+  // A program that is run as one test has the id NAME::NAME, which goes on naming what it is opened into.
+  std::map<std::string, std::string> former_names;  // by test
+  bool was_one_test = false;                        // the entry's own name stands for all its tests
 
   std::optional<double> test_seconds;    // --timeout beats it
   std::vector<std::string> skip_output;  // a test that passes and prints one of these texts is skipped

@@ -238,6 +238,7 @@ struct BaselineHad {
   bool fails_by_itself = false;  // not only through its findings
   Finding finding;               // with no stacks or text; its objects are those of this place
   std::uint64_t sites = 0;
+  bool was_plain_program = false;
   bool operator==(const BaselineHad&) const = default;
 };
 

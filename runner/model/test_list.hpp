@@ -14,7 +14,10 @@ class TestList {
  public:
   TestList() = default;
   TestList(std::vector<TestCase> tests, TestIndex first) : tests_(std::move(tests)), first_(first) {}
+  TestList(const TestList& other)
+      : TestList(other.tests_, other.first_) {}  // the index points into its tests
   TestList(TestList&&) = default;
+  TestList& operator=(const TestList&) = delete;
   TestList& operator=(TestList&&) = default;
   ~TestList() = default;
 

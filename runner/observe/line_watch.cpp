@@ -21,6 +21,8 @@ void LineWatch::look_at_line() {
 }
 
 void LineWatch::feed(std::string_view bytes) {
+  if (!rules_.skip_patterns.empty() && !patterns_) patterns_.emplace(rules_);
+  if (patterns_) patterns_->read_output(bytes, 0);
   while (!texts_.empty() && !found_ && !bytes.empty()) {
     const bool ends_line = contains(bytes, "\n");
     line_ += take_until(bytes, '\n');
@@ -33,6 +35,10 @@ void LineWatch::feed(std::string_view bytes) {
 std::optional<std::string> LineWatch::take() {
   look_at_line();
   line_.clear();
+  if (patterns_ && !found_) {
+    if (auto [status, reason] = patterns_->judge(0); status == Status::skipped) found_ = std::move(reason);
+  }
+  patterns_.reset();
   return std::exchange(found_, std::nullopt);
 }
 

@@ -37,7 +37,7 @@ Observer::Observer(ObserverSetup setup)
       splitter_(
           setup_.token, [this](std::string_view bytes) { read_printed(bytes); },
           [this](probe::Kind kind, std::string_view payload) { read_message(kind, payload); }),
-      skip_lines_(setup_.skip_output) {
+      skip_lines_(setup_.skip_output, setup_.skip_patterns) {
   timeline_.expect_runs(setup_.tests.size());
   if (setup_.ending == nullptr) return;
   timeline_.begin_as_test(setup_.tests.front());

@@ -39,6 +39,7 @@ struct ObserverSetup {
   std::shared_ptr<EventReader> reader;  // none for a listing
   const EndingRules* ending = nullptr;  // for a plain program, which has no adapter
   std::span<const std::string> skip_output;
+  std::span<const std::string> skip_patterns;  // CTest's, for each test of an opened entry
   bool uses_probe = false;
   bool has_sanitizer = false;
   bool has_minimal_ubsan = false;

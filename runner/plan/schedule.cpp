@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "text/strings.hpp"
+
 namespace sanrun {
 namespace {
 
@@ -23,6 +25,23 @@ constexpr std::size_t largest_unmeasured_unchecked_batch = 1000;
 std::vector<std::vector<TestIndex>> deal(const std::vector<TestIndex>& tests, std::size_t hands) {
   std::vector<std::vector<TestIndex>> dealt(hands);
   for (std::size_t index = 0; index < tests.size(); ++index) dealt[index % hands].push_back(tests[index]);
+  return dealt;
+}
+
+// The same with a few blocks of names for each hand, in the place of single tests.
+std::vector<std::vector<TestIndex>> deal(const std::vector<TestIndex>& tests, std::size_t hands,
+                                         const TestList* by_name) {
+  constexpr std::size_t most_single_cards = 100;
+  constexpr std::size_t blocks_a_hand = 4;
+  if (by_name == nullptr || tests.size() <= most_single_cards * hands) return deal(tests, hands);
+  std::vector<std::pair<std::string, TestIndex>> sorted;
+  sorted.reserve(tests.size());
+  for (const TestIndex test : tests) sorted.emplace_back(lower_case((*by_name)[test].name), test);
+  std::ranges::sort(sorted);
+  std::vector<std::vector<TestIndex>> dealt(hands);
+  for (std::size_t index = 0; index < sorted.size(); ++index)
+    dealt[index * hands * blocks_a_hand / sorted.size() % hands].push_back(sorted[index].second);
+  for (std::vector<TestIndex>& hand : dealt) std::ranges::sort(hand);
   return dealt;
 }
 
@@ -122,7 +141,7 @@ void Schedule::cut_wave(BinaryIndex index, std::size_t pieces) {
   const bool takes_half =
       can_balance && !binary.can_hand_over && piece_seconds > worth_a_wave && binary.tests.size() > pieces;
 
-  auto hands = deal(binary.tests, takes_half ? 2 * pieces : pieces);
+  auto hands = deal(binary.tests, takes_half ? 2 * pieces : pieces, binary.dealt_by_name);
   binary.tests.clear();
   for (std::size_t hand = 0; hand < hands.size(); ++hand) {
     if (hand < pieces) {
@@ -147,7 +166,8 @@ void Schedule::share_out(std::size_t idle_workers) {
   Batch pattern = std::move(ready_.front());
   ready_.clear();
   --binary.open_batches;
-  for (auto& hand : deal(std::exchange(pattern.tests, {}), idle_workers)) enqueue(pattern, std::move(hand));
+  for (auto& hand : deal(std::exchange(pattern.tests, {}), idle_workers, binary.dealt_by_name))
+    enqueue(pattern, std::move(hand));
 }
 
 bool Schedule::may_hand_over(const Batch& batch, const Pace& pace) const {

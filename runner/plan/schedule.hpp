@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/batch.hpp"
+#include "model/test_list.hpp"
 #include "plan/budget.hpp"
 
 namespace sanrun {
@@ -25,7 +26,8 @@ class Schedule {
     bool is_checked_only_at_exit = false;  // a crash then loses the whole batch, so batches are short
     bool keeps_together = false;
     bool can_hand_over = false;
-    double cost = 0;  // a higher one starts sooner
+    double cost = 0;                          // a higher one starts sooner
+    const TestList* dealt_by_name = nullptr;  // if a large batch should hold alphabetical neighbours
   };
 
   Schedule(std::size_t jobs, bool isolates_tests) : jobs_(jobs), isolates_tests_(isolates_tests) {}

@@ -68,7 +68,29 @@ void refuse_long_names(const ListedEntry& listed) {
   }
 }
 
+std::optional<double> seconds_as_one_test(const Timings& timings, const std::string& name) {
+  const auto program = timings.find(name);
+  if (program == timings.end() || program->second.test_seconds.size() != 1) return std::nullopt;
+  const auto& [test, seconds] = *program->second.test_seconds.begin();
+  return test == name ? std::optional(seconds) : std::nullopt;
+}
+
 }  // namespace
+
+void add_former_timings(const std::vector<ListedEntry>& listed, Timings& timings) {
+  for (const ListedEntry& one : listed) {
+    const std::string name(one.name);
+    for (const auto& [test, former] : one.entry->former_names) {
+      if (const auto seconds = seconds_as_one_test(timings, former))
+        timings[name].test_seconds.try_emplace(test, *seconds);
+    }
+    const auto seconds = seconds_as_one_test(timings, name);
+    if (!seconds || !one.entry->was_one_test) continue;
+    timings[name].test_seconds.clear();
+    for (const TestCase& test : *one.tests)
+      timings[name].test_seconds[test.name] = *seconds / static_cast<double>(one.tests->size());
+  }
+}
 
 ShardPlan select_tests(const std::vector<ListedEntry>& listed, const Selection& selection) {
   EntryList entries;

@@ -22,6 +22,9 @@ struct Selection {
   std::optional<Timings> timings;
 };
 
+// Adds the times that tests had as programs of their own, or as parts of one.
+void add_former_timings(const std::vector<ListedEntry>& listed, Timings& timings);
+
 // Leaves this shard's tests, each name once, with the fixtures that they need. Returns the plan of all
 // shards. Throws UsageError for a name that is too long.
 ShardPlan select_tests(const std::vector<ListedEntry>& listed, const Selection& selection);

@@ -105,6 +105,7 @@ Entry Relocation::moved(Entry entry) const {
                       to_, before));
     }
   }
+  for (std::string& word : entry.launcher) word = moved(word);
   for (VariableChange& change : entry.variables) change.value = moved(change.value);
   for (std::string& file : entry.constraints.required_files) file = moved(file);
   return entry;

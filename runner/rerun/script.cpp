@@ -103,6 +103,8 @@ std::vector<std::string> ScriptWriter::env_words(const Target& target, const Env
 std::vector<std::string> ScriptWriter::program_words(const BareRun& run) const {
   const Target& target = *run.target;
   std::vector<std::string> words{target.path()};
+  if (target.is_plain())
+    words.insert(words.begin(), target.entry.launcher.begin(), target.entry.launcher.end());
   // `env` would take it for a variable.
   if (contains(words.front(), "=")) words.insert(words.begin(), {"nice", "-n0"});
   if (!target.adapter) {
@@ -127,6 +129,7 @@ std::string ScriptWriter::command(const BareRun& run) const {
     const double seconds = test_seconds_for(target, limits_);
     words = {"timeout", "-k", "2", fmt::format("{}", seconds + target.startup_seconds)};
   }
+  if (!target.is_plain()) append(words, target.entry.launcher);
   append(words, target.gpu.wrapper);
   append(words, env_words(target, bare_variables(run)));
   append(words, program_words(run));

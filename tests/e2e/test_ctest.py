@@ -175,7 +175,8 @@ def test_no_property_hides_a_finding(sanrun, one_scripted, tmp_path, properties)
     folder = ctest_folder(tmp_path / "b", add_test("hidden", one_scripted(around("leak")), **properties))
     assert ctest_statuses(folder)["hidden"] != "red"
     run = sanrun.run("--ctest", folder)
-    assert run.verdicts == (1, {"hidden": "failed"}) and run.kinds == ["memory-leak"]
+    red = "S.Subject" if "SKIP_REGULAR_EXPRESSION" in properties else "hidden"
+    assert run.verdicts == (1, {red: "failed"}) and run.kinds == ["memory-leak"]
 
 
 def test_sanitizer_options_of_an_entry_start_in_its_folder(sanrun, one_scripted, tmp_path):

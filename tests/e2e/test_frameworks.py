@@ -61,7 +61,7 @@ def spelt(framework, name):
     return f"S.{name}" if framework == "gtest" else name
 
 
-def build(toolchain, framework, link_flags=()):
+def build(toolchain, framework, link_flags=(), source="frameworks.cpp"):
     flags = ["-DUSE_" + framework.upper().replace("-", "_"), "-DBOOST_TEST_DYN_LINK", "-DBOOST_TEST_MODULE=planted"]
     link_flags = [*link_flags, *LIBRARIES.get(framework, [])]
     fetched = ROOT / "build" / "catch2"
@@ -70,7 +70,7 @@ def build(toolchain, framework, link_flags=()):
         link_flags.insert(0, f"-L{fetched}/lib")
     elif framework in HEADERS and not Path("/usr/include", HEADERS[framework]).exists():
         pytest.skip(f"needs {framework}")
-    objects = [toolchain.compile("frameworks.cpp", flags=flags)]
+    objects = [toolchain.compile(source, flags=flags)]
     if framework in MAINS:
         objects.append(Toolchain("gcc-shared").compile(MAINS[framework], sanitize=None))
     return toolchain.link("planted", objects, flags=link_flags)
@@ -158,4 +158,4 @@ def test_ctest_entry_is_opened_only_if_it_lists_like_any_binary(sanrun, one_tool
     tests = [add_test(name, program, str(runs), str(code)) for name, (runs, code) in entries.items()]
     tests.append(add_test("with arguments", build(one_toolchain, "doctest"), "-tc=first"))
     run = sanrun.run(*mode, "--ctest", ctest_folder(tmp_path / "b", *tests))
-    assert run.statuses == dict.fromkeys(["S.Passes", "twice", "never", "with arguments"], "passed") | {"fails": "failed"}
+    assert run.statuses == dict.fromkeys(["S.Passes", "twice", "never", "first"], "passed") | {"fails": "failed"}
