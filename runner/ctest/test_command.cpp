@@ -29,11 +29,13 @@ bool is_script_that_passes_on(const std::filesystem::path& file) {
 bool is_launcher(const Words& launcher, std::string_view next_word, const Entry& entry, Framework framework) {
   constexpr auto usual = std::to_array<std::string_view>(
       {"chrt", "env", "ionice", "nice", "numactl", "setarch", "stdbuf", "taskset", "timeout"});
+  // Ranks are one test together.
+  const std::string program = entry.program.filename();
+  if (program.starts_with("mpiexec") || program.starts_with("mpirun") || program == "srun") return false;
   const bool was_discovered = next_word.starts_with("--gtest_filter=") ||
                               next_word.starts_with("--test-case=") ||
                               (is_catch2(framework) && entry.ending.skip_code == catch2_skip_code);
-  return was_discovered || is_cmake_env(launcher) ||
-         std::ranges::count(usual, entry.program.filename().native()) > 0 ||
+  return was_discovered || is_cmake_env(launcher) || std::ranges::count(usual, program) > 0 ||
          std::ranges::any_of(launcher, [&](const std::string& word) {
            return is_script_that_passes_on(entry.working_directory / word);
          });

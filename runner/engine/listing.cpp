@@ -109,9 +109,9 @@ std::optional<std::string> why_ctest_entry_stays_shut(const Target& target, Laun
                                                       const ProcessOutcome& outcome,
                                                       const std::optional<ListedTests>& listed) {
   const auto has_remedy = [](const ProblemSeen& problem) { return !problem.remedy.empty(); };
-  if ((!target.entry.is_one_ctest_test && target.entry.folded_tests.empty()) ||
-      !has_ended_by_itself(outcome) || std::ranges::any_of(outcome.problems, has_remedy))
-    return std::nullopt;
+  if (!target.entry.is_one_ctest_test && target.entry.folded_tests.empty()) return std::nullopt;
+  if (outcome.has_several_processes) return "its launcher starts several processes";
+  if (!has_ended_by_itself(outcome) || std::ranges::any_of(outcome.problems, has_remedy)) return std::nullopt;
   if (!listed && has_ignored_its_arguments(target, launch)) return "it ignores its arguments";
   if (!listed) return fmt::format("it {} without listing its tests", describe(outcome.ending));
   if (listed->tests.empty() && target.entry.is_one_ctest_test) return "it lists no test";

@@ -166,7 +166,7 @@ def test_former_ids_match_in_a_baseline_and_in_timings(sanrun, before_and_after,
 
 @pytest.mark.parametrize(("names", "code"), [(["whole::whole", "unit.fails"], 0), (["whole", "unit.f*"], 0), (["who*", "unit.fails"], 1)])
 def test_former_ids_match_known_failures(sanrun, before_and_after, tmp_path, names, code):
-    suite = f'format = 1\n[[test]]\nctest = "after"\n[[known]]\ntests = {json.dumps(names)}\nreason = "planted"\n'
+    suite = f'format = 1\n[[test]]\nctest = "after"\n[[known]]\ntest = {json.dumps(names)}\nreason = "planted"\n'
     (tmp_path / "suite.toml").write_text(suite)
     assert sanrun.run("--suite", "suite.toml").code == code
 
@@ -182,8 +182,9 @@ def test_discovery_under_ctest_finds_a_shared_runtime(sanrun, tmp_path):
 @pytest.mark.parametrize("framework", NAMED_BY_PATTERNS)
 def test_large_batch_is_selected_by_prefixes_and_brings_no_other_test(sanrun, one_toolchain, framework):
     header = {"catch2-v2": "catch2/catch.hpp", "catch2-v3": "catch2/catch_test_macros.hpp", "doctest": "doctest/doctest.h"}[framework]
-    names = [f"Map<a, [b]> {number}" for number in range(260)]
+    names = [f"Map<a, [b]> {number}" for number in range(130)]
     hidden = '"Map<a, [b]> 15 hidden"' + (" * doctest::skip()" if framework == "doctest" else ', "[.]"')
-    source = f"#include <{header}>\nTEST_CASE({hidden}) {{ __builtin_trap(); }}\n" + "".join(f'TEST_CASE("{name}") {{}}\n' for name in names)
-    run = sanrun.run(build(one_toolchain, framework, source=source), "-j2", "--filter", "-*hidden")
-    assert run.statuses == dict.fromkeys(names, "passed") and (run.code, run.results["processes"]) == (0, 3)
+    source = f"#include <{header}>\nTEST_CASE({hidden}) {{ __builtin_trap(); }}\n"
+    source += 'TEST_CASE("map<a, [b]> 77 left out") { __builtin_trap(); }\n' + "".join(f'TEST_CASE("{name}") {{}}\n' for name in names)
+    run = sanrun.run(build(one_toolchain, framework, source=source), "-j1", "--filter", "-*hidden:*left out")
+    assert run.statuses == dict.fromkeys(names, "passed") and (run.code, run.results["processes"]) == (0, 2)
