@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "ctest/discovery.hpp"
 #include "ctest/project_files.hpp"
 #include "os/commands.hpp"
 #include "os/files.hpp"
@@ -29,10 +30,10 @@ std::string ask_ctest(const CtestRequest& request, std::vector<std::string> word
   const std::filesystem::path file = scratch.path() / "tests";
   words.insert(words.begin(), *ctest);
   if (!request.config.empty()) words.insert(words.end(), {"-C", request.config});
-  const CommandResult result =
-      run_commands({{redirected_command(words, absolute_path(folder), file), request.variables}},
-                   seconds_for_ctest)
-          .front();
+  ExternalCommand command{redirected_command(words, absolute_path(folder), file), request.variables};
+  CommandResult result = run_commands({command}, seconds_for_ctest).front();
+  while (!is_clean_exit(result.ending) && add_libraries_for_discovery(result.output, command.variables))
+    result = run_commands({command}, seconds_for_ctest).front();
   if (!is_clean_exit(result.ending)) {
     throw MachineError(fmt::format("ctest {} as it listed the tests in {}:\n{}", describe(result.ending),
                                    folder, head_and_tail(trim(result.output), 1500)));
