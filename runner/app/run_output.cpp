@@ -56,16 +56,15 @@ ProblemSeen problem_of(const std::system_error& error) {
   return {.kind = ProblemSeen::Kind::no_verdict, .title = "the run could not go on: " + with_remedy(error)};
 }
 
-int publish_results(const Results& results, const std::filesystem::path& folder,
+int publish_results(Results results, const std::filesystem::path& folder,
                     const std::vector<ReportFormat>& reports, Terminal& terminal) {
   const Reruns reruns(results, folder);
   try {
     write_reports(results, reruns, folder, reports);
   } catch (const std::system_error& error) {
     // On a full disk, the console is the only place left for the findings.
-    Results without_reports = results;
-    without_reports.problems.push_back({.problem = problem_of(error), .times = 1});
-    terminal.write(console_summary(without_reports, reruns, folder, terminal.wants_colour()));
+    results.problems.push_back({.problem = problem_of(error), .times = 1});
+    terminal.write(console_summary(results, reruns, folder, terminal.wants_colour()));
     throw MachineError(with_remedy(error) + ". The reports are missing; to write them, run: " +
                        shell_command({"sanrun", "report", folder}));
   }

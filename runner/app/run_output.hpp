@@ -20,7 +20,7 @@ namespace sanrun {
 std::vector<ReportFormat> chosen_reports(const Settings& settings);
 
 // Writes the reports, prints the summary and returns the exit code.
-int publish_results(const Results& results, const std::filesystem::path& folder,
+int publish_results(Results results, const std::filesystem::path& folder,
                     const std::vector<ReportFormat>& reports, Terminal& terminal);
 
 // For an error that ends a run.

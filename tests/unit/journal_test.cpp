@@ -93,6 +93,7 @@ TEST_F(Journal, KeepsEveryFieldOfEveryEvent) {
                    "exited",
                    {{"leak:x", 2, 64}},
                    1,
+                   4096,
                    ProcessEnded::Ending::stopped,
                    Reach::unclear,
                    2,
