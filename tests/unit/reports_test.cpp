@@ -62,7 +62,7 @@ TEST_F(Reports, PinAFindingOnItsTest) {
   SampleRun run({"A.a", "A.leaks-1"});
   std::get<BinarySelected>(run.events[1]).arguments = {"--size", "a b"};
   write(run.ends_as(0, Status::passed).finds_leak().leaks_in(1).end());
-  const std::string rerun = "sanrun run '/my build/gemm-test' --filter 'A.leaks?1' -- --size 'a b'";
+  const std::string rerun = "sanrun run '/my build/gemm-test' --test A.leaks-1 -- --size 'a b'";
   EXPECT_EQ(json["tests"][1]["rerun"], rerun);
   EXPECT_EQ(json["findings"][0]["rerun"], rerun);
   EXPECT_EQ(json["findings"][0]["tests"], nlohmann::json({"gemm-test::A.leaks-1"}));
