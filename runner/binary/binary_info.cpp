@@ -5,6 +5,7 @@
 #include "binary/elf_file.hpp"
 #include "binary/gpu_marks.hpp"
 #include "binary/libraries.hpp"
+#include "binary/remembered.hpp"
 #include "binary/sanitizer_marks.hpp"
 #include "os/paths.hpp"
 #include "text/strings.hpp"
@@ -23,15 +24,19 @@ int clang_version_of(const ElfFile& file) {
   return newest;
 }
 
-void note_module(BinaryInfo& info, const std::filesystem::path& path, const ElfFile& file,
-                 const SanitizerMarks& marks) {
+int remembered_clang_version(const std::filesystem::path& path) {
+  const int* const version = remembered_from<clang_version_of>(path);
+  return version == nullptr ? 0 : *version;
+}
+
+void note_module(BinaryInfo& info, const std::filesystem::path& path, const SanitizerMarks& marks) {
   for (const Tool tool : marks.used) info.add_sanitizer(tool);
   info.has_compiled_in_checks |= marks.has_checks;
   info.has_minimal_ubsan |= marks.has_minimal_ubsan;
   info.can_stop_leak_check |= marks.can_stop_leak_check;
   const bool is_sanitized = !marks.used.empty() || !marks.defined.empty();
-  if (is_sanitized && info.clang_version == 0) info.clang_version = clang_version_of(file);
-  note_gpu_code(info, path, file, marks.has_checks);
+  if (is_sanitized && info.clang_version == 0) info.clang_version = remembered_clang_version(path);
+  note_gpu_code(info, path, marks.has_checks);
 }
 
 void note_library(BinaryInfo& info, const NeededLibrary& library) {
@@ -44,12 +49,12 @@ void note_library(BinaryInfo& info, const NeededLibrary& library) {
   if (const auto tool = tool_of_runtime(library.name)) {
     info.add_sanitizer(*tool);
     info.has_gcc_runtime |= !is_llvm_runtime(library.name);
-  } else if (const auto file = ElfFile::open(library.path)) {
-    note_module(info, library.path, *file, marks_in_library(*file));
+  } else if (const SanitizerMarks* const marks = remembered_from<marks_in_library>(library.path)) {
+    note_module(info, library.path, *marks);
   }
 }
 
-void note_static_runtime(BinaryInfo& info, const ElfFile& program, const SanitizerMarks& marks) {
+void note_static_runtime(BinaryInfo& info, const SanitizerMarks& marks) {
   info.has_gcc_runtime |= marks.has_gcc_runtime;
   for (const Tool tool : marks.defined) {
     if (tool != Tool::ubsan || marks.has_gcc_runtime || marks.defined.size() == 1) info.add_sanitizer(tool);
@@ -57,7 +62,7 @@ void note_static_runtime(BinaryInfo& info, const ElfFile& program, const Sanitiz
   if (info.has_compiled_in_checks || marks.defined.empty() || info.main_tool() == Tool::lsan) return;
   // UBSan's checks have no constructor to give them away.
   const bool is_ubsan = info.main_tool() == Tool::ubsan;
-  info.checks_are_assumed = !is_ubsan && program.is_stripped();
+  info.checks_are_assumed = !is_ubsan && marks.is_stripped;
   info.has_compiled_in_checks = is_ubsan || info.checks_are_assumed;
 }
 
@@ -89,25 +94,19 @@ void BinaryInfo::add_sanitizer(Tool tool) {
 BinaryInfo read_binary(const std::filesystem::path& path,
                        const std::vector<std::filesystem::path>& library_path) {
   BinaryInfo info{.path = absolute_path(path)};
-  const std::optional<ElfFile> program = ElfFile::open(path);
-  if (!program) return info;
+  const SanitizerMarks* const marks = remembered_from<marks_in_program>(path);
+  if (marks == nullptr) return info;
   info.is_elf = true;
-  const SanitizerMarks marks = marks_in_program(*program);
-  note_module(info, info.path, *program, marks);
+  note_module(info, info.path, *marks);
   const std::vector<NeededLibrary> libraries = needed_libraries(path, library_path);
   for (const NeededLibrary& library : libraries) note_library(info, library);
-  note_static_runtime(info, *program, marks);
-  if (const auto tool = info.main_tool(); tool && marks.defined.contains(*tool)) {
+  note_static_runtime(info, *marks);
+  if (const auto tool = info.main_tool(); tool && marks->defined.contains(*tool)) {
     info.linkage = RuntimeLinkage::linked_in;
   } else if (tool) {
     note_shared_runtime(info, libraries);
   }
   return info;
-}
-
-bool contains_text(const std::filesystem::path& path, std::string_view text) {
-  const std::optional<ElfFile> file = ElfFile::open(path);
-  return file && file->has_constant_text(text);
 }
 
 std::map<std::string_view, std::uint64_t> symbol_addresses(const std::filesystem::path& path,

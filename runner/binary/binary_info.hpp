@@ -66,9 +66,6 @@ struct BinaryInfo {
 BinaryInfo read_binary(const std::filesystem::path& path,
                        const std::vector<std::filesystem::path>& library_path = {});
 
-// Whether the file's read-only data holds `text`.
-bool contains_text(const std::filesystem::path& path, std::string_view text);
-
 // The values of those of the symbols that the file defines, by their mangled names.
 std::map<std::string_view, std::uint64_t> symbol_addresses(const std::filesystem::path& path,
                                                            std::span<const std::string_view> names);

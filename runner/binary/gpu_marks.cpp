@@ -1,10 +1,7 @@
 #include "binary/gpu_marks.hpp"
 
-#include <map>
-#include <utility>
-
 #include "binary/offload.hpp"
-#include "os/paths.hpp"
+#include "binary/remembered.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -29,15 +26,6 @@ void note_vendor(BinaryInfo& info, GpuVendor vendor) {
   if (!info.gpu_vendor) info.gpu_vendor = vendor;
 }
 
-// A large library holds thousands of bundles, and many test binaries share it.
-OffloadTargets remembered_targets(const std::filesystem::path& path, std::string_view bundles) {
-  static std::map<std::pair<std::filesystem::path, std::filesystem::file_time_type>, OffloadTargets> known;
-  std::error_code ignored;
-  const auto [entry, is_new] = known.try_emplace({real_path(path), last_write_time(path, ignored)});
-  if (is_new) entry->second = targets_in_bundles(bundles);
-  return entry->second;
-}
-
 // Stripping leaves no symbol, but the runtime still has to open the driver and name its errors.
 bool holds_static_cudart(const ElfFile& file) {
   bool defines = false;
@@ -54,6 +42,25 @@ bool holds_static_cudart(const ElfFile& file) {
   return file.has_constant_text("libcuda.so.1") && file.has_constant_text("cudaErrorMemoryAllocation");
 }
 
+struct GpuMarks {
+  std::optional<GpuVendor> vendor;
+  std::optional<std::string> kpack_reference;
+  std::optional<OffloadTargets> bundled;
+  bool has_static_runtime = false;
+};
+
+GpuMarks gpu_marks_in(const ElfFile& file) {
+  if (const auto reference = file.section(".rocm_kpack_ref"))
+    return {.vendor = GpuVendor::amd, .kpack_reference = std::string(*reference)};
+  if (const auto bundles = file.section(".hip_fatbin"))
+    return {.vendor = GpuVendor::amd, .bundled = targets_in_bundles(*bundles)};
+  if (holds_static_cudart(file)) return {.vendor = GpuVendor::nvidia, .has_static_runtime = true};
+  for (const VendorTraits& vendor : gpu_vendors) {
+    if (file.section(vendor.code_section)) return {.vendor = vendor.vendor};
+  }
+  return {};
+}
+
 }  // namespace
 
 void note_gpu_library(BinaryInfo& info, const std::filesystem::path& library) {
@@ -63,24 +70,18 @@ void note_gpu_library(BinaryInfo& info, const std::filesystem::path& library) {
   info.has_shared_gpu_runtime |= is_library(library, known->runtime_library);
 }
 
-void note_gpu_code(BinaryInfo& info, const std::filesystem::path& path, const ElfFile& file,
-                   bool has_checks) {
-  if (vendor_of_library(path) != nullptr) return;
-  if (const auto reference = file.section(".rocm_kpack_ref")) {
-    note_vendor(info, GpuVendor::amd);
+void note_gpu_code(BinaryInfo& info, const std::filesystem::path& path, bool has_checks) {
+  const GpuMarks* const marks = vendor_of_library(path) == nullptr ? remembered_from<gpu_marks_in>(path) : nullptr;
+  if (marks == nullptr) return;
+  if (marks->vendor) note_vendor(info, *marks->vendor);
+  info.has_static_gpu_runtime |= marks->has_static_runtime;
+  if (marks->kpack_reference) {
     info.gpu_modules.push_back({.path = path,
-                                .offload = targets_in_kpacks(*reference, path),
+                                .offload = targets_in_kpacks(*marks->kpack_reference, path),
                                 .is_kpack = true,
                                 .has_checks = has_checks});
-  } else if (const auto bundles = file.section(".hip_fatbin")) {
-    info.gpu_modules.push_back(
-        {.path = path, .offload = remembered_targets(path, *bundles), .has_checks = has_checks});
-  } else if (holds_static_cudart(file)) {
-    note_vendor(info, GpuVendor::nvidia);
-    info.has_static_gpu_runtime = true;
-  }
-  for (const VendorTraits& vendor : gpu_vendors) {
-    if (file.section(vendor.code_section)) note_vendor(info, vendor.vendor);
+  } else if (marks->bundled) {
+    info.gpu_modules.push_back({.path = path, .offload = *marks->bundled, .has_checks = has_checks});
   }
 }
 

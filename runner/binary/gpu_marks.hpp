@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "binary/binary_info.hpp"
-#include "binary/elf_file.hpp"
 
 namespace sanrun {
 
@@ -12,6 +11,6 @@ namespace sanrun {
 void note_gpu_library(BinaryInfo& info, const std::filesystem::path& library);
 
 // Notes the GPU code and any linked-in runtime of the program or one of its libraries.
-void note_gpu_code(BinaryInfo& info, const std::filesystem::path& path, const ElfFile& file, bool has_checks);
+void note_gpu_code(BinaryInfo& info, const std::filesystem::path& path, bool has_checks);
 
 }  // namespace sanrun

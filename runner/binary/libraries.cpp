@@ -3,7 +3,7 @@
 #include <deque>
 #include <set>
 
-#include "binary/elf_file.hpp"
+#include "binary/remembered.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
 #include "text/strings.hpp"
@@ -51,6 +51,13 @@ Folders folders_with_origin(std::string_view list, const fs::path& origin) {
   return folders;
 }
 
+struct Linking {
+  std::pair<int, int> architecture;
+  DynamicSection dynamic;
+};
+
+Linking linking_of(const ElfFile& file) { return {file.architecture(), file.dynamic_section()}; }
+
 struct LoadedObject {
   DynamicSection dynamic;
   fs::path origin;
@@ -60,9 +67,9 @@ struct LoadedObject {
 }  // namespace
 
 std::vector<NeededLibrary> needed_libraries(const fs::path& program, const Folders& library_path) {
-  const std::optional<ElfFile> elf = ElfFile::open(program);
-  if (!elf) return {};
-  const Folders system = configured_library_folders();
+  const Linking* const own = remembered_from<linking_of>(program);
+  if (own == nullptr) return {};
+  static const Folders system = configured_library_folders();
   const fs::path program_folder = real_path(program).parent_path();
   Folders from_environment;
   for (const fs::path& entry : library_path) {
@@ -71,7 +78,7 @@ std::vector<NeededLibrary> needed_libraries(const fs::path& program, const Folde
 
   std::vector<NeededLibrary> libraries;
   std::set<std::string> seen;
-  std::deque<LoadedObject> queue = {{elf->dynamic_section(), program_folder, {}}};
+  std::deque<LoadedObject> queue = {{own->dynamic, program_folder, {}}};
   for (; !queue.empty(); queue.pop_front()) {
     const auto& [dynamic, origin, inherited_rpath] = queue.front();
     const bool has_runpath = !dynamic.runpath.empty();
@@ -84,10 +91,10 @@ std::vector<NeededLibrary> needed_libraries(const fs::path& program, const Folde
       libraries.push_back({name, {}});
       for (const fs::path& folder : folders) {
         const fs::path path = contains(name, "/") ? with_origin(name, origin) : folder / name;
-        const std::optional<ElfFile> library = ElfFile::open(path);
-        if (!library || library->architecture() != elf->architecture()) continue;
+        const Linking* const library = is_file(path) ? remembered_from<linking_of>(path) : nullptr;
+        if (library == nullptr || library->architecture != own->architecture) continue;
         libraries.back().path = path;
-        queue.push_back({library->dynamic_section(), path.parent_path(), rpath});
+        queue.push_back({library->dynamic, path.parent_path(), rpath});
         break;
       }
     }
@@ -96,9 +103,9 @@ std::vector<NeededLibrary> needed_libraries(const fs::path& program, const Folde
 }
 
 Folders runpath_of(const fs::path& program) {
-  const std::optional<ElfFile> elf = ElfFile::open(program);
-  if (!elf) return {};
-  return folders_with_origin(elf->dynamic_section().runpath, real_path(program).parent_path());
+  const Linking* const own = remembered_from<linking_of>(program);
+  if (own == nullptr) return {};
+  return folders_with_origin(own->dynamic.runpath, real_path(program).parent_path());
 }
 
 }  // namespace sanrun

@@ -74,7 +74,8 @@ SanitizerMarks marks_in_program(const ElfFile& file) {
   SanitizerMarks marks = marks_in_library(file);
   file.for_each_symbol(SymbolTable::full, [&](const ElfSymbol& symbol) { note_symbol(marks, symbol); });
   marks.has_checks |= file.section("asan_globals").has_value();
-  if (marks.defined.empty() && file.is_stripped()) {
+  marks.is_stripped = file.is_stripped();
+  if (marks.defined.empty() && marks.is_stripped) {
     if (const auto tool = stripped_gcc_runtime(file)) {
       marks.defined.insert(*tool);
       marks.has_gcc_runtime = true;

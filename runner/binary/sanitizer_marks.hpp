@@ -17,6 +17,7 @@ struct SanitizerMarks {
   bool has_gcc_runtime = false;  // linked in
   bool has_minimal_ubsan = false;
   bool can_stop_leak_check = false;  // it defines __lsan_is_turned_off
+  bool is_stripped = false;          // told of a program only
 };
 
 // A library is read from its dynamic symbols alone, since a runtime is never linked into one.

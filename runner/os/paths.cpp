@@ -40,6 +40,11 @@ bool is_folder(const fs::path& path) {
 
 bool is_executable_file(const fs::path& path) { return is_file(path) && ::access(path.c_str(), X_OK) == 0; }
 
+FileStamp stamp_of(const fs::path& path) {
+  std::error_code gone;
+  return {fs::file_size(path, gone), fs::last_write_time(path, gone)};
+}
+
 std::vector<fs::path> paths_matching(const fs::path& folder, std::string_view pattern) {
   std::string literal_folder;
   for (const char letter : folder.native()) {

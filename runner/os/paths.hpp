@@ -1,9 +1,11 @@
 // Finding files. Nothing here fails because a file is missing or a folder is closed to us.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "model/environment.hpp"
@@ -21,6 +23,10 @@ std::filesystem::path real_path(const std::filesystem::path& path);
 bool is_file(const std::filesystem::path& path);
 bool is_folder(const std::filesystem::path& path);
 bool is_executable_file(const std::filesystem::path& path);
+
+// Changes when the file is written, replaced or removed.
+using FileStamp = std::pair<std::uintmax_t, std::filesystem::file_time_type>;
+FileStamp stamp_of(const std::filesystem::path& path);
 
 // What the wildcards in `pattern` match below `folder`, whose own name is taken literally.
 // Sorted so that "llvm-9" comes before "llvm-19".

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "binary/binary_info.hpp"
+#include "binary/elf_file.hpp"
 #include "binary/sanitizer_marks.hpp"
 #include "os/files.hpp"
 
@@ -45,10 +46,20 @@ TEST(BinaryInfo, GivesTheAddressOfADefinedSymbolOnly) {
 }
 
 TEST(BinaryInfo, FindsConstantTextButNotSymbolNames) {
-  EXPECT_TRUE(contains_text(this_program, "a text that only this test holds"));
+  const ElfFile file = ElfFile::open(this_program).value();  // NOLINT(bugprone-unchecked-optional-access)
+  EXPECT_TRUE(file.has_constant_text("a text that only this test holds"));
   std::string symbol = "trats_nomg";  // reversed, or this test would put it there
   std::ranges::reverse(symbol);
-  EXPECT_FALSE(contains_text(this_program, symbol));
+  EXPECT_FALSE(file.has_constant_text(symbol));
+}
+
+TEST(BinaryInfo, ReadsAFileAgainOnceItHasChanged) {
+  const ScratchFolder folder;
+  const std::filesystem::path program = folder.path() / "program";
+  write_file(program, "#!/bin/sh\n");
+  EXPECT_FALSE(read_binary(program).is_elf);
+  write_file(program, read_file("/bin/true", 1U << 20U));
+  EXPECT_TRUE(read_binary(program).is_elf);
 }
 
 TEST(BinaryInfo, SurvivesDamagedFiles) {
@@ -61,8 +72,9 @@ TEST(BinaryInfo, SurvivesDamagedFiles) {
     for (int count = 0; count < 20 && bytes.size() > 4096; ++count) {
       bytes[bytes.size() - 1 - (random() % 2048)] = static_cast<char>(random());
     }
-    write_file(folder.path() / "damaged", bytes);
-    EXPECT_TRUE(read_binary(folder.path() / "damaged").sanitizers.empty());
+    const std::filesystem::path damaged = folder.path() / std::to_string(round);
+    write_file(damaged, bytes);
+    EXPECT_TRUE(read_binary(damaged).sanitizers.empty());
   }
   write_file(folder.path() / "empty", "");
   EXPECT_FALSE(read_binary(folder.path() / "empty").is_elf);
