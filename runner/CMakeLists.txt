@@ -55,7 +55,7 @@ sanrun_module(blame USES model)
 
 sanrun_module(observe USES model text os findings suppressions gpu_faults logs frameworks)
 
-sanrun_module(launch USES model text os gpu binary options findings logs host frameworks observe
+sanrun_module(launch USES model text os gpu binary options findings logs host frameworks plan observe
               LIBRARIES Boost::headers spdlog::spdlog)
 
 sanrun_module(record USES model text)

@@ -14,6 +14,7 @@
 #include "model/error.hpp"
 #include "os/files.hpp"
 #include "os/self.hpp"
+#include "plan/fixtures.hpp"
 #include "probe/protocol.hpp"
 #include "text/strings.hpp"
 #include "text/unique_names.hpp"
@@ -65,6 +66,10 @@ void require_program(const BinaryInfo& binary) {
                                binary.path.string()));
 }
 
+bool sets_variable(const Entry& entry, std::string_view name) {
+  return std::ranges::count(entry.variables, name, &VariableChange::name) > 0;
+}
+
 // An argument that sanrun would drop may be the point of the entry, as --list-tests is. Boost.Test lists the
 // tests that its arguments leave out as well.
 bool takes_arguments(Framework framework, const std::vector<std::string>& arguments) {
@@ -82,8 +87,7 @@ Framework framework_of(const Entry& entry, Framework framework) {
 }
 
 bool sets_own_shard(const Entry& entry) {
-  return entry.is_one_ctest_test &&
-         std::ranges::count(entry.variables, "GTEST_TOTAL_SHARDS", &VariableChange::name) > 0;
+  return entry.is_one_ctest_test && sets_variable(entry, "GTEST_TOTAL_SHARDS");
 }
 
 // Nothing for values that GoogleTest refuses.
@@ -120,9 +124,8 @@ void sort_out_arguments(Target& target, const std::optional<std::string>& users_
                                     : FrameworkArguments{.passed_on = target.entry.arguments};
   if (target.framework != Framework::gtest) return;
   std::vector<std::string>& filters = target.entry.filters;
-  const bool sets_filter =
-      std::ranges::count(target.entry.variables, "GTEST_FILTER", &VariableChange::name) > 0;
-  if (!target.arguments.filter && sets_filter) target.arguments.filter = value_of(variables, "GTEST_FILTER");
+  if (!target.arguments.filter && sets_variable(target.entry, "GTEST_FILTER"))
+    target.arguments.filter = value_of(variables, "GTEST_FILTER");
   target.has_own_filter = target.arguments.filter.has_value();
   if (target.arguments.filter) filters.insert(filters.begin(), *target.arguments.filter);
   // Any other filter would move tests between the shards.
@@ -145,16 +148,24 @@ std::optional<std::string> refusal_of(const Entry& entry, EntryEnvironments& env
   }
 }
 
-void allow_servers(std::vector<Target>& targets) {
-  std::set<std::string_view> awaited;
-  for (const Target& target : targets) {
-    const Constraints& constraints = target.entry.constraints;
-    if (constraints.fixtures_cleaned_up.empty())
-      awaited.insert(constraints.after.begin(), constraints.after.end());
+// An entry may leave files and servers for those that wait for it.
+void note_ties(std::vector<Target>& targets) {
+  EntryList entries;
+  for (Target& target : targets) {
+    const Constraints& ties = target.entry.constraints;
+    entries.push_back(&target.entry);
+    target.may_start_servers = !ties.fixtures_set_up.empty();
+    target.tmpdir.is_of_whole_run = !ties.after.empty() || !ties.fixtures_required.empty() ||
+                                    !ties.fixtures_set_up.empty() || !ties.fixtures_cleaned_up.empty();
   }
-  for (Target& target : targets)
-    target.may_start_servers =
-        !target.entry.constraints.fixtures_set_up.empty() || awaited.contains(target.entry.name);
+  const auto predecessors = predecessors_of(entries);
+  for (std::size_t waiting = 0; waiting < targets.size(); ++waiting) {
+    for (const std::size_t awaited : predecessors[waiting]) {
+      targets[awaited].tmpdir.is_of_whole_run = true;
+      if (entries[waiting]->constraints.fixtures_cleaned_up.empty())
+        targets[awaited].may_start_servers = true;
+    }
+  }
 }
 
 void name_targets(std::vector<Target>& targets) {
@@ -169,22 +180,13 @@ void name_targets(std::vector<Target>& targets) {
                                                        : target.entry.name);
 }
 
-void choose_tmpdirs(std::vector<Target>& targets, const Environment& overrides) {
-  std::set<std::string> awaited;
-  for (const Target& target : targets)
-    awaited.insert(target.entry.constraints.after.begin(), target.entry.constraints.after.end());
+void choose_tmpdir_variables(std::vector<Target>& targets, const Environment& overrides) {
   for (Target& target : targets) {
     // TEST_TMPDIR beats TMPDIR, so it is left alone where either was chosen.
     for (const std::string name : {"TMPDIR", "TEST_TMPDIR"}) {
-      if (overrides.contains(name) ||
-          std::ranges::count(target.entry.variables, name, &VariableChange::name) > 0)
-        break;
+      if (overrides.contains(name) || sets_variable(target.entry, name)) break;
       target.tmpdir.variables.push_back(name);
     }
-    const Constraints& ties = target.entry.constraints;
-    target.tmpdir.is_of_whole_run = awaited.contains(target.entry.name) || !ties.after.empty() ||
-                                    !ties.fixtures_required.empty() || !ties.fixtures_set_up.empty() ||
-                                    !ties.fixtures_cleaned_up.empty();
   }
 }
 
@@ -278,8 +280,8 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
       std::ranges::all_of(targets, [](const Target& one) { return one.refusal.has_value(); }))
     std::rethrow_exception(first_refusal);
   name_targets(targets);
-  if (request.wants_private_tmpdirs) choose_tmpdirs(targets, request.environment.overrides);
-  allow_servers(targets);
+  if (request.wants_private_tmpdirs) choose_tmpdir_variables(targets, request.environment.overrides);
+  note_ties(targets);
   return targets;
 }
 
