@@ -72,7 +72,7 @@ ObserverSetup observer_setup_for(const LaunchRequest& request, const LaunchPlace
 }  // namespace
 
 Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::path& folder,
-               const TimeLimits& limits)
+               const TimeLimits& limits, std::optional<ScratchFolder>& tmpdir_of_run)
     : request_(std::move(request)),
       limits_(limits),
       place_{.folder = folder,
@@ -92,6 +92,7 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
   LaunchPlan plan = plan_launch(target, batch, place_);
   selects_by_stride_ = plan.selects_by_stride;
   for (const auto& [name, value] : request_.variables) plan.environment[name] = value;
+  name_tmpdir_in(plan.environment, tmpdir_of_run);
   for (const auto& [file, text] : plan.files) write_file(file, text);
   if (!plan.framework_log.empty()) {
     write_file(plan.framework_log, "");
@@ -117,9 +118,15 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
   }
 }
 
-Launch::~Launch() {
-  std::error_code ignored;
-  std::filesystem::remove_all(place_.folder, ignored);
+Launch::~Launch() { remove_folder(place_.folder); }
+
+void Launch::name_tmpdir_in(Environment& environment, std::optional<ScratchFolder>& tmpdir_of_run) {
+  const PrivateTmpdir& wanted = request_.target->tmpdir;
+  std::optional<ScratchFolder>& folder = wanted.is_of_whole_run ? tmpdir_of_run : own_tmpdir_;
+  for (const std::string& name : wanted.variables) {
+    if (!folder) folder.emplace();
+    environment[name] = folder->short_path();
+  }
 }
 
 std::size_t Launch::read_events() {

@@ -15,6 +15,7 @@
 #include "observe/observer.hpp"
 #include "os/descendants.hpp"
 #include "os/event_loop.hpp"
+#include "os/files.hpp"
 #include "os/open_count.hpp"
 #include "os/output_pipe.hpp"
 
@@ -53,8 +54,9 @@ struct LaunchRequest {
 
 class Launch {
  public:
+  // `tmpdir_of_run` is made by the first launch that shares it.
   Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::path& folder,
-         const TimeLimits& limits);
+         const TimeLimits& limits, std::optional<ScratchFolder>& tmpdir_of_run);
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
   ~Launch();
@@ -87,6 +89,7 @@ class Launch {
   double current_limit() const;
 
  private:
+  void name_tmpdir_in(Environment& environment, std::optional<ScratchFolder>& tmpdir_of_run);
   std::size_t read_output(std::span<char> buffer);
   void read_all_output(std::span<char> buffer);
   std::size_t read_events();
@@ -99,6 +102,7 @@ class Launch {
   LaunchRequest request_;
   TimeLimits limits_;
   LaunchPlace place_;
+  std::optional<ScratchFolder> own_tmpdir_;  // outlives the child
   std::unique_ptr<OutputPipe> pipe_;
   std::unique_ptr<LoopbackListener> listener_;
   std::optional<Descriptor> framework_log_;

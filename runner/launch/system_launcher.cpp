@@ -28,22 +28,10 @@ SystemLauncher::SystemLauncher(TimeLimits limits, std::filesystem::path scratch,
 void SystemLauncher::start(LaunchRequest request) {
   const ProcessNumber number = request.process;
   programs_.note_launch(*request.target);
-  std::unique_ptr<ScratchFolder> own_tmpdir = give_tmpdir(request);
-  auto launch =
-      std::make_unique<Launch>(loop_, std::move(request), scratch_ / std::to_string(number), limits_);
+  auto launch = std::make_unique<Launch>(loop_, std::move(request), scratch_ / std::to_string(number),
+                                         limits_, tmpdir_of_run_);
   reaper_.add_child(launch->id());
   processes_[number].launch = std::move(launch);
-  processes_[number].tmpdir = std::move(own_tmpdir);
-}
-
-std::unique_ptr<ScratchFolder> SystemLauncher::give_tmpdir(LaunchRequest& request) {
-  const PrivateTmpdir& wanted = request.target->tmpdir;
-  std::unique_ptr<ScratchFolder> own;
-  if (wanted.variables.empty()) return own;
-  std::unique_ptr<ScratchFolder>& folder = wanted.is_of_whole_run ? tmpdir_of_run_ : own;
-  if (!folder) folder = std::make_unique<ScratchFolder>();
-  for (const std::string& name : wanted.variables) request.variables[name] = folder->short_path();
-  return own;
 }
 
 bool SystemLauncher::attend(Process& process, bool& is_flooded) {

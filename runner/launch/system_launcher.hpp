@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "launch/launcher.hpp"
@@ -41,21 +42,18 @@ class SystemLauncher : public Launcher {
 
  private:
   struct Process {
-    std::unique_ptr<ScratchFolder> tmpdir;  // outlives the launch
     std::unique_ptr<Launch> launch;
     ProcessOutcome outcome;
     std::unique_ptr<DeviceCheckup> checkup;  // of its GPUs, once it has ended
   };
 
-  // Returns the folder if it is that process's alone.
-  std::unique_ptr<ScratchFolder> give_tmpdir(LaunchRequest& request);
   // True once it and its checkup are over.
   bool attend(Process& process, bool& is_flooded);
   EndedProcess conclude(Process process);
 
   TimeLimits limits_;
   std::filesystem::path scratch_;
-  std::unique_ptr<ScratchFolder> tmpdir_of_run_;
+  std::optional<ScratchFolder> tmpdir_of_run_;
   LiveView view_;
   Stopwatch clock_;
   EventLoop loop_;
