@@ -103,14 +103,13 @@ std::string why_no_ctest_test(const std::vector<CtestTest>& tests, const CtestRe
       count_of(tests.size(), "test"), folder, hint);
 }
 
-// A flaw counts only in a test that would run.
+// A property counts only in a test that would run.
 void check_properties(const std::vector<CtestTest>& tests, const std::vector<bool>& selected,
                       CtestNotes& notes) {
   std::map<std::string, std::vector<std::string_view>> tests_by_property;
   for (std::size_t index = 0; index < tests.size(); ++index) {
     const CtestTest& test = tests[index];
     if (!selected[index] || test.is_disabled) continue;
-    if (!test.flaw.empty()) throw UsageError(test.flaw);
     for (const std::string& property : test.unused_properties)
       tests_by_property[property].push_back(test.entry.name);
   }

@@ -21,7 +21,7 @@ constexpr std::array properties_not_applied{"ATTACHED_FILES", "ATTACHED_FILES_ON
                                             "GENERATED_RESOURCE_SPEC_FILE", "MEASUREMENT",
                                             "PROCESSOR_AFFINITY"};
 
-VariableChange modification_in(std::string_view text, const std::string& test) {
+VariableChange modification_in(std::string_view text) {
   static const std::map<std::string_view, std::pair<Operation, const char*>> operations{
       {"set", {Operation::set, ""}},
       {"unset", {Operation::unset, ""}},
@@ -35,12 +35,8 @@ VariableChange modification_in(std::string_view text, const std::string& test) {
   std::string_view value = text;
   const std::string_view name = take_until(value, '=');
   const auto operation = operations.find(take_until(value, ':'));
-  if (operation == operations.end()) {
-    throw UsageError(
-        fmt::format("CTest's test {} has ENVIRONMENT_MODIFICATION '{}'; write NAME=OPERATION:VALUE with one "
-                    "of CMake's operations",
-                    test, text));
-  }
+  if (operation == operations.end() || !contains(text.substr(name.size()), ":"))
+    return {std::string(name), std::string(text), Operation::malformed};
   return {std::string(name), std::string(value), operation->second.first, operation->second.second};
 }
 
@@ -64,7 +60,7 @@ class Properties {
   std::map<std::string, const Json*> values_;
 };
 
-std::vector<VariableChange> variables_in(const Properties& properties, const std::string& test) {
+std::vector<VariableChange> variables_in(const Properties& properties) {
   std::vector<VariableChange> changes{{.name = "CTEST_INTERACTIVE_DEBUG_MODE", .value = "1"}};
   for (const std::string& assignment : properties.list("ENVIRONMENT")) {
     std::string_view value = assignment;
@@ -74,7 +70,7 @@ std::vector<VariableChange> variables_in(const Properties& properties, const std
   }
   changes.back().is_base = true;
   for (const std::string& text : properties.list("ENVIRONMENT_MODIFICATION"))
-    changes.push_back(modification_in(text, test));
+    changes.push_back(modification_in(text));
   return changes;
 }
 
@@ -116,6 +112,7 @@ CtestTest ctest_test_in(const Json& test, const std::filesystem::path& folder) {
   Entry entry{.name = test.at("name"),
               .arguments = test.value("command", std::vector<std::string>()),
               .working_directory = folder / properties.get<std::string>("WORKING_DIRECTORY"),
+              .variables = variables_in(properties),
               .ending = ending_rules_in(properties),
               .constraints = constraints_in(properties),
               .cost = properties.get("COST", 0.0)};
@@ -127,11 +124,6 @@ CtestTest ctest_test_in(const Json& test, const std::filesystem::path& folder) {
     entry.test_seconds = seconds > 0 ? seconds : std::numeric_limits<double>::max();
   }
   CtestTest read{std::move(entry), properties.list("LABELS"), properties.get<bool>("DISABLED")};
-  try {
-    read.entry.variables = variables_in(properties, read.entry.name);
-  } catch (const UsageError& error) {
-    read.flaw = error.what();
-  }
   for (const char* name : properties_not_applied) {
     if (properties.has(name)) read.unused_properties.emplace_back(name);
   }

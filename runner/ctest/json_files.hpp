@@ -15,7 +15,6 @@ struct CtestTest {
   std::vector<std::string> labels;
   bool is_disabled = false;
   std::vector<std::string> unused_properties;  // that mean something to ctest
-  std::string flaw;                            // why a property cannot be read
 };
 
 // From --show-only=json-v1. These throw UsageError, which names `origin`.

@@ -73,6 +73,11 @@ Environment changed_by(Environment variables, const std::vector<VariableChange>&
       case VariableChange::Operation::reset:
         variables.erase(change.name);
         break;
+      case VariableChange::Operation::malformed:
+        throw UsageError(
+            fmt::format("ENVIRONMENT_MODIFICATION '{}' is malformed; write NAME=OPERATION:VALUE with one of "
+                        "CMake's operations",
+                        change.value));
     }
     if (change.operation == VariableChange::Operation::reset && base_value)
       variables[change.name] = *base_value;

@@ -34,7 +34,7 @@ template <>
 inline constexpr auto names<ProblemSeen::Kind> = EnumNames<ProblemSeen::Kind, 2>{{"failure", "no_verdict"}};
 template <>
 inline constexpr auto names<VariableChange::Operation> =
-    EnumNames<VariableChange::Operation, 5>{{"set", "unset", "reset", "append", "prepend"}};
+    EnumNames<VariableChange::Operation, 6>{{"set", "unset", "reset", "append", "prepend", "malformed"}};
 template <>
 inline constexpr auto names<Purpose> = purpose_names;
 template <>

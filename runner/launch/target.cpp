@@ -138,7 +138,7 @@ void sort_out_arguments(Target& target, const std::optional<std::string>& users_
 // Under ctest, a test that cannot start fails alone.
 std::optional<std::string> refusal_of(const Entry& entry, EntryEnvironments& environments,
                                       std::exception_ptr& first) {
-  if (!entry.is_one_ctest_test) return std::nullopt;
+  if (!entry.is_one_ctest_test && entry.folded_tests.empty()) return std::nullopt;
   try {
     environments.of(entry);
     return std::nullopt;

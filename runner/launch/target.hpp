@@ -49,7 +49,7 @@ struct Target {
   TestEnvironment environment;
   std::vector<Advice> warnings;
   PrivateTmpdir tmpdir;
-  std::optional<std::string> refusal;  // why this test of CTest's cannot be run, though the others can
+  std::optional<std::string> refusal;  // why this entry of CTest's cannot be run, though the others can
   bool may_start_servers = false;      // others wait for it, so what it leaves running stays
 
   GpuSettings gpu;

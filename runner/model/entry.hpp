@@ -26,8 +26,9 @@ constexpr std::optional<Framework> framework_named(std::string_view name) {
 
 struct VariableChange {
   // A set of sanitizer options merges key by key. A reset goes back to the value before the first change
-  // that is not `is_base`.
-  enum class Operation : std::uint8_t { set, unset, reset, append, prepend };
+  // that is not `is_base`. A malformed change has its whole text as its value, and no environment comes of
+  // it.
+  enum class Operation : std::uint8_t { set, unset, reset, append, prepend, malformed };
   std::string name;
   std::string value;
   Operation operation = Operation::set;

@@ -5,7 +5,7 @@ import os
 import subprocess
 
 import pytest
-from support.ctest import add_test, ctest_folder, ctest_statuses, shell_test
+from support.ctest import add_test, ctest_folder, ctest_statuses, discovered, shell_test
 
 
 def configured(tmp_path, text, *flags):
@@ -67,6 +67,34 @@ def test_odd_entry_stops_no_other(sanrun, one_scripted, tmp_path):
     assert "/absent.supp" in run.junit_text("lost file")
     assert sanrun.run("--ctest", folder, "-E", "lost").code == 0
     assert sanrun.run("--ctest", folder, "-R", "lost").code == 2
+
+
+@pytest.mark.parametrize(
+    ("flaw", "cause"),
+    [
+        ({"ENVIRONMENT_MODIFICATION": "A=unknown:1"}, "'A=unknown:1' is malformed"),
+        ({"ENVIRONMENT_MODIFICATION": "A=set"}, "'A=set' is malformed"),
+        ({"ENVIRONMENT": "LSAN_OPTIONS=suppressions=/absent.supp"}, "/absent.supp"),
+    ],
+    ids=["operation", "colon", "options"],
+)
+def test_entry_whose_environment_cannot_be_made_is_not_run(sanrun, one_scripted, tmp_path, flaw, cause):
+    binary = one_scripted({"S.A": "", "S.B": "", "S.Off": "", "S.Sound": ""})
+    folder = ctest_folder(
+        tmp_path / "b",
+        shell_test("odd", "true", WILL_FAIL="ON", **flaw),
+        discovered(binary, ["S.A", "S.B"], **flaw),
+        discovered(binary, ["S.Off"], DISABLED="ON", **flaw),
+        discovered(binary, ["S.Sound"]),
+    )
+    unfit = ["odd", "S.A", "S.B"]
+    run = sanrun.run("--ctest", folder)
+    assert (run.code, run.statuses) == (1, dict.fromkeys(unfit, "not-run") | {"S.Off": "skipped", "S.Sound": "passed"})
+    assert all(cause in run.junit_text(name) for name in unfit)
+    again = sanrun("rerun", "sanrun-out")
+    assert again.code != 0 and cause in again.console
+    if "ENVIRONMENT_MODIFICATION" in flaw:
+        assert ctest_statuses(folder)["S.A"] == "red"
 
 
 @pytest.mark.parametrize(
