@@ -226,7 +226,8 @@ void Session::execute(EventSink& sink) {
   } catch (const std::system_error& error) {
     sink.record(problem_of(error));
   }
-  for (const ProblemSeen& problem : launcher_.problems_of_servers()) sink.record(problem);
+  for (const Event& event : launcher_.findings_of_servers())
+    SourceAdder(selection.targets, sink).record(event);
   for (const Orphan& stuck : workers_.end_all()) {
     sink.record(WarningRaised{fmt::format(
         "process {} ({}) has not ended on SIGKILL and is left behind; it may be stuck in a driver", stuck.id,

@@ -38,10 +38,10 @@ inline constexpr auto names<VariableChange::Operation> =
 template <>
 inline constexpr auto names<Purpose> = purpose_names;
 template <>
-inline constexpr auto names<Place::Kind> = EnumNames<Place::Kind, 14>{
+inline constexpr auto names<Place::Kind> = EnumNames<Place::Kind, 15>{
     {"unknown", "listing", "start_up", "global_set_up", "suite_set_up", "suite_tear_down", "global_tear_down",
      "after_last_test", "child", "being_ended", "one_of_several_processes", "unselected_test",
-     "test_or_its_twin", "stray_test"}};
+     "test_or_its_twin", "stray_test", "server"}};
 template <>
 inline constexpr auto names<Reach> = EnumNames<Reach, 3>{{"cut_off", "unclear", "whole"}};
 template <>

@@ -275,7 +275,7 @@ void Launch::end_leftovers(const OrphanReaper& reaper) {
     const bool has_mark = consume(phase, place_.mark);
     if (!has_mark && orphan.group != id()) continue;
     if (spares_servers && !is_symbolizer(orphan.name)) {
-      has_left_servers_ = true;
+      servers_reports_.emplace(place_.folder);
       continue;
     }
     if (!is_symbolizer(orphan.name) && !ladder_->has_begun()) {
@@ -283,7 +283,7 @@ void Launch::end_leftovers(const OrphanReaper& reaper) {
     }
     OrphanReaper::end(orphan);
   }
-  if (!has_left_servers_) kill_group(id());
+  if (!has_left_servers()) kill_group(id());
 }
 
 ProcessOutcome Launch::finish(const OrphanReaper& reaper) {

@@ -12,6 +12,7 @@
 #include "launch/stop_ladder.hpp"
 #include "launch/target.hpp"
 #include "model/batch.hpp"
+#include "observe/later_reports.hpp"
 #include "observe/observer.hpp"
 #include "os/descendants.hpp"
 #include "os/event_loop.hpp"
@@ -75,7 +76,10 @@ class Launch {
   bool has_ended() const { return has_ended_; }
   // Once it has: ends what it left behind, unless that may be a server.
   ProcessOutcome finish(const OrphanReaper& reaper);
-  bool has_left_servers() const { return has_left_servers_; }
+  bool has_left_servers() const { return servers_reports_.has_value(); }
+  std::vector<Finding> findings_of_servers() const {
+    return servers_reports_ ? servers_reports_->findings() : std::vector<Finding>();
+  }
   void discard_output(std::span<char> buffer) const { pipe_->read_available(buffer); }
 
   int id() const { return child_ ? child_->id() : 0; }
@@ -115,10 +119,10 @@ class Launch {
   Stopwatch clock_;
   double spared_until_ = 0;
   std::optional<Ending> stopped_for_;
+  std::optional<LaterReports> servers_reports_;
   std::size_t tests_handed_over_ = 0;
   bool selects_by_stride_ = false;
   bool has_ended_ = false;
-  bool has_left_servers_ = false;
 };
 
 }  // namespace sanrun

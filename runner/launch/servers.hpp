@@ -1,11 +1,9 @@
 // What a set-up has left running for the tests after it. It lives until the run ends.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <map>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "launch/launch.hpp"
@@ -16,19 +14,15 @@ namespace sanrun {
 class Servers {
  public:
   // Holds the ended launch, whose pipe and folder they still write to.
-  void keep(std::unique_ptr<Launch> launch);
+  void keep(std::unique_ptr<Launch> launch) { kept_.push_back(std::move(launch)); }
   // So that none waits at a full pipe.
   void discard_output(std::span<char> buffer) const;
-  // One for each set-up whose servers have had a sanitizer's report since it ended.
-  std::vector<ProblemSeen> problems() const;
+  // Each finding that they have given since their set-up ended, followed by its sighting.
+  std::vector<Event> findings() const;
   void clear() { kept_.clear(); }
 
  private:
-  struct Kept {
-    std::unique_ptr<Launch> launch;
-    std::map<std::filesystem::path, std::uintmax_t> bytes_judged;  // of each report file
-  };
-  std::vector<Kept> kept_;
+  std::vector<std::unique_ptr<Launch>> kept_;
 };
 
 }  // namespace sanrun

@@ -30,7 +30,7 @@ class SystemLauncher : public Launcher {
   void interrupt(ProcessNumber process) override { processes_.at(process).launch->interrupt(false); }
   std::vector<Orphan> end_all() override;
   // Before end_all().
-  std::vector<ProblemSeen> problems_of_servers() const { return servers_.problems(); }
+  std::vector<Event> findings_of_servers() const { return servers_.findings(); }
 
   Progress progress() override;
   std::optional<ProblemSeen> change_of(const Target& target) const override {

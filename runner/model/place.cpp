@@ -31,6 +31,8 @@ std::string describe(const Place& place) {
       return "in " + place.test + ", or in a test that always runs with it";
     case Place::Kind::stray_test:
       return "in a test that ran out of turn";
+    case Place::Kind::server:
+      return "in a process that it left running";
     case Place::Kind::unknown:
       break;
   }

@@ -23,6 +23,7 @@ struct Place {
     unselected_test,
     test_or_its_twin,  // which no filter can leave out
     stray_test,
+    server,  // which the process left running
   };
   Kind kind = Kind::unknown;
   std::string suite;  // where known

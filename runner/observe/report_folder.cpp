@@ -22,9 +22,10 @@ bool is_unwritten(const std::filesystem::directory_entry& file) {
 
 }  // namespace
 
-ParsedLog ReportFolder::parse(std::string_view file) const {
+ParsedLog ReportFolder::parse(std::string_view file, std::uintmax_t first_byte) const {
   if (file.empty()) return {};
   std::ifstream stream(path_ / file, std::ios::binary);
+  stream.seekg(static_cast<std::streamoff>(first_byte));
   ReportParser parser;
   std::string block(std::size_t{64} << 10U, '\0');
   while (stream.read(block.data(), static_cast<std::streamsize>(block.size())) || stream.gcount() > 0) {
@@ -38,8 +39,7 @@ std::vector<std::string> ReportFolder::runtimes_files() const {
   std::error_code missing;
   for (const auto& entry : std::filesystem::directory_iterator(path_, missing)) {
     std::string name = entry.path().filename();
-    const bool ends_in_pid =
-        parse_integer<int>(std::string_view(name).substr(name.rfind('.') + 1)).has_value();
+    const bool ends_in_pid = parse_integer<int>(writer_of(name)).has_value();
     if (ends_in_pid && !is_unwritten(entry)) files.push_back(std::move(name));
   }
   std::ranges::sort(files);

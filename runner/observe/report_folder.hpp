@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -18,7 +19,7 @@ class ReportFolder {
 
   std::filesystem::path operator/(std::string_view file) const { return path_ / file; }
   // No name gives no reports.
-  ParsedLog parse(std::string_view file) const;
+  ParsedLog parse(std::string_view file, std::uintmax_t first_byte = 0) const;
   // Those that the probe has not handed over. Each name ends in its process's id.
   std::vector<std::string> runtimes_files() const;
 
@@ -34,6 +35,9 @@ class ReportFolder {
 
   std::filesystem::path path_;
 };
+
+// A runtime's file is named after its process.
+inline std::string_view writer_of(std::string_view file) { return file.substr(file.rfind('.') + 1); }
 
 // Children's reports are named after the phase in which they were forked.
 std::optional<std::size_t> phase_of_child_file(std::string_view name);

@@ -32,9 +32,6 @@ bool is_printed_only_outside_tests(const Finding& finding, const DividedOutput& 
          !contains(output.in_tests, heading);
 }
 
-// A runtime's file is named after its process.
-std::string_view writer_of(std::string_view file) { return file.substr(file.rfind('.') + 1); }
-
 }  // namespace
 
 void ReportPinner::note_tool_state(const ParsedLog& log) {

@@ -113,16 +113,50 @@ def test_server_lives_until_the_run_ends(sanrun, tmp_path, starts, uses):
         os.kill(int((folder / "pid").read_text()), 0)
 
 
-def test_report_of_a_server_is_red(sanrun, one_scripted, tmp_path):
-    server = f"read word <request; {one_scripted({'S.A': 'leak'})}; echo >answer"
+def test_report_of_a_server_is_a_finding(sanrun, one_scripted, tmp_path):
+    binary = one_scripted({"S.A": "leak"})
     folder = ctest_folder(
         tmp_path / "b",
-        shell_test("starts", f"mkfifo request answer; ({server}) &", FIXTURES_SETUP="f"),
-        shell_test("uses", "echo >request; cat answer", FIXTURES_REQUIRED="f", TIMEOUT=60),
+        shell_test("starts", f"mkfifo request answer; (read word <request; {binary}; echo >answer) &", FIXTURES_SETUP="f"),
+        shell_test("uses", "echo >request; cat answer; rm request answer", FIXTURES_REQUIRED="f", TIMEOUT=60),
     )
     run = sanrun.run("--ctest", folder)
-    assert run.verdicts == (1, {})
-    assert "starts left running reported memory-leak" in run.console
+    [finding] = run.findings
+    assert (run.verdicts, run.results["problems"]) == ((1, {}), [])
+    assert (finding["id"], finding["binary"]) == (sanrun.run(binary, out="alone").findings[0]["id"], "starts")
+    assert "in a process that it left running" in run.console
+    assert sanrun.run("--ctest", folder, "--baseline", "sanrun-out", out="next").code == 0
+    (tmp_path / "suite.toml").write_text(f'format = 1\n[[test]]\nctest = "b"\n[[known]]\nfinding = "{finding["id"]}"\nreason = "planted"\n')
+    assert sanrun.run("--suite", "suite.toml").code == 0
+
+
+FORKS_A_SERVER = """
+#include <unistd.h>
+#include <cstdio>
+int main() {
+  if (fork() != 0) return 0;
+  FILE* const request = std::fopen("request", "w");
+  int* const block = new int;
+  delete block;
+  return std::fprintf(request, "%d", *block);
+}
+"""
+
+
+def test_report_of_a_forked_server_is_a_finding(sanrun, one_toolchain, tmp_path, mode):
+    program = one_toolchain.link("server", [one_toolchain.compile(FORKS_A_SERVER)])
+    folder = ctest_folder(
+        tmp_path / "b", add_test("starts", program, FIXTURES_SETUP="f"), shell_test("uses", "cat request", FIXTURES_REQUIRED="f", TIMEOUT=60)
+    )
+    os.mkfifo(folder / "request")
+    run = sanrun.run(*mode, "--ctest", folder)
+    assert (run.verdicts, run.kinds) == ((1, {}), ["heap-use-after-free"])
+
+
+def test_report_from_before_a_set_up_ends_is_not_its_servers(sanrun, one_scripted, tmp_path):
+    starts = shell_test("starts", f"{one_scripted({'S.A': 'leak'})}; sleep 600 &", FIXTURES_SETUP="f")
+    run = sanrun.run("--ctest", ctest_folder(tmp_path / "b", starts))
+    assert (run.verdicts, run.kinds) == ((1, {"starts": "failed"}), ["memory-leak"]) and "left running" not in run.console
 
 
 def test_custom_commands_surround_the_tests(sanrun, tmp_path):
