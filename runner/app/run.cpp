@@ -28,7 +28,7 @@ void spell_out_environment(Settings& settings) {
 std::vector<std::string> env_prefix(const Environment& own, std::set<std::string> variables,
                                     bool needs_folder) {
   Environment kept = portable_overrides({.inherited = own});
-  for (const char* name : {"THEROCK_BIN_DIR", "ROCM_PATH"}) {
+  for (const char* name : {"THEROCK_BIN_DIR", "ROCM_PATH", "BOOST_TEST_RUN_FILTERS"}) {
     if (own.contains(name)) variables.insert(name);
   }
   std::vector<std::string> words;

@@ -98,6 +98,7 @@ struct FrameworkTraits {
   bool selects_exactly = false;    // else a name may bring other tests along
   bool handles_signals = false;    // around each test, and no flag stops that
   bool selects_by_prefix = false;  // so a large batch is cheap only if its names are alphabetical neighbours
+  std::span<const std::string_view> selecting_variables;  // that sanrun removes, and does not apply itself
 };
 
 // A process's output, cut where the framework's own lines show a test's start or end.
@@ -117,6 +118,9 @@ class Adapter {
   virtual FrameworkTraits traits() const = 0;
   virtual FrameworkArguments sort_arguments(const std::vector<std::string>& arguments,
                                             const Environment& environment) const = 0;
+  // Whether a CTest entry is the same test without this argument. One may be the point of the entry, as
+  // --list-tests is.
+  virtual bool can_do_without(std::string_view /*dropped*/) const { return false; }
   // Those that would do what the dropped arguments do.
   virtual void remove_variables(Environment& /*environment*/) const {}
 

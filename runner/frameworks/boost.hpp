@@ -56,7 +56,8 @@ struct BoostListing {
   BoostLog::ExpectedFailures expected_failures;
 };
 
-// Nothing if the graph is not whole.
-std::optional<BoostListing> read_boost_listing(std::string_view graph);
+// Nothing if the graph is not whole. It is the same with any --run_test, so those `filters` are applied here.
+std::optional<BoostListing> read_boost_listing(std::string_view graph,
+                                               const std::vector<std::string_view>& filters);
 
 }  // namespace sanrun

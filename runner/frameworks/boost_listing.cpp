@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <span>
 #include <unordered_map>
@@ -5,6 +7,7 @@
 
 #include "frameworks/boost.hpp"
 #include "frameworks/numbers.hpp"
+#include "text/scanning.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -16,7 +19,10 @@ struct BoostUnit {
   TestCase test;
   std::optional<std::size_t> expected_failures;
   std::vector<std::string_view> dependencies;  // their ids
+  std::string_view labels;                     // each after " @"
+  std::optional<std::size_t> suite;            // none in the master suite
   bool is_suite = false;
+  bool is_filtered_out = false;
   std::size_t end = 0;  // a suite's units are those that follow it, up to here
 };
 
@@ -35,7 +41,8 @@ std::optional<BoostUnit> boost_unit_in(std::string_view line) {
   std::string_view label = line.substr(0, line.size() - 3);
   const std::string_view style = take_until(label, '"');
   if (!contains(style, "[shape=Mrecord,")) return std::nullopt;
-  label = label.substr(0, label.rfind("|labels:"));
+  const std::string_view labels = label.substr(std::min(label.rfind("|labels:"), label.size()));
+  label.remove_suffix(labels.size());
   const auto failures = localised_count<std::size_t>(take_last_field(label, "expected failures="));
   take_last_field(label, "timeout=");
   const std::string_view place = take_last_field(label, "");
@@ -43,7 +50,9 @@ std::optional<BoostUnit> boost_unit_in(std::string_view line) {
   std::string_view number = place.substr(std::min(opening + 1, place.size()));
   return BoostUnit{{std::string(label), std::string(place.substr(0, opening)),
                     localised_count(take_until(number, ')')).value_or(0), !contains(style, ",color=green,")},
-                   failures};
+                   failures,
+                   {},
+                   labels};
 }
 
 // A name may hold line ends.
@@ -54,6 +63,25 @@ std::string_view take_statement(std::string_view& graph) {
   graph = all.substr(std::min(all.find("\"];\n"), all.size()));
   const std::size_t size = all.size() - graph.size();
   return all.substr(0, size + take_line(graph).size());
+}
+
+// A star counts only at either end.
+bool boost_matches(std::string_view pattern, std::string_view name) {
+  const bool is_open_before = consume(pattern, "*");
+  if (consume_back(pattern, "*")) return is_open_before ? contains(name, pattern) : name.starts_with(pattern);
+  return is_open_before ? name.ends_with(pattern) : name == pattern;
+}
+
+// "@label", or a path with alternatives at each level: "suite/a*,b".
+bool boost_filter_names(std::string_view filter, const BoostUnit& unit) {
+  if (filter.starts_with('@'))
+    return contains(fmt::format("{} @", unit.labels), fmt::format(" {} @", filter));
+  std::string_view path = unit.test.name;
+  return std::ranges::all_of(split(filter, '/'), [&](std::string_view level) {
+    const std::string_view name = take_until(path, '/');
+    const auto matches = [&](std::string_view pattern) { return boost_matches(pattern, name); };
+    return !name.empty() && std::ranges::any_of(split(level, ','), matches);
+  });
 }
 
 class BoostTree {
@@ -70,7 +98,10 @@ class BoostTree {
         units_[open_suites.back()].end = units_.size();
         open_suites.pop_back();
       } else if (auto unit = boost_unit_in(line)) {
-        if (!open_suites.empty()) unit->test.name.insert(0, units_[open_suites.back()].test.name + "/");
+        if (!open_suites.empty()) {
+          unit->suite = open_suites.back();
+          unit->test.name.insert(0, units_[open_suites.back()].test.name + "/");
+        }
         positions_[take_until(line, '[')] = units_.size();
         unit->end = units_.size() + 1;
         units_.push_back(std::move(*unit));
@@ -81,6 +112,27 @@ class BoostTree {
       }
     }
     return graph.empty();
+  }
+
+  // Step by step as Boost.Test does it. "+" adds to the default, "!" takes away, and any other filter
+  // replaces the default. A malformed one leaves no test.
+  void apply_filters(const std::vector<std::string_view>& filters) {
+    std::vector<std::size_t> to_enable;
+    std::vector<std::size_t> to_disable;
+    bool keeps_default = true;
+    bool is_malformed = false;
+    for (std::string_view filter : filters) {
+      const bool disables = consume(filter, "!");
+      if (!disables && !consume(filter, "+")) keeps_default = false;
+      is_malformed = is_malformed || filter.empty();
+      add_units_named_by(filter, disables ? to_disable : to_enable);
+    }
+    for (BoostUnit& unit : units_) unit.test.disabled = unit.test.disabled || !keeps_default;
+    enable_with_dependencies(std::move(to_enable));
+    for (const std::size_t position : to_disable) {
+      for (BoostUnit& inner : with_contents(units_[position])) inner.test.disabled = true;
+    }
+    for (BoostUnit& unit : units_) unit.is_filtered_out = unit.test.disabled || is_malformed;
   }
 
   // A dependency may be listed after its dependent, so this goes round until nothing changes.
@@ -99,13 +151,39 @@ class BoostTree {
     BoostListing listing;
     for (const BoostUnit& unit : units_) {
       if (unit.expected_failures) listing.expected_failures[unit.test.name] = *unit.expected_failures;
-      if (!unit.is_suite) listing.tests.push_back(unit.test);
+      if (!unit.is_suite && !unit.is_filtered_out) listing.tests.push_back(unit.test);
     }
     return listing;
   }
 
  private:
   std::span<BoostUnit> with_contents(BoostUnit& unit) { return {&unit, units_.data() + unit.end}; }
+
+  void add_units_named_by(std::string_view filter, std::vector<std::size_t>& named) const {
+    for (std::size_t position = 0; position < units_.size();) {
+      const bool is_named = boost_filter_names(filter, units_[position]);
+      if (is_named) named.push_back(position);
+      position = is_named ? units_[position].end : position + 1;
+    }
+  }
+
+  // The last comes first, and a suite that is enabled by then gets no further test.
+  void enable_with_dependencies(std::vector<std::size_t> waiting) {
+    const auto enable = [&](BoostUnit& unit) {
+      unit.test.disabled = false;
+      for (const std::string_view id : unit.dependencies) {
+        if (const auto found = positions_.find(id); found != positions_.end())
+          waiting.push_back(found->second);
+      }
+    };
+    while (!waiting.empty()) {
+      BoostUnit& unit = units_[waiting.back()];
+      waiting.pop_back();
+      if (!unit.test.disabled) continue;
+      std::ranges::for_each(with_contents(unit), enable);
+      for (auto suite = unit.suite; suite; suite = units_[*suite].suite) enable(units_[*suite]);
+    }
+  }
 
   // One disabled test in a suite is enough.
   bool cannot_be_met(std::string_view dependency) {
@@ -123,9 +201,11 @@ class BoostTree {
 
 }  // namespace
 
-std::optional<BoostListing> read_boost_listing(std::string_view graph) {
+std::optional<BoostListing> read_boost_listing(std::string_view graph,
+                                               const std::vector<std::string_view>& filters) {
   BoostTree tree;
   if (!graph.ends_with("}\n}\n") || !tree.read(graph)) return std::nullopt;
+  if (!filters.empty()) tree.apply_filters(filters);
   tree.disable_dependents_of_disabled_units();
   return tree.listing();
 }

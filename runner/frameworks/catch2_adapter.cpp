@@ -122,7 +122,12 @@ class Catch2Adapter : public Adapter {
   explicit Catch2Adapter(bool is_version_2) : is_version_2_(is_version_2) {}
 
   FrameworkTraits traits() const override {
-    return {.log_marks = catch2_marks, .handles_signals = true, .selects_by_prefix = true};
+    static constexpr auto selecting =
+        std::to_array<std::string_view>({"TESTBRIDGE_TEST_ONLY", "TEST_TOTAL_SHARDS"});
+    return {.log_marks = catch2_marks,
+            .handles_signals = true,
+            .selects_by_prefix = true,
+            .selecting_variables = selecting};
   }
 
   FrameworkArguments sort_arguments(const std::vector<std::string>& arguments,

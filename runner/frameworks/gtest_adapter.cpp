@@ -83,12 +83,18 @@ class GtestReader : public LineReader {
 
 class GtestAdapter : public Adapter {
  public:
-  FrameworkTraits traits() const override { return {.selects_exactly = true}; }
+  FrameworkTraits traits() const override {
+    static constexpr auto selecting =
+        std::to_array<std::string_view>({"GTEST_FLAGFILE", "TESTBRIDGE_TEST_ONLY"});
+    return {.selects_exactly = true, .selecting_variables = selecting};
+  }
 
   FrameworkArguments sort_arguments(const std::vector<std::string>& arguments,
                                     const Environment& environment) const override {
     return sort_gtest_arguments(arguments, environment);
   }
+
+  bool can_do_without(std::string_view /*dropped*/) const override { return true; }
 
   void remove_variables(Environment& environment) const override { remove_gtest_variables(environment); }
 

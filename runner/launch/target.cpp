@@ -70,20 +70,21 @@ bool sets_variable(const Entry& entry, std::string_view name) {
   return std::ranges::count(entry.variables, name, &VariableChange::name) > 0;
 }
 
-// An argument that sanrun would drop may be the point of the entry, as --list-tests is. Boost.Test lists the
-// tests that its arguments leave out as well.
-bool takes_arguments(Framework framework, const std::vector<std::string>& arguments) {
-  if (framework == Framework::gtest || arguments.empty()) return true;
-  return framework != Framework::boost && framework != Framework::plain &&
-         adapter_for(framework)->sort_arguments(arguments, {}).dropped.empty();
+// Whether the entry would run other tests, or do something else, without what sanrun keeps from the binary.
+bool needs_what_is_dropped(const Entry& entry, const Adapter& adapter) {
+  const auto is_set = [&](std::string_view name) { return sets_variable(entry, name); };
+  const auto is_needed = [&](const std::string& word) { return !adapter.can_do_without(word); };
+  return std::ranges::any_of(adapter.traits().selecting_variables, is_set) ||
+         std::ranges::any_of(adapter.sort_arguments(entry.arguments, {}).dropped, is_needed);
 }
 
 Framework framework_of(const Entry& entry, Framework framework) {
-  if (!entry.is_one_ctest_test) return framework;
+  if (!entry.is_one_ctest_test || framework == Framework::plain) return framework;
   const EndingRules& rules = entry.ending;
   const bool is_judged_as_a_whole =
       rules.will_fail || !rules.pass_patterns.empty() || !rules.fail_patterns.empty();
-  return is_judged_as_a_whole || !takes_arguments(framework, entry.arguments) ? Framework::plain : framework;
+  return is_judged_as_a_whole || needs_what_is_dropped(entry, *adapter_for(framework)) ? Framework::plain
+                                                                                       : framework;
 }
 
 bool sets_own_shard(const Entry& entry) {

@@ -16,9 +16,9 @@
 namespace sanrun {
 namespace {
 
-constexpr std::array<const char*, 5> further_variables{"GTEST_ALSO_RUN_DISABLED_TESTS",
-                                                       "AMD_SERIALIZE_KERNEL", "HIP_LAUNCH_BLOCKING",
-                                                       "HSA_ENABLE_SDMA", "CUDA_LAUNCH_BLOCKING"};
+constexpr std::array<const char*, 6> further_variables{
+    "GTEST_ALSO_RUN_DISABLED_TESTS", "BOOST_TEST_RUN_FILTERS", "AMD_SERIALIZE_KERNEL",
+    "HIP_LAUNCH_BLOCKING",           "HSA_ENABLE_SDMA",        "CUDA_LAUNCH_BLOCKING"};
 
 std::string fit_options(const std::string& name, const std::string& text) {
   Options options(text, name);

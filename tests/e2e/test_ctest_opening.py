@@ -118,6 +118,12 @@ def test_each_entry_takes_the_shard_that_googletest_would(sanrun, one_scripted, 
     assert run_again(run, "S.C", tmp_path).returncode == 1
 
 
+@pytest.mark.parametrize(("framework", "name"), [("gtest", "S.first"), ("catch2-v3", "first")])
+def test_entry_that_selects_by_a_variable_of_bazels_runs_as_ctest_would(sanrun, one_toolchain, tmp_path, framework, name):
+    entry = add_test("one", build(one_toolchain, framework), ENVIRONMENT=f"BAZEL_TEST=1;TESTBRIDGE_TEST_ONLY={name}")
+    assert ids_of(sanrun.run("--ctest", ctest_folder(tmp_path / "b", entry))) == {"one::one": "passed"}
+
+
 def test_script_keeps_the_shard_of_its_entry(sanrun, tmp_path):
     entry = shell_test("s", 'test "$GTEST_SHARD_INDEX" = 1', ENVIRONMENT="GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=1")
     assert sanrun.run("--ctest", ctest_folder(tmp_path / "b", entry)).verdicts == (0, {})
