@@ -131,7 +131,7 @@ def entry_differences(entry: str, under_ctest: str, verdicts: list[Verdict]) -> 
 def differences(ctest: CTestRun, sanrun: SanrunRun) -> set[Difference]:
     by_entry: dict[str, list[Verdict]] = defaultdict(list)
     for verdict in sanrun.tests + sanrun.outside_tests:
-        is_discovered = verdict.name in ctest.statuses
+        is_discovered = verdict.name in ctest.statuses and verdict.binary not in ctest.statuses
         by_entry[verdict.name if is_discovered else verdict.binary].append(verdict)
     found = {
         difference
