@@ -8,6 +8,7 @@
 
 #include "ctest/custom_commands.hpp"
 #include "ctest/folding.hpp"
+#include "ctest/included_scripts.hpp"
 #include "ctest/listing.hpp"
 #include "ctest/project_files.hpp"
 #include "os/files.hpp"
@@ -154,6 +155,11 @@ std::vector<Entry> ctest_entries(const CtestRequest& request, CtestNotes& notes)
   const std::vector<bool> selected = select_ctest_tests(tests, request);
   if (std::ranges::count(selected, true) == 0) throw NoCtestTestSelected(why_no_ctest_test(tests, request));
   check_properties(tests, selected, notes);
+  if (const auto script = included_script_that_sets_variables(request.folder)) {
+    notes.warnings.push_back(fmt::format(
+        "what {} does with set(ENV{{...}}) does not reach the tests; use the ENVIRONMENT property, or --env",
+        script->string()));
+  }
   if (!notes.resource_spec_file) notes.resource_spec_file = resource_spec_of_project(request.folder);
 
   give_bare_scripts_a_shell(tests);

@@ -173,6 +173,15 @@ def test_custom_commands_surround_the_tests(sanrun, tmp_path):
         assert run.verdicts == (0, {}) and len(run.tests) == 5 and not (folder / "up").exists()
 
 
+@pytest.mark.parametrize(("text", "warnings"), [("if(ON)\n  SET (ENV{MODE} fast)\nendif()\n", 1), ("# set(ENV{MODE} fast)\nset(a $ENV{MODE})\n", 0)])
+def test_included_script_that_sets_a_variable_gets_a_warning(sanrun, tmp_path, text, warnings):
+    (tmp_path / "below").mkdir()
+    (tmp_path / "below/mode.cmake").write_text(text)
+    (tmp_path / "below/CMakeLists.txt").write_text("set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/mode.cmake)\n")
+    run = sanrun.run("--ctest", configured(tmp_path, "add_test(green true)\nadd_subdirectory(below)\n"))
+    assert (run.code, run.warnings.count("below/mode.cmake does with set(ENV{...})")) == (0, warnings)
+
+
 def test_project_names_its_resources(sanrun, tmp_path):
     for name in ("own", "other"):
         (tmp_path / f"{name}.json").write_text(json.dumps({"version": {"major": 1, "minor": 0}, "local": [{"ports": [{"id": name}]}]}))
