@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "ctest/cost_data.hpp"
 #include "ctest/custom_commands.hpp"
 #include "ctest/folding.hpp"
 #include "ctest/included_scripts.hpp"
@@ -138,6 +139,7 @@ void give_bare_scripts_a_shell(std::vector<CtestTest>& tests) {
 std::vector<Entry> with_project_settings(std::vector<Entry> entries, const CtestRequest& request) {
   CtestCustom custom = read_ctest_custom(request.folder, request.variables);
   if (!request.config.empty()) custom.variables.push_back({"CMAKE_CONFIG_TYPE", request.config});
+  add_times_under_ctest(entries, request.folder);
   add_custom_commands(entries, custom, request);
   const auto seconds = request.test_seconds ? request.test_seconds : test_seconds_of_project(request.folder);
   for (Entry& entry : entries) {

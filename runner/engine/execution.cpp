@@ -44,6 +44,8 @@ void Execution::add_target(BinaryIndex index) {
                         !target.entry.constraints.locks.empty() || target.entry.constraints.is_serial,
       .can_hand_over = target.uses_probe() && target.probe_narrows_selection,
       .cost = target.entry.cost};
+  work.earlier_seconds_a_test = target.entry.earlier_seconds /
+                                static_cast<double>(std::max<std::size_t>(target.runnable_in_listing, 1));
   work.largest_batch = target.largest_batch();
   if (target.adapter && target.adapter->traits().selects_by_prefix) work.dealt_by_name = &target.tests;
   if (const auto why = target.why_device_leaks_are_unseen(); why && target.gpu.leaks == DeviceLeaks::fail) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "host/rocm_tree.hpp"
 #include "os/paths.hpp"
 
@@ -18,6 +20,14 @@ bool is_usable_symbolizer(const fs::path& path) {
   return is_executable_file(path) && (name.starts_with("llvm-symbolizer") || name == "addr2line");
 }
 
+std::optional<fs::path> symbolizer_in(const fs::path& folder) {
+  // A newer one reads an older compiler's debug information, but not the other way round.
+  for (auto found = paths_matching(folder, "llvm-symbolizer*"); !found.empty(); found.pop_back()) {
+    if (is_usable_symbolizer(found.back())) return found.back();
+  }
+  return std::nullopt;
+}
+
 std::optional<fs::path> installed_symbolizer(const Environment& variables,
                                              const std::optional<fs::path>& rocm) {
   std::vector<fs::path> folders;
@@ -27,11 +37,12 @@ std::optional<fs::path> installed_symbolizer(const Environment& variables,
   if (rocm) add_tree(*rocm);
   for (const fs::path& folder : folders_in(variables, "PATH")) folders.push_back(folder);
   add_tree("/opt/rocm");
+  // Such folders are large, and a suite may have thousands of programs.
+  static std::map<fs::path, std::optional<fs::path>> searched;
   for (const fs::path& folder : folders) {
-    // A newer one reads an older compiler's debug information, but not the other way round.
-    for (auto found = paths_matching(folder, "llvm-symbolizer*"); !found.empty(); found.pop_back()) {
-      if (is_usable_symbolizer(found.back())) return found.back();
-    }
+    const auto [found, is_new] = searched.try_emplace(folder);
+    if (is_new) found->second = symbolizer_in(folder);
+    if (found->second) return found->second;
   }
   return std::nullopt;
 }

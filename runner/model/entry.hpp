@@ -98,7 +98,8 @@ struct Entry {
   std::vector<std::string> skip_output;  // a test that passes and prints one of these texts is skipped
   EndingRules ending;
   Constraints constraints;
-  double cost = 0;  // a higher one starts sooner
+  double cost = 0;             // a higher one starts sooner
+  double earlier_seconds = 0;  // that all its tests took, if that is known
   bool operator==(const Entry&) const = default;
 };
 

@@ -24,7 +24,7 @@ fs::path absolute_path(const fs::path& path) {
   const fs::path whole = fs::absolute(path);
   fs::path tidy = whole.lexically_normal();
   // "link/.." is the parent of the link's target, so it cannot always be dropped.
-  if (real_path(tidy / "") != real_path(whole / "")) tidy = whole;
+  if (tidy != whole && real_path(tidy / "") != real_path(whole / "")) tidy = whole;
   return tidy.has_filename() ? tidy : tidy.parent_path();
 }
 

@@ -48,8 +48,8 @@ std::vector<std::vector<TestIndex>> deal(const std::vector<TestIndex>& tests, st
 }  // namespace
 
 double Schedule::Binary::seconds_for(std::size_t test_count) const {
-  const double mean =
-      tests_measured == 0 ? assumed_test_seconds : seconds_measured / static_cast<double>(tests_measured);
+  const double assumed = earlier_seconds_a_test > 0 ? earlier_seconds_a_test : assumed_test_seconds;
+  const double mean = tests_measured == 0 ? assumed : seconds_measured / static_cast<double>(tests_measured);
   return std::max(mean, 1e-6) * static_cast<double>(test_count);
 }
 
@@ -122,8 +122,9 @@ void Schedule::plan_wave() {
     work.emplace_back(binaries_[index].seconds_for(binaries_[index].tests.size()), index);
     total += work.back().first;
   }
+  // One worker gains nothing from starting with the longest, and tests may count on the given order.
   std::ranges::sort(work, {}, [&](const auto& entry) {
-    return std::tuple(-binaries_[entry.second].cost, -entry.first, entry.second);
+    return std::tuple(-binaries_[entry.second].cost, jobs_ > 1 ? -entry.first : 0, entry.second);
   });
   for (const auto& [seconds, index] : work) {
     const auto share =

@@ -27,6 +27,7 @@ class Schedule {
     bool keeps_together = false;
     bool can_hand_over = false;
     double cost = 0;                          // a higher one starts sooner
+    double earlier_seconds_a_test = 0;        // if that is known
     const TestList* dealt_by_name = nullptr;  // if a large batch should hold alphabetical neighbours
   };
 

@@ -76,6 +76,20 @@ def test_costly_tests_start_first(sanrun, tmp_path):
     assert (folder / "order").read_text().split() == ["9", "5", "1"]
 
 
+def test_entries_that_were_slow_under_ctest_start_first_unless_one_runs_at_a_time(sanrun, one_scripted, tmp_path):
+    binary = one_scripted({f"S.T{index}": "" for index in range(3)})
+    folder = ctest_folder(tmp_path / "b", add_test("quick", "true"), add_test("many", binary), add_test("very slow", "true"))
+    (folder / "Testing/Temporary").mkdir(parents=True)
+    (folder / "Testing/Temporary/CTestCostData.txt").write_text("quick 1 0.1\r\nmany 2 nan\n\nvery slow 3 7.5\n---\nquick 1 9\n")
+
+    def order(jobs):
+        run = sanrun.run(jobs, "--ctest", folder)
+        return [name for name, _ in run.launches("batch")]
+
+    assert order("-j2") == ["very slow", "quick", "many"]
+    assert order("-j1") == ["quick", "many", "very slow"]
+
+
 def test_resource_groups(sanrun, tmp_path):
     spec = {"version": {"major": 1, "minor": 0}, "local": [{"gpus": [{"id": "0"}, {"id": "1"}]}]}
     (tmp_path / "spec.json").write_bytes(b"\xef\xbb\xbf" + json.dumps(spec).encode())

@@ -93,6 +93,15 @@ class Outcome:
     def warnings(self):
         return "\n".join(self.results["warnings"])
 
+    def events(self, kind):
+        lines = (self.out / "journal.jsonl").read_bytes().splitlines()
+        return [event for event in map(json.loads, lines) if event.get("event") == kind]
+
+    def launches(self, *purposes):
+        """The binary's name and the journal's event for each process, in the order of their starts."""
+        names = [binary["name"] for binary in self.events("binary")]
+        return [(names[one["binary"]], one) for one in self.events("process") if one["purpose"] in purposes]
+
     def junit_text(self, name):
         """Everything that JUnit holds about the test called `name`."""
         [case] = [case for case in self.junit.iter("testcase") if junit_names(case, name)]
