@@ -44,7 +44,7 @@ sanrun_module(frameworks USES model text LIBRARIES pugixml::pugixml)
 
 sanrun_module(plan USES model text LIBRARIES Boost::headers)
 
-sanrun_module(ctest USES model text os binary host plan LIBRARIES nlohmann_json::nlohmann_json)
+sanrun_module(ctest USES model text os binary host frameworks plan LIBRARIES nlohmann_json::nlohmann_json)
 
 sanrun_module(settings USES model text os config options host report)
 

@@ -86,6 +86,10 @@ void keep_named_entries(std::vector<Target>& targets, const std::vector<std::str
   targets = std::move(needed);
 }
 
+bool is_filtered_by_ctest(const Target& target) {
+  return !target.entry.folded_tests.empty() || (target.entry.is_one_ctest_test && target.has_own_filter);
+}
+
 }  // namespace
 
 WithOrigin<std::string> choose_filter(const Settings& settings, const std::optional<std::string>& argument) {
@@ -142,6 +146,13 @@ TestSelection::TestSelection(const Settings& settings, const LoadedSuite& suite,
   keep_named_entries(targets, settings.list(setting::entry));
   if (const auto named = binaries_named_by(selection_.patterns, names_of_targets(targets)))
     keep_named_entries(targets, *named);
+  if (!filter_.value.empty() && settings.source(setting::filter) == SettingSource::variable &&
+      std::ranges::any_of(targets, is_filtered_by_ctest)) {
+    warnings.push_back(
+        fmt::format("{} '{}' also leaves out tests that CTest's entries name, which ctest would run; unset "
+                    "it to run them",
+                    filter_.origin, filter_.value));
+  }
   const bool asks_for_gpus = requires_gpu || settings.has(setting::gpu_list) ||
                              settings.has(setting::jobs_per_gpu) || settings.has(setting::gpus_per_test);
   give_devices(targets, {settings.given(setting::gpu_list), requires_gpu, asks_for_gpus});

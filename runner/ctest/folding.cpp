@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
 #include "ctest/test_command.hpp"
+#include "frameworks/adapter.hpp"
+#include "text/strings.hpp"
 #include "text/unique_names.hpp"
 
 namespace sanrun {
@@ -39,11 +42,11 @@ struct Opening {
   bool was_one_test = false;               // in result folders from before such entries were opened
 };
 
-Opening open_test(CtestTest& test, FrameworkFinder& frameworks) {
+Opening open_test(CtestTest& test, bool is_awaited, FrameworkFinder& frameworks) {
   Entry& entry = test.entry;
   Entry launched = entry;
   const bool has_launcher = !serves_fixture(entry) && part_from_launcher(launched, frameworks);
-  if (!can_be_judged_by_test(launched, frameworks)) {
+  if (!can_be_judged_by_test(launched, frameworks) || (is_awaited && asks_for_report_file(launched))) {
     entry.framework = Framework::plain;
     return {};
   }
@@ -53,7 +56,36 @@ Opening open_test(CtestTest& test, FrameworkFinder& frameworks) {
   opening.framework = frameworks.of(entry.program);
   opening.was_one_test = opening.was_one_test || opening.framework != Framework::gtest;
   if (!serves_fixture(entry)) opening.single = single_test_of(entry, opening.framework);
+  if (!opening.single) return opening;
+  const Entry rest{.arguments = opening.single->other_arguments, .variables = entry.variables};
+  if (changes_when_opened(rest, *adapter_for(opening.framework))) opening.single.reset();
   return opening;
+}
+
+std::vector<Opening> open_tests(std::vector<CtestTest>& tests, const Environment& variables) {
+  // By a test that may read what they write. A clean-up waits for every test of its fixture.
+  std::set<std::string> awaited;
+  for (const CtestTest& test : tests) {
+    const Constraints& ties = test.entry.constraints;
+    if (ties.fixtures_cleaned_up.empty()) awaited.insert(ties.after.begin(), ties.after.end());
+  }
+  FrameworkFinder frameworks(variables);
+  std::vector<Opening> openings;
+  openings.reserve(tests.size());
+  std::set<std::pair<std::filesystem::path, std::string>> enabled;
+  for (CtestTest& test : tests) {
+    const auto& single =
+        openings.emplace_back(open_test(test, awaited.contains(test.entry.name), frameworks)).single;
+    if (single && !test.is_disabled) enabled.emplace(test.entry.program, lower_case(single->name));
+  }
+  // In one entry, a test is either disabled or not.
+  for (std::size_t index = 0; index < tests.size(); ++index) {
+    const CtestTest& test = tests[index];
+    std::optional<SingleTest>& single = openings[index].single;
+    if (single && test.is_disabled && enabled.contains({test.entry.program, lower_case(single->name)}))
+      single.reset();
+  }
+  return openings;
 }
 
 Entry without_its_test(Entry entry, const Opening& opening, const SingleTest& single) {
@@ -91,7 +123,7 @@ bool narrow_to_ctest_names(Entry& entry, const std::vector<std::string>& names) 
 
 std::vector<Entry> fold_ctest_tests(std::vector<CtestTest> tests, const std::vector<bool>& selected,
                                     const Environment& variables) {
-  FrameworkFinder frameworks(variables);
+  const std::vector<Opening> openings = open_tests(tests, variables);
   std::vector<Entry> entries;
   std::vector<bool> is_kept;
   UniqueNames names;
@@ -101,7 +133,7 @@ std::vector<Entry> fold_ctest_tests(std::vector<CtestTest> tests, const std::vec
     CtestTest& test = tests[index];
     const std::string ctest_name = test.entry.name;
     std::size_t position = entries.size();
-    const Opening opening = open_test(test, frameworks);
+    const Opening& opening = openings[index];
     if (const auto& single = opening.single) {
       FoldedTest folded{single->name, names.take(ctest_name), test.entry.arguments};
       Entry fold = without_its_test(std::move(test.entry), opening, *single);

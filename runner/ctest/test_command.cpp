@@ -136,7 +136,14 @@ bool part_from_launcher(Entry& entry, FrameworkFinder& frameworks) {
   return true;
 }
 
+bool asks_for_report_file(const Entry& entry) {
+  return without(entry.arguments, {"--gtest_output=", "--out ", "--out="}) != entry.arguments ||
+         sets_variable(entry, "GTEST_OUTPUT") || sets_variable(entry, "XML_OUTPUT_FILE");
+}
+
 std::optional<SingleTest> single_test_of(const Entry& entry, Framework framework) {
+  // Its shard may not hold the test.
+  if (sets_variable(entry, "GTEST_TOTAL_SHARDS")) return std::nullopt;
   if (framework == Framework::gtest) return single_gtest(entry.arguments);
   std::optional<SingleTest> single;
   if (is_catch2(framework) && !entry.arguments.empty()) single = single_catch2_test(entry.arguments);

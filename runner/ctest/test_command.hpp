@@ -33,6 +33,9 @@ constexpr bool is_catch2(Framework framework) {
 // The words before it become the launcher, or variables if they only set some.
 bool part_from_launcher(Entry& entry, FrameworkFinder& frameworks);
 
+// In one of the ways that do not by themselves keep an entry from being opened.
+bool asks_for_report_file(const Entry& entry);
+
 struct SingleTest {
   std::string name;
   std::vector<std::string> other_arguments;  // without those that ask for a report of that test

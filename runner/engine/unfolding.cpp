@@ -1,9 +1,12 @@
 #include "engine/unfolding.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "text/name_filter.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -16,10 +19,28 @@ std::string_view without_number(std::string_view name) {
   return is_numbered ? name.substr(0, mark) : name;
 }
 
+// Takes out those whose name, as a pattern, would also select a test that no entry names.
+std::vector<FoldedTest> remove_wider_patterns(std::vector<FoldedTest>& folded,
+                                              const std::vector<TestCase>& listed) {
+  std::set<std::string> unnamed;
+  for (const TestCase& test : listed) unnamed.insert(lower_case(without_number(test.name)));
+  for (const FoldedTest& one : folded) unnamed.erase(lower_case(one.test));
+  const auto is_wider = [&](const FoldedTest& one) {
+    const std::string pattern = lower_case(one.test);
+    return pattern.find_first_of("*?") != std::string::npos &&
+           std::ranges::any_of(unnamed, [&](const std::string& name) { return glob_matches(pattern, name); });
+  };
+  std::vector<FoldedTest> wider;
+  std::ranges::copy_if(folded, std::back_inserter(wider), is_wider);
+  std::erase_if(folded, is_wider);
+  return wider;
+}
+
 // In Catch2 and doctest, a name selects every test that has it, in upper or lower case.
-// Returns those that select none, such as a hidden test or an argument for main.
+// Returns those that select none, such as a hidden test or an argument for main, or that select more.
 std::vector<FoldedTest> select_listed_tests(Entry& entry, std::vector<FoldedTest> folded,
                                             const std::vector<TestCase>& listed) {
+  const std::vector<FoldedTest> wider = remove_wider_patterns(folded, listed);
   std::map<std::string, const FoldedTest*, std::less<>> by_name;
   for (const FoldedTest& one : folded) by_name.emplace(one.test, &one);
   for (const FoldedTest& one : folded) by_name.emplace(lower_case(one.test), &one);
@@ -37,6 +58,7 @@ std::vector<FoldedTest> select_listed_tests(Entry& entry, std::vector<FoldedTest
     if (entry.disabled_tests.contains(one.test)) entry.disabled_tests.insert(test.name);
   }
   std::erase_if(folded, [&](const FoldedTest& one) { return found.contains(lower_case(one.test)); });
+  folded.insert(folded.end(), wider.begin(), wider.end());
   return folded;
 }
 

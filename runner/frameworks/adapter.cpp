@@ -34,4 +34,13 @@ std::size_t Adapter::largest_batch(const std::vector<TestCase>& tests,
   return names_in_one_argument(tests);
 }
 
+bool changes_when_opened(const Entry& entry, const Adapter& adapter) {
+  const auto is_set = [&](std::string_view name) { return sets_variable(entry, name); };
+  const auto is_given = [&](std::string_view word) { return std::ranges::count(entry.arguments, word) > 0; };
+  const auto is_needed = [&](const std::string& word) { return !adapter.can_do_without(word); };
+  return std::ranges::any_of(adapter.traits().selecting_variables, is_set) ||
+         std::ranges::any_of(adapter.traits().selecting_arguments, is_given) ||
+         std::ranges::any_of(adapter.sort_arguments(entry.arguments, {}).dropped, is_needed);
+}
+
 }  // namespace sanrun

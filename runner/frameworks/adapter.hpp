@@ -99,6 +99,7 @@ struct FrameworkTraits {
   bool handles_signals = false;    // around each test, and no flag stops that
   bool selects_by_prefix = false;  // so a large batch is cheap only if its names are alphabetical neighbours
   std::span<const std::string_view> selecting_variables;  // that sanrun removes, and does not apply itself
+  std::span<const std::string_view> selecting_arguments;  // that leave out tests which the listing shows
 };
 
 // A process's output, cut where the framework's own lines show a test's start or end.
@@ -161,5 +162,8 @@ std::unique_ptr<Adapter> gtest_adapter();
 std::unique_ptr<Adapter> catch2_adapter(bool is_version_2);
 std::unique_ptr<Adapter> doctest_adapter();
 std::unique_ptr<Adapter> boost_adapter();
+
+// Whether the entry would run other tests, or do something else, once sanrun selects and starts its tests.
+bool changes_when_opened(const Entry& entry, const Adapter& adapter);
 
 }  // namespace sanrun

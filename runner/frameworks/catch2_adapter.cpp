@@ -124,10 +124,12 @@ class Catch2Adapter : public Adapter {
   FrameworkTraits traits() const override {
     static constexpr auto selecting =
         std::to_array<std::string_view>({"TESTBRIDGE_TEST_ONLY", "TEST_TOTAL_SHARDS"});
+    static constexpr auto without_throws = std::to_array<std::string_view>({"-e", "--nothrow"});
     return {.log_marks = catch2_marks,
             .handles_signals = true,
             .selects_by_prefix = true,
-            .selecting_variables = selecting};
+            .selecting_variables = selecting,
+            .selecting_arguments = without_throws};
   }
 
   FrameworkArguments sort_arguments(const std::vector<std::string>& arguments,

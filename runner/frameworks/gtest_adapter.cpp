@@ -85,7 +85,7 @@ class GtestAdapter : public Adapter {
  public:
   FrameworkTraits traits() const override {
     static constexpr auto selecting =
-        std::to_array<std::string_view>({"GTEST_FLAGFILE", "TESTBRIDGE_TEST_ONLY"});
+        std::to_array<std::string_view>({"GTEST_FLAGFILE", "GTEST_REPEAT", "TESTBRIDGE_TEST_ONLY"});
     return {.selects_exactly = true, .selecting_variables = selecting};
   }
 
@@ -94,7 +94,10 @@ class GtestAdapter : public Adapter {
     return sort_gtest_arguments(arguments, environment);
   }
 
-  bool can_do_without(std::string_view /*dropped*/) const override { return true; }
+  bool can_do_without(std::string_view dropped) const override {
+    return dropped == "--gtest_repeat=1" ||
+           !(dropped.starts_with("--gtest_repeat") || dropped.starts_with("--gtest_list_tests"));
+  }
 
   void remove_variables(Environment& environment) const override { remove_gtest_variables(environment); }
 

@@ -66,25 +66,13 @@ void require_program(const BinaryInfo& binary) {
                                binary.path.string()));
 }
 
-bool sets_variable(const Entry& entry, std::string_view name) {
-  return std::ranges::count(entry.variables, name, &VariableChange::name) > 0;
-}
-
-// Whether the entry would run other tests, or do something else, without what sanrun keeps from the binary.
-bool needs_what_is_dropped(const Entry& entry, const Adapter& adapter) {
-  const auto is_set = [&](std::string_view name) { return sets_variable(entry, name); };
-  const auto is_needed = [&](const std::string& word) { return !adapter.can_do_without(word); };
-  return std::ranges::any_of(adapter.traits().selecting_variables, is_set) ||
-         std::ranges::any_of(adapter.sort_arguments(entry.arguments, {}).dropped, is_needed);
-}
-
 Framework framework_of(const Entry& entry, Framework framework) {
   if (!entry.is_one_ctest_test || framework == Framework::plain) return framework;
   const EndingRules& rules = entry.ending;
   const bool is_judged_as_a_whole =
       rules.will_fail || !rules.pass_patterns.empty() || !rules.fail_patterns.empty();
-  return is_judged_as_a_whole || needs_what_is_dropped(entry, *adapter_for(framework)) ? Framework::plain
-                                                                                       : framework;
+  return is_judged_as_a_whole || changes_when_opened(entry, *adapter_for(framework)) ? Framework::plain
+                                                                                     : framework;
 }
 
 bool sets_own_shard(const Entry& entry) {
@@ -125,7 +113,8 @@ void sort_out_arguments(Target& target, const std::optional<std::string>& users_
                                     : FrameworkArguments{.passed_on = target.entry.arguments};
   if (target.framework != Framework::gtest) return;
   std::vector<std::string>& filters = target.entry.filters;
-  if (!target.arguments.filter && sets_variable(target.entry, "GTEST_FILTER"))
+  // The flag beats the variable, also where it has become the name of a folded test.
+  if (!target.arguments.filter && !target.entry.only_tests && sets_variable(target.entry, "GTEST_FILTER"))
     target.arguments.filter = value_of(variables, "GTEST_FILTER");
   target.has_own_filter = target.arguments.filter.has_value();
   if (target.arguments.filter) filters.insert(filters.begin(), *target.arguments.filter);

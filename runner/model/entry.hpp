@@ -1,6 +1,7 @@
 // One program to run, as the command line, a suite file or CTest describes it.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -102,5 +103,9 @@ struct Entry {
   double earlier_seconds = 0;  // that all its tests took, if that is known
   bool operator==(const Entry&) const = default;
 };
+
+inline bool sets_variable(const Entry& entry, std::string_view name) {
+  return std::ranges::count(entry.variables, name, &VariableChange::name) > 0;
+}
 
 }  // namespace sanrun

@@ -194,3 +194,48 @@ def test_large_batch_is_selected_by_prefixes_and_brings_no_other_test(sanrun, on
     source += 'TEST_CASE("map<a, [b]> 77 left out") { __builtin_trap(); }\n' + "".join(f'TEST_CASE("{name}") {{}}\n' for name in names)
     run = sanrun.run(build(one_toolchain, framework, source=source), "-j1", "--filter", "-*hidden:*left out")
     assert run.statuses == dict.fromkeys(names, "passed") and (run.code, run.results["processes"]) == (0, 2)
+
+
+def test_flag_of_a_single_test_beats_the_variable(sanrun, one_scripted, tmp_path):
+    binary = one_scripted({"S.A": "", "S.Fails": "fail"})
+    folder = ctest_folder(tmp_path / "b", discovered(binary, ["S.A", "S.Fails"], ENVIRONMENT="GTEST_FILTER=S.A"))
+    assert sanrun.run("--ctest", folder).verdicts == (1, {"S.Fails": "failed"})
+    run = sanrun.run("--ctest", folder, env={"GTEST_FILTER": "S.A"})
+    assert run.statuses == {"S.A": "passed"} and "which ctest would run" in run.warnings
+
+
+@pytest.mark.parametrize(("index", "code"), [(0, 1), (1, 0)])
+def test_single_test_runs_only_in_its_shard(sanrun, one_scripted, tmp_path, index, code):
+    entry = discovered(one_scripted({"S.Fails": "fail"}), ["S.Fails"], ENVIRONMENT=f"GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX={index}")
+    assert sanrun.run("--ctest", ctest_folder(tmp_path / "b", entry, shell_test("other", "true"))).code == code
+
+
+def test_disabled_entry_leaves_its_twin_enabled(sanrun, one_scripted, tmp_path):
+    command = [one_scripted({"S.Fails": "fail"}), "--gtest_filter=S.Fails"]
+    folder = ctest_folder(tmp_path / "b", add_test("old", *command, DISABLED="ON"), add_test("new", *command))
+    assert sanrun.run("--ctest", folder).statuses == {"old": "skipped", "S.Fails": "failed"}
+
+
+@pytest.mark.parametrize("selection", [[], ["--gtest_filter=S.A"]])
+def test_entry_that_repeats_lists_or_writes_for_another_is_one_test(sanrun, one_scripted, tmp_path, selection):
+    command = [one_scripted({"S.A": ""}), *selection]
+    entries = [
+        add_test("repeats", *command, "--gtest_repeat=2"),
+        add_test("variable", *command, ENVIRONMENT="GTEST_REPEAT=2"),
+        add_test("lists", *command, "--gtest_list_tests"),
+        add_test("writes", *command, "--gtest_output=xml:r.xml"),
+        shell_test("reads", "test -f r.xml", DEPENDS="writes"),
+    ]
+    run = sanrun.run("--ctest", ctest_folder(tmp_path / "b", *entries))
+    assert run.statuses == dict.fromkeys(["repeats", "variable", "lists", "writes", "reads"], "passed")
+
+
+@pytest.mark.parametrize(("framework", "words"), [("doctest", ["--test-case=first", "--case-sensitive=true"]), ("catch2-v2", ["first", "-e"])])
+def test_single_test_with_an_argument_that_selects_is_not_folded(sanrun, one_toolchain, tmp_path, framework, words):
+    folder = ctest_folder(tmp_path / "b", add_test("one", build(one_toolchain, framework), *words))
+    assert ids_of(sanrun.run("--ctest", folder)) == {"one::one": "passed"}
+
+
+def test_name_that_matches_other_tests_runs_as_ctest_would(sanrun, one_toolchain, tmp_path):
+    folder = ctest_folder(tmp_path / "b", discovered_in("doctest", build(one_toolchain, "doctest"), ["las*"]))
+    assert set(ids_of(sanrun.run("--ctest", folder))) == {"unit.las*::unit.las*"}
