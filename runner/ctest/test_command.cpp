@@ -1,12 +1,12 @@
 #include "ctest/test_command.hpp"
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 #include "binary/binary_info.hpp"
 #include "os/files.hpp"
 #include "os/paths.hpp"
+#include "text/regex.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -19,26 +19,61 @@ bool is_cmake_env(std::span<const std::string> words) {
          words[2] == "env";
 }
 
-bool is_script_that_passes_on(const std::filesystem::path& file) {
-  constexpr std::size_t longest_script = std::size_t{64} << 10U;
-  const std::string text = is_file(file) ? read_file(file, longest_script) : "";
-  return !text.starts_with("\177ELF") && contains(text, "\"$@\"");
+constexpr std::string_view usual_launchers = "chrt|env|ionice|nice|numactl|setarch|stdbuf|taskset|timeout";
+
+// It prepares a process in ways that can be repeated, and ends with the command, which it does not judge.
+bool only_passes_on(std::string_view script) {
+  static const std::string piece =
+      R"re((?:[^\s;&|<>()`"'\\]|"[^"`]*"|'[^']*'|\$\((?:dirname|pwd)[^;&|<>()`]*\)))re";
+  static const std::string words = "(?: +" + piece + "++)*";
+  static const std::string assignment = R"(\w+=)" + piece + "*+";
+  static const Regex prepares(
+      R"(\A(?:set [-+][a-z]+(?: pipefail)?|(?:export|unset|cd|ulimit|umask|source|\.))" + words + "|" +
+      assignment + R"()\z)");
+  static const Regex starts(R"(\A(?:)" + assignment + " +)*(?:exec +)?(?:(?:" + std::string(usual_launchers) +
+                            ")" + words + R"( +)?"\$@"\z)");
+  static const Regex runs_another_command(R"(\$\((?!dirname|pwd))");
+  bool has_started = false;
+  for (const std::string_view line : split(script, '\n')) {
+    if (trim(line).empty() || trim(line).starts_with('#')) continue;
+    if (runs_another_command.found_in(line)) return false;
+    for (const std::string_view statement : split(trim(line), ';')) {
+      if (has_started) return false;
+      has_started = starts.found_in(trim(statement));
+      if (!has_started && !prepares.found_in(trim(statement))) return false;
+    }
+  }
+  return has_started;
+}
+
+// Whether these commands take away sanrun's variables, or set a framework's behind its back.
+bool overrides_environment(std::string_view commands) {
+  static const Regex pattern(
+      R"(\benv\b[^\n]* (?:-|-i\w*|--ignore-environment)\s|\b(?:GTEST_|TESTBRIDGE_|BOOST_TEST_)\w+=)");
+  return pattern.found_in(commands);
 }
 
 // A listing hands it more words, which a program that only reads or changes the binary must never get.
 bool is_launcher(const Words& launcher, std::string_view next_word, const Entry& entry, Framework framework) {
-  constexpr auto usual = std::to_array<std::string_view>(
-      {"chrt", "env", "ionice", "nice", "numactl", "setarch", "stdbuf", "taskset", "timeout"});
+  constexpr std::size_t longest_script = std::size_t{64} << 10U;
+  static const Regex usual("^(?:" + std::string(usual_launchers) + ")$");
   // Ranks are one test together.
   const std::string program = entry.program.filename();
   if (program.starts_with("mpiexec") || program.starts_with("mpirun") || program == "srun") return false;
+  bool has_script = false;
+  for (const std::string& word : launcher) {
+    const std::filesystem::path file = entry.working_directory / word;
+    const bool is_script = is_file(file) && read_file(file, 4) != "\177ELF";
+    if (contains(word, "$@") || contains(word, "$0")) return false;  // as after sh -c
+    if (!is_script) continue;
+    const std::string script = read_file(file, longest_script);
+    if (!only_passes_on(script) || overrides_environment(script)) return false;
+    has_script = true;
+  }
   const bool was_discovered = next_word.starts_with("--gtest_filter=") ||
                               next_word.starts_with("--test-case=") ||
                               (is_catch2(framework) && entry.ending.skip_code == catch2_skip_code);
-  return was_discovered || is_cmake_env(launcher) || std::ranges::count(usual, program) > 0 ||
-         std::ranges::any_of(launcher, [&](const std::string& word) {
-           return is_script_that_passes_on(entry.working_directory / word);
-         });
+  return has_script || was_discovered || is_cmake_env(launcher) || usual.found_in(program);
 }
 
 // As variables, its sanitizer options merge with sanrun's instead of replacing them.
@@ -118,7 +153,7 @@ Framework FrameworkFinder::of(const std::filesystem::path& program) {
 }
 
 bool part_from_launcher(Entry& entry, FrameworkFinder& frameworks) {
-  Words& words = entry.arguments;
+  const Words& words = entry.arguments;
   const auto binary = std::ranges::find_if(words, [&](const std::string& word) {
     return contains(word, "/") && frameworks.of(entry.working_directory / word) != Framework::plain;
   });
@@ -129,10 +164,13 @@ bool part_from_launcher(Entry& entry, FrameworkFinder& frameworks) {
   const std::filesystem::path program = entry.working_directory / *binary;
   if (!is_launcher(launcher, binary + 1 == words.end() ? "" : binary[1], entry, frameworks.of(program)))
     return false;
-  entry.launcher = std::move(launcher);
-  entry.program = program;
-  words.erase(words.begin(), binary + 1);
-  turn_env_into_variables(entry);
+  Entry launched = entry;
+  launched.launcher = std::move(launcher);
+  launched.program = program;
+  launched.arguments.assign(binary + 1, words.end());
+  turn_env_into_variables(launched);
+  if (overrides_environment(join(launched.launcher, " ") + " ")) return false;
+  entry = std::move(launched);
   return true;
 }
 

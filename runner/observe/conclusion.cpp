@@ -45,7 +45,7 @@ class Conclusion {
   void refuse_several_processes() {
     outcome_.problems.push_back(no_verdict(
         {.title = "several processes (ranks) ran the tests at once, so no result can be given to a test",
-         .remedy = "Run them as one test: pass --framework plain, or make the command a CTest entry."}));
+         .remedy = "Run them as one test: pass --framework plain."}));
   }
 
   void judge_unselected(const UnselectedRun& unselected) {

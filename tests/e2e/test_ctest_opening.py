@@ -239,3 +239,27 @@ def test_single_test_with_an_argument_that_selects_is_not_folded(sanrun, one_too
 def test_name_that_matches_other_tests_runs_as_ctest_would(sanrun, one_toolchain, tmp_path):
     folder = ctest_folder(tmp_path / "b", discovered_in("doctest", build(one_toolchain, "doctest"), ["las*"]))
     assert set(ids_of(sanrun.run("--ctest", folder))) == {"unit.las*::unit.las*"}
+
+
+@pytest.mark.parametrize(
+    ("text", "is_opened"),
+    [
+        ('set -eu\n# why\ncd "$(dirname "$0")"; ulimit -c 0\nexport A="b c" D=$PWD\nexec nice -n 1 "$@"', True),
+        ('"$@" >out; grep -q PASSED out', False),
+        ('mkdir work\ncd work\nexec "$@"', False),
+        ('"$@" || "$@"', False),
+        ('A="$(mktemp -p .)"\n"$@"', False),
+        ('exec env -i "$@"', False),
+        ('GTEST_REPEAT=2 "$@"', False),
+    ],
+)
+def test_script_is_a_launcher_only_if_it_just_passes_on(sanrun, one_scripted, tmp_path, text, is_opened):
+    for selection in [[], ["--gtest_filter=S.A"]]:
+        entry = add_test("all", script(tmp_path / "launch", text), one_scripted({"S.A": ""}), *selection)
+        run = sanrun.run("--ctest", ctest_folder(tmp_path / f"b{len(selection)}", entry))
+        assert run.statuses == {"S.A" if is_opened else "all": "passed"}
+
+
+def test_emptied_environment_is_no_launcher(sanrun, one_scripted, tmp_path):
+    folder = ctest_folder(tmp_path / "b", add_test("all", "env", "-i", one_scripted({"S.A": ""})))
+    assert sanrun.run("--ctest", folder).statuses == {"all": "passed"}
