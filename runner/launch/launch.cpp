@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 #include "launch/frame_names.hpp"
 #include "os/atomic_file.hpp"
 #include "os/random.hpp"
@@ -215,8 +217,8 @@ bool Launch::attend(std::span<char> buffer) {
   const bool has_exited = child_->ending().has_value();
   const std::size_t bytes_read = read_output(buffer);
   if (has_exited) {
+    has_ended_ = !awaits_late_output();
     read_all_output(buffer);
-    has_ended_ = true;
   } else if (ladder_->has_begun() || observer_->probe().dying_since) {
     ladder_->climb(seconds());
     has_ended_ = ladder_->has_given_up();
@@ -226,6 +228,19 @@ bool Launch::attend(std::span<char> buffer) {
     enforce_limits();
   }
   return bytes_read >= plenty_of_output;
+}
+
+// A plain program's output may pass through a child, such as tee. ctest waits for as long as any holds the
+// pipe, which a daemon does for ever.
+bool Launch::awaits_late_output() {
+  const Target& target = *request_.target;
+  if (!target.is_plain() || ladder_->has_begun() || !pipe_->has_writers()) return false;
+  const EndingRules& rules = target.entry.ending;
+  const bool is_judged_by_output =
+      !rules.pass_patterns.empty() || !rules.fail_patterns.empty() || !rules.skip_patterns.empty();
+  const double patience = is_judged_by_output && !target.may_start_servers ? 10 : 1;
+  if (!exited_at_) exited_at_ = seconds();
+  return seconds() - *exited_at_ < std::min(patience, current_limit());
 }
 
 void Launch::enforce_limits() {

@@ -98,6 +98,7 @@ class Launch {
   void read_all_output(std::span<char> buffer);
   std::size_t read_events();
   std::size_t look_for_other_ranks();
+  bool awaits_late_output();
   void enforce_limits();
   void enforce_limit(double limit, double counted_from);
   void begin_stopping(std::optional<Ending> cause);
@@ -118,6 +119,7 @@ class Launch {
   std::string why_not_started_;
   Stopwatch clock_;
   double spared_until_ = 0;
+  std::optional<double> exited_at_;
   std::optional<Ending> stopped_for_;
   std::optional<LaterReports> servers_reports_;
   std::size_t tests_handed_over_ = 0;

@@ -18,6 +18,7 @@ class OutputPipe {
   Descriptor open_for_child() const;
   // Never waits. The result is a view of `buffer`.
   std::string_view read_available(std::span<char> buffer) const;
+  bool has_writers() const;
 
  private:
   std::filesystem::path path_;

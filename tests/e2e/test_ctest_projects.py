@@ -205,3 +205,10 @@ def test_property_that_is_not_applied_gets_one_warning(sanrun, tmp_path):
     run = sanrun.run("--ctest", folder)
     assert run.code == 0 and run.warnings.count("PROCESSOR_AFFINITY") == 1
     assert "sanrun does not apply CTest's property PROCESSOR_AFFINITY, which is set for a and 2 more" in run.warnings
+
+
+def test_output_of_a_child_counts_after_the_program_has_exited(sanrun, tmp_path):
+    late = "(sleep 0.3; echo late) &"
+    entries = [shell_test("red", late, FAIL_REGULAR_EXPRESSION="late"), shell_test("green", late, PASS_REGULAR_EXPRESSION="late")]
+    run = sanrun.run("--ctest", ctest_folder(tmp_path / "b", *entries, shell_test("daemon", "sleep 600 &")))
+    assert run.statuses == {"red": "failed", "green": "passed", "daemon": "passed"}
