@@ -9,7 +9,6 @@
 #include "ctest/cost_data.hpp"
 #include "ctest/custom_commands.hpp"
 #include "ctest/folding.hpp"
-#include "ctest/included_scripts.hpp"
 #include "ctest/listing.hpp"
 #include "ctest/project_files.hpp"
 #include "os/files.hpp"
@@ -153,14 +152,21 @@ std::vector<Entry> with_project_settings(std::vector<Entry> entries, const Ctest
 
 std::vector<Entry> ctest_entries(const CtestRequest& request, CtestNotes& notes) {
   std::vector<CtestTest> tests = list_ctest_tests(request);
-  require_a_known_configuration(request, tests.size());
+  const TestFileFacts facts = read_test_files(request.folder);
+  if (facts.has_tests_by_configuration) require_a_known_configuration(request, tests.size());
   const std::vector<bool> selected = select_ctest_tests(tests, request);
   if (std::ranges::count(selected, true) == 0) throw NoCtestTestSelected(why_no_ctest_test(tests, request));
   check_properties(tests, selected, notes);
-  if (const auto script = included_script_that_sets_variables(request.folder)) {
+  if (const auto& script = facts.script_that_sets_variables) {
     notes.warnings.push_back(fmt::format(
         "what {} does with set(ENV{{...}}) does not reach the tests; use the ENVIRONMENT property, or --env",
         script->string()));
+  }
+  if (const auto& names = facts.tests_not_in_utf8; !names.empty()) {
+    notes.warnings.push_back(
+        fmt::format("ctest's list garbles bytes that are not UTF-8, so the command or a property is wrong "
+                    "for {}; run such tests with ctest",
+                    head_and_tail(join({names.begin(), names.end()}, ", "), 1000)));
   }
   if (!notes.resource_spec_file) notes.resource_spec_file = resource_spec_of_project(request.folder);
 

@@ -64,7 +64,6 @@ std::set<std::string> names_selected_by_ctest(const CtestRequest& request) {
 
 void require_a_known_configuration(const CtestRequest& request, std::size_t tests_listed) {
   static const Regex total_line(R"(^Total Tests: (\d+)$)");
-  if (!has_tests_by_configuration(request.folder)) return;
   const std::string listing = ask_ctest(request, {"-N"});
   const auto match = total_line.search(listing);
   const std::size_t total = match ? parse_integer<std::size_t>(match->at(1)).value_or(0) : 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "model/error.hpp"
@@ -9,6 +10,8 @@
 #include "os/files.hpp"
 #include "os/own_process.hpp"
 #include "os/paths.hpp"
+#include "text/printable.hpp"
+#include "text/regex.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -69,20 +72,46 @@ std::vector<VariableChange> changes_between(const std::vector<std::string>& old_
   return changes;
 }
 
-}  // namespace
-
-bool has_tests_by_configuration(const std::filesystem::path& folder) {
+// Calls `visit` with each line of each CTestTestfile.cmake here and below, and that file's folder.
+template <typename Visit>
+void for_each_line_of_test_files(const std::filesystem::path& folder, Visit visit) {
   std::set<std::filesystem::path> seen;
   for (std::vector<std::filesystem::path> open{folder}; !open.empty();) {
     const std::filesystem::path next = real_path(open.back());
     open.pop_back();
     if (!seen.insert(next).second) continue;
     for (const std::string& line : pieces_of_file(next / "CTestTestfile.cmake", '\n')) {
-      if (contains(line, " NOT_AVAILABLE)")) return true;
       if (const auto below = last_argument_after("subdirs(", line)) open.push_back(next / *below);
+      visit(line, next);
     }
   }
-  return false;
+}
+
+bool script_sets_variables(const std::filesystem::path& file) {
+  static const Regex sets(R"(^[ \t]*(?i:(un)?set)[ \t]*\(\s*"?ENV\{)");
+  return is_file(file) && sets.found_in(read_file(file, largest_project_file));
+}
+
+bool is_utf8(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' || byte == '\x7f'; }, ' ');
+  return printable(text) == text;
+}
+
+}  // namespace
+
+TestFileFacts read_test_files(const std::filesystem::path& folder) {
+  static const Regex about_test(
+      R"re(^\s*(?:add_test|set_tests_properties)\((?|\[=*\[(.*?)\]=*\]|"([^"]*)"|(\S+)))re");
+  TestFileFacts facts;
+  for_each_line_of_test_files(folder, [&](const std::string& line, const std::filesystem::path& here) {
+    if (contains(line, " NOT_AVAILABLE)")) facts.has_tests_by_configuration = true;
+    const auto script = last_argument_after("include(", line);
+    if (script && !facts.script_that_sets_variables && script_sets_variables(here / *script))
+      facts.script_that_sets_variables = here / *script;
+    if (is_utf8(line)) return;
+    if (const auto match = about_test.search(line)) facts.tests_not_in_utf8.insert(printable(match->at(1)));
+  });
+  return facts;
 }
 
 std::optional<std::filesystem::path> resource_spec_of_project(const std::filesystem::path& folder) {

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,15 @@
 
 namespace sanrun {
 
-// Whether a multi-configuration generator wrote a test here or below.
-bool has_tests_by_configuration(const std::filesystem::path& folder);
+struct TestFileFacts {
+  bool has_tests_by_configuration = false;  // from a multi-configuration generator
+  // The first from TEST_INCLUDE_FILES whose own text has set(ENV{...}).
+  std::optional<std::filesystem::path> script_that_sets_variables;
+  std::set<std::string> tests_not_in_utf8;  // whose command or properties CTest's JSON garbles
+};
+
+// From each CTestTestfile.cmake here and below.
+TestFileFacts read_test_files(const std::filesystem::path& folder);
 
 // CTEST_RESOURCE_SPEC_FILE.
 std::optional<std::filesystem::path> resource_spec_of_project(const std::filesystem::path& folder);

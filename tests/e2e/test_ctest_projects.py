@@ -212,3 +212,9 @@ def test_output_of_a_child_counts_after_the_program_has_exited(sanrun, tmp_path)
     entries = [shell_test("red", late, FAIL_REGULAR_EXPRESSION="late"), shell_test("green", late, PASS_REGULAR_EXPRESSION="late")]
     run = sanrun.run("--ctest", ctest_folder(tmp_path / "b", *entries, shell_test("daemon", "sleep 600 &")))
     assert run.statuses == {"red": "failed", "green": "passed", "daemon": "passed"}
+
+
+def test_bytes_that_ctest_garbles_get_a_warning(sanrun, tmp_path):
+    folder = ctest_folder(tmp_path / "b")
+    (folder / "CTestTestfile.cmake").write_bytes(b'add_test([=[latin]=] "true" "caf\xe9")\nadd_test(fine "true" "caf\xc3\xa9")\n')
+    assert "is wrong for latin;" in sanrun.run("--ctest", folder).warnings
