@@ -49,14 +49,15 @@ std::vector<NamePattern> compiled(const std::vector<std::string>& patterns) {
   return {patterns.begin(), patterns.end()};
 }
 
-std::vector<bool> select_ctest_tests(const std::vector<CtestTest>& tests, const CtestRequest& request) {
+std::vector<bool> select_ctest_tests(const std::vector<CtestTest>& tests, const CtestRequest& request,
+                                     const CtestCustom& custom) {
   const std::vector<NamePattern> labels = compiled(request.labels);
   const std::vector<NamePattern> excluded_labels = compiled(request.excluded_labels);
   const std::vector<NamePattern> names = compiled(request.names);
   const std::vector<NamePattern> excluded_names = compiled(request.excluded_names);
   const bool has_flags = !request.selecting_flags.empty();
   const std::set<std::string> by_flags =
-      has_flags ? names_selected_by_ctest(request) : std::set<std::string>();
+      has_flags ? names_selected_by_ctest(request, custom) : std::set<std::string>();
   std::vector<bool> selected;
   EntryList entries;
   for (const CtestTest& test : tests) {
@@ -135,8 +136,8 @@ void give_bare_scripts_a_shell(std::vector<CtestTest>& tests) {
   }
 }
 
-std::vector<Entry> with_project_settings(std::vector<Entry> entries, const CtestRequest& request) {
-  CtestCustom custom = read_ctest_custom(request.folder, request.variables);
+std::vector<Entry> with_project_settings(std::vector<Entry> entries, const CtestRequest& request,
+                                         CtestCustom custom) {
   if (!request.config.empty()) custom.variables.push_back({"CMAKE_CONFIG_TYPE", request.config});
   add_times_under_ctest(entries, request.folder);
   add_custom_commands(entries, custom, request);
@@ -151,10 +152,11 @@ std::vector<Entry> with_project_settings(std::vector<Entry> entries, const Ctest
 }  // namespace
 
 std::vector<Entry> ctest_entries(const CtestRequest& request, CtestNotes& notes) {
-  std::vector<CtestTest> tests = list_ctest_tests(request);
+  const CtestCustom custom = read_ctest_custom(request.folder, request.variables);
+  std::vector<CtestTest> tests = list_ctest_tests(request, custom);
   const TestFileFacts facts = read_test_files(request.folder);
-  if (facts.has_tests_by_configuration) require_a_known_configuration(request, tests.size());
-  const std::vector<bool> selected = select_ctest_tests(tests, request);
+  if (facts.has_tests_by_configuration) require_a_known_configuration(request, custom, tests.size());
+  const std::vector<bool> selected = select_ctest_tests(tests, request, custom);
   if (std::ranges::count(selected, true) == 0) throw NoCtestTestSelected(why_no_ctest_test(tests, request));
   check_properties(tests, selected, notes);
   if (const auto& script = facts.script_that_sets_variables) {
@@ -174,7 +176,8 @@ std::vector<Entry> ctest_entries(const CtestRequest& request, CtestNotes& notes)
   for (CtestTest& test : tests) {
     if (!is_executable_file(test.entry.program)) test.entry.program.clear();
   }
-  return with_project_settings(fold_ctest_tests(std::move(tests), selected, request.variables), request);
+  return with_project_settings(fold_ctest_tests(std::move(tests), selected, request.variables), request,
+                               custom);
 }
 
 }  // namespace sanrun

@@ -17,7 +17,24 @@ namespace {
 constexpr double seconds_for_ctest = 900;  // it may start binaries to discover their tests
 constexpr std::size_t largest_ctest_listing = std::size_t{2} << 30U;
 
-std::string ask_ctest(const CtestRequest& request, std::vector<std::string> words) {
+// ctest runs a folder's custom commands even for a listing. So it is started in a stand-in, which has the
+// same tests and the other settings.
+std::filesystem::path folder_to_list(const std::filesystem::path& folder, const CtestCustom& custom,
+                                     const std::filesystem::path& stand_in) {
+  if (custom.commands_before.empty() && custom.commands_after.empty()) return folder;
+  const auto literal = [](const std::string& text) { return "[====[" + text + "]====]"; };
+  std::string settings;
+  for (const std::string& test : custom.ignored_tests)
+    settings += fmt::format("list(APPEND CTEST_CUSTOM_TESTS_IGNORE {})\n", literal(test));
+  for (const VariableChange& change : custom.variables)
+    settings += fmt::format("set({} {})\n", literal("ENV{" + change.name + "}"), literal(change.value));
+  write_file(stand_in / "CTestCustom.cmake", settings);
+  write_file(stand_in / "CTestTestfile.cmake", fmt::format("subdirs({})\n", literal(folder)));
+  return stand_in;
+}
+
+std::string ask_ctest(const CtestRequest& request, const CtestCustom& custom,
+                      std::vector<std::string> words) {
   const std::string folder = request.folder;
   if (!is_file(request.folder / "CTestTestfile.cmake") && !is_file(request.folder / "DartTestfile.txt")) {
     throw UsageError(fmt::format(
@@ -30,7 +47,8 @@ std::string ask_ctest(const CtestRequest& request, std::vector<std::string> word
   const std::filesystem::path file = scratch.path() / "tests";
   words.insert(words.begin(), *ctest);
   if (!request.config.empty()) words.insert(words.end(), {"-C", request.config});
-  ExternalCommand command{redirected_command(words, absolute_path(folder), file), request.variables};
+  const std::filesystem::path start = folder_to_list(absolute_path(folder), custom, scratch.path());
+  ExternalCommand command{redirected_command(words, start, file), request.variables};
   CommandResult result = run_commands({command}, seconds_for_ctest).front();
   while (!is_clean_exit(result.ending) && add_libraries_for_discovery(result.output, command.variables))
     result = run_commands({command}, seconds_for_ctest).front();
@@ -44,27 +62,29 @@ std::string ask_ctest(const CtestRequest& request, std::vector<std::string> word
   return read_file(file, largest_ctest_listing);
 }
 
-std::vector<CtestTest> tests_listed_with(const CtestRequest& request, std::vector<std::string> flags) {
+std::vector<CtestTest> tests_listed_with(const CtestRequest& request, const CtestCustom& custom,
+                                         std::vector<std::string> flags) {
   flags.emplace_back("--show-only=json-v1");
-  return parse_ctest_listing(ask_ctest(request, std::move(flags)), request.folder);
+  return parse_ctest_listing(ask_ctest(request, custom, std::move(flags)), request.folder);
 }
 
 }  // namespace
 
-std::vector<CtestTest> list_ctest_tests(const CtestRequest& request) {
-  return tests_listed_with(request, {});
+std::vector<CtestTest> list_ctest_tests(const CtestRequest& request, const CtestCustom& custom) {
+  return tests_listed_with(request, custom, {});
 }
 
-std::set<std::string> names_selected_by_ctest(const CtestRequest& request) {
+std::set<std::string> names_selected_by_ctest(const CtestRequest& request, const CtestCustom& custom) {
   std::set<std::string> names;
-  for (const CtestTest& test : tests_listed_with(request, request.selecting_flags))
+  for (const CtestTest& test : tests_listed_with(request, custom, request.selecting_flags))
     names.insert(test.entry.name);
   return names;
 }
 
-void require_a_known_configuration(const CtestRequest& request, std::size_t tests_listed) {
+void require_a_known_configuration(const CtestRequest& request, const CtestCustom& custom,
+                                   std::size_t tests_listed) {
   static const Regex total_line(R"(^Total Tests: (\d+)$)");
-  const std::string listing = ask_ctest(request, {"-N"});
+  const std::string listing = ask_ctest(request, custom, {"-N"});
   const auto match = total_line.search(listing);
   const std::size_t total = match ? parse_integer<std::size_t>(match->at(1)).value_or(0) : 0;
   if (total <= tests_listed) return;

@@ -32,6 +32,9 @@ foreach(when PRE POST)
     file(APPEND "${sanrun_answers}/${when}" "${command}\n")
   endforeach()
 endforeach()
+foreach(test ${CTEST_CUSTOM_TESTS_IGNORE})
+  file(APPEND "${sanrun_answers}/ignored" "${test}\n")
+endforeach()
 )";
 
 std::vector<std::string> pieces_of_file(const std::filesystem::path& file, char separator) {
@@ -152,6 +155,7 @@ CtestCustom read_ctest_custom(const std::filesystem::path& folder, const Environ
                                    head_and_tail(trim(result.output), 1500)));
   }
   return {pieces_of_file(scratch.path() / "PRE", '\n'), pieces_of_file(scratch.path() / "POST", '\n'),
+          pieces_of_file(scratch.path() / "ignored", '\n'),
           changes_between(pieces_of_file(scratch.path() / "old-variables", '\0'),
                           pieces_of_file(scratch.path() / "new-variables", '\0'))};
 }

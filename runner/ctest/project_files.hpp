@@ -31,6 +31,7 @@ std::optional<double> test_seconds_of_project(const std::filesystem::path& folde
 struct CtestCustom {
   std::vector<std::string> commands_before;  // CTEST_CUSTOM_PRE_TEST
   std::vector<std::string> commands_after;   // CTEST_CUSTOM_POST_TEST
+  std::vector<std::string> ignored_tests;    // CTEST_CUSTOM_TESTS_IGNORE
   std::vector<VariableChange> variables;     // by set(ENV{...})
 };
 

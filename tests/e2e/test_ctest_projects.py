@@ -218,3 +218,9 @@ def test_bytes_that_ctest_garbles_get_a_warning(sanrun, tmp_path):
     folder = ctest_folder(tmp_path / "b")
     (folder / "CTestTestfile.cmake").write_bytes(b'add_test([=[latin]=] "true" "caf\xe9")\nadd_test(fine "true" "caf\xc3\xa9")\n')
     assert "is wrong for latin;" in sanrun.run("--ctest", folder).warnings
+
+
+def test_custom_commands_do_not_run_for_the_listing(sanrun, tmp_path):
+    folder = ctest_folder(tmp_path / "b", shell_test("uses", "test -d once"))
+    (folder / "CTestCustom.cmake").write_text('set(CTEST_CUSTOM_PRE_TEST "mkdir once")\nset(CTEST_CUSTOM_POST_TEST false)\n')
+    assert sanrun.run("--ctest", folder).verdicts == (1, {"CTEST_CUSTOM_POST_TEST": "failed"})
