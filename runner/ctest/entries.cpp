@@ -122,6 +122,17 @@ void check_properties(const std::vector<CtestTest>& tests, const std::vector<boo
   }
 }
 
+void warn_of_cycle(const std::vector<Entry>& entries, CtestNotes& notes) {
+  EntryList list;
+  for (const Entry& entry : entries) list.push_back(&entry);
+  std::vector<std::string> names;
+  for (const std::size_t index : find_cycle(list)) names.push_back(entries[index].name);
+  if (names.empty()) return;
+  notes.warnings.push_back(fmt::format(
+      "these tests wait for each other, so none can start: {} -> {}; check their DEPENDS and fixtures",
+      join(names, " -> "), names.front()));
+}
+
 // ctest starts programs with execvp, which hands a file of an unknown format to the shell.
 void give_bare_scripts_a_shell(std::vector<CtestTest>& tests) {
   const std::filesystem::path shell = find_program("sh", {{"PATH", default_program_path}}).value_or("");
@@ -176,8 +187,9 @@ std::vector<Entry> ctest_entries(const CtestRequest& request, CtestNotes& notes)
   for (CtestTest& test : tests) {
     if (!is_executable_file(test.entry.program)) test.entry.program.clear();
   }
-  return with_project_settings(fold_ctest_tests(std::move(tests), selected, request.variables), request,
-                               custom);
+  std::vector<Entry> entries = fold_ctest_tests(std::move(tests), selected, request.variables);
+  warn_of_cycle(entries, notes);
+  return with_project_settings(std::move(entries), request, custom);
 }
 
 }  // namespace sanrun

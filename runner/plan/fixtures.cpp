@@ -43,6 +43,26 @@ std::vector<std::vector<std::size_t>> predecessors_of(const EntryList& entries) 
   return predecessors;
 }
 
+std::vector<std::size_t> find_cycle(const EntryList& entries) {
+  auto unvisited = predecessors_of(entries);
+  std::vector<bool> is_on_path(entries.size());
+  for (std::size_t start = 0; start < entries.size(); ++start) {
+    for (std::vector<std::size_t> path{start}; !path.empty();) {
+      std::vector<std::size_t>& awaited = unvisited[path.back()];
+      is_on_path[path.back()] = !awaited.empty();
+      if (awaited.empty()) {
+        path.pop_back();
+        continue;
+      }
+      const std::size_t next = awaited.back();
+      awaited.pop_back();
+      if (is_on_path[next]) return {std::ranges::find(path, next), path.end()};
+      path.push_back(next);
+    }
+  }
+  return {};
+}
+
 std::vector<std::size_t> families_of(const EntryList& entries) {
   std::vector<std::size_t> families(entries.size());
   std::iota(families.begin(), families.end(), 0);

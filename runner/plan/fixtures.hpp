@@ -16,6 +16,9 @@ void select_fixtures(const EntryList& entries, std::vector<bool>& selected);
 // For each entry, those that must have ended before it starts.
 std::vector<std::vector<std::size_t>> predecessors_of(const EntryList& entries);
 
+// Entries of which each waits for the next, and the last for the first. Empty if there are none.
+std::vector<std::size_t> find_cycle(const EntryList& entries);
+
 // For each entry, its family: all that are tied to it by any chain of dependencies. A family is
 // numbered by its first member.
 std::vector<std::size_t> families_of(const EntryList& entries);

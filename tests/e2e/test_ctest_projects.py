@@ -224,3 +224,9 @@ def test_custom_commands_do_not_run_for_the_listing(sanrun, tmp_path):
     folder = ctest_folder(tmp_path / "b", shell_test("uses", "test -d once"))
     (folder / "CTestCustom.cmake").write_text('set(CTEST_CUSTOM_PRE_TEST "mkdir once")\nset(CTEST_CUSTOM_POST_TEST false)\n')
     assert sanrun.run("--ctest", folder).verdicts == (1, {"CTEST_CUSTOM_POST_TEST": "failed"})
+
+
+def test_cycle_is_named(sanrun, tmp_path):
+    entries = [shell_test(name, "true", DEPENDS=other) for name, other in ["ab", "bc", "cb"]]
+    run = sanrun.run("--ctest", ctest_folder(tmp_path / "b", *entries))
+    assert run.code != 0 and "none can start: b -> c -> b;" in run.warnings
