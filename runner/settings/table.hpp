@@ -212,6 +212,9 @@ inline const Setting& startup_timeout =
 inline const Setting& run_timeout = row(
     "--run-timeout", value::time, command::running, processes,
     "Stop in time to have the reports written by then; the rest is not-run", {.suite_key = "run_timeout"});
+inline const Setting& output_on_failure =
+    row("--output-on-failure", value::toggle, command::running, processes,
+        "Changes nothing: a red test's output is always shown");
 inline const Setting& no_probe =
     row("--no-probe", value::toggle, command::selecting, processes,
         "Preload nothing, and find culprits by splitting batches, which is slower",

@@ -230,3 +230,8 @@ def test_cycle_is_named(sanrun, tmp_path):
     entries = [shell_test(name, "true", DEPENDS=other) for name, other in ["ab", "bc", "cb"]]
     run = sanrun.run("--ctest", ctest_folder(tmp_path / "b", *entries))
     assert run.code != 0 and "none can start: b -> c -> b;" in run.warnings
+
+
+def test_output_on_failure_is_accepted(sanrun, tmp_path):
+    run = sanrun.run("--ctest", ctest_folder(tmp_path / "b", shell_test("red", "echo the cause; false")), "--output-on-failure")
+    assert run.code == 1 and "the cause" in run.console
