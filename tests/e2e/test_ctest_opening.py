@@ -254,8 +254,9 @@ def test_name_that_matches_other_tests_runs_as_ctest_would(sanrun, one_toolchain
     ],
 )
 def test_script_is_a_launcher_only_if_it_just_passes_on(sanrun, one_scripted, tmp_path, text, is_opened):
+    command = [script(tmp_path / "launch", text), one_scripted({"S.A": ""})]
     for selection in [[], ["--gtest_filter=S.A"]]:
-        entry = add_test("all", script(tmp_path / "launch", text), one_scripted({"S.A": ""}), *selection)
+        entry = add_test("all", *command, *selection)
         run = sanrun.run("--ctest", ctest_folder(tmp_path / f"b{len(selection)}", entry))
         assert run.statuses == {"S.A" if is_opened else "all": "passed"}
 
