@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "ctest/discovery.hpp"
 #include "ctest/project_files.hpp"
 #include "os/commands.hpp"
@@ -71,7 +73,12 @@ std::vector<CtestTest> tests_listed_with(const CtestRequest& request, const Ctes
 }  // namespace
 
 std::vector<CtestTest> list_ctest_tests(const CtestRequest& request, const CtestCustom& custom) {
-  return tests_listed_with(request, custom, {});
+  std::vector<CtestTest> tests = tests_listed_with(request, custom, {});
+  const auto is_built = [](const CtestTest& test) { return test.is_disabled || is_file(test.entry.program); };
+  // Those commands may be what builds the tests, so ctest gets to run them after all.
+  if (!custom.commands_before.empty() && !std::ranges::all_of(tests, is_built))
+    return tests_listed_with(request, {}, {});
+  return tests;
 }
 
 std::set<std::string> names_selected_by_ctest(const CtestRequest& request, const CtestCustom& custom) {

@@ -226,6 +226,12 @@ def test_custom_commands_do_not_run_for_the_listing(sanrun, tmp_path):
     assert sanrun.run("--ctest", folder).verdicts == (1, {"CTEST_CUSTOM_POST_TEST": "failed"})
 
 
+def test_custom_command_may_build_the_tests(sanrun, tmp_path):
+    folder = ctest_folder(tmp_path / "b", add_test("built", tmp_path / "b/program"))
+    (folder / "CTestCustom.cmake").write_text('set(CTEST_CUSTOM_PRE_TEST "cp /bin/false program")\n')
+    assert sanrun.run("--ctest", folder).verdicts == (1, {"built": "failed"})
+
+
 def test_cycle_is_named(sanrun, tmp_path):
     entries = [shell_test(name, "true", DEPENDS=other) for name, other in ["ab", "bc", "cb"]]
     run = sanrun.run("--ctest", ctest_folder(tmp_path / "b", *entries))
