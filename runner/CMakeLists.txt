@@ -40,7 +40,7 @@ sanrun_module(report USES model text os findings suppressions journal gate
               LIBRARIES Boost::headers nlohmann_json::nlohmann_json pugixml::pugixml Threads::Threads)
 sanrun_embed_html_page(sanrun_report)
 
-sanrun_module(frameworks USES model text LIBRARIES pugixml::pugixml)
+sanrun_module(frameworks USES model text LIBRARIES Boost::headers pugixml::pugixml)
 
 sanrun_module(plan USES model text LIBRARIES Boost::headers)
 

@@ -11,8 +11,10 @@
 #include "journal/run_id.hpp"
 #include "model/error.hpp"
 #include "os/commands.hpp"
+#include "os/kernel.hpp"
 #include "os/paths.hpp"
 #include "os/self.hpp"
+#include "os/usage.hpp"
 #include "report/wording.hpp"
 #include "rerun/fingerprint.hpp"
 #include "rerun/restoration.hpp"
@@ -137,7 +139,8 @@ Session::Session(const Settings& settings, const LoadedSuite& suite,
       start_(start_of(suite, selection.shard)),
       launcher_(selection.limits = limits_for(settings, suite, selection.limits), selection.scratch.path(),
                 {settings.is_on(setting::stream), selection.jobs > 1}),
-      workers_(launcher_, selection.jobs, selection.jobs_per_device) {
+      workers_(launcher_, selection.jobs, selection.gpu_sharing),
+      may_suggest_sharing_(!settings.has(setting::jobs_per_gpu) && !settings.has(setting::jobs)) {
   // Shards are merged, and a baseline is often given only then.
   execution.policy.red_may_be_excused =
       !suite.known.empty() || settings.has(setting::baseline) || selection.shard.value.count > 1;
@@ -232,6 +235,12 @@ void Session::execute(EventSink& sink) {
     sink.record(WarningRaised{fmt::format(
         "process {} ({}) has not ended on SIGKILL and is left behind; it may be stuck in a driver", stuck.id,
         stuck.name)});
+  }
+  if (may_suggest_sharing_ && has_left_most_cpus_idle(launcher_.seconds(), cpu_seconds_of_children(),
+                                                      usable_cpus(), selection.devices.size())) {
+    sink.record(
+        WarningRaised{"most CPUs were idle, with one process a GPU; --jobs-per-gpu auto may be several "
+                      "times as fast"});
   }
   sink.record(RunEnded{launcher_.seconds(), stop_signal()});
 }

@@ -46,6 +46,7 @@ class Session {
   RunStarted start_;
   SystemLauncher launcher_;
   Workers workers_;
+  bool may_suggest_sharing_;
   Listings listings_;
 };
 

@@ -16,6 +16,7 @@
 #include "os/commands.hpp"
 #include "os/kernel.hpp"
 #include "os/paths.hpp"
+#include "os/usage.hpp"
 #include "plan/fixtures.hpp"
 #include "plan/named_tests.hpp"
 #include "report/finding_text.hpp"
@@ -115,7 +116,6 @@ TestSelection::TestSelection(const Settings& settings, const LoadedSuite& suite,
                         .wants_private_tmpdirs = settings.choice(setting::tmpdir) == "private"};
   const Environment variables = user_variables(request.environment);
   request.gpu = gpu_settings(settings, variables);
-  jobs_per_device = settings.count(setting::jobs_per_gpu);
 
   // A replay names its tests, and a shell that still has a job's variables must not thin them out.
   shard = choose_shard(settings.given(setting::shard), replay_file_ ? Environment() : variables);
@@ -142,10 +142,11 @@ TestSelection::TestSelection(const Settings& settings, const LoadedSuite& suite,
 
   suppressions = prepare_suppressions(request.environment, request.folder_for_suppressions);
   warnings.insert(warnings.end(), suppressions.warnings.begin(), suppressions.warnings.end());
-  targets = prepare_targets(request, suppressions);
+  targets = name_targets(request);
   keep_named_entries(targets, settings.list(setting::entry));
   if (const auto named = binaries_named_by(selection_.patterns, names_of_targets(targets)))
     keep_named_entries(targets, *named);
+  prepare_targets(targets, request, suppressions);
   if (!filter_.value.empty() && settings.source(setting::filter) == SettingSource::variable &&
       std::ranges::any_of(targets, is_filtered_by_ctest)) {
     warnings.push_back(
@@ -157,7 +158,19 @@ TestSelection::TestSelection(const Settings& settings, const LoadedSuite& suite,
                              settings.has(setting::jobs_per_gpu) || settings.has(setting::gpus_per_test);
   give_devices(targets, {settings.given(setting::gpu_list), requires_gpu, asks_for_gpus});
   devices = devices_of(targets);
-  const std::size_t slots = devices.size() * jobs_per_device;
+  share_devices(settings, variables);
+}
+
+void TestSelection::share_devices(const Settings& settings, const Environment& variables) {
+  const auto jobs_per_device =
+      parse_jobs_per_gpu(settings.text(setting::jobs_per_gpu), settings.origin(setting::jobs_per_gpu));
+  if (!jobs_per_device) {
+    if (!settings.has(setting::jobs)) jobs = std::max(jobs, devices.size());
+    gpu_sharing = {devices.size(), jobs, room_on_host(variables)};
+    return;
+  }
+  gpu_sharing = {devices.size(), *jobs_per_device};
+  const std::size_t slots = devices.size() * *jobs_per_device;
   const bool all_use_devices =
       std::ranges::none_of(targets, [](const Target& target) { return target.devices.empty(); });
   if (!settings.has(setting::jobs) && slots > 0) jobs = slots;
@@ -232,7 +245,7 @@ Listings TestSelection::list(Workers& workers, const std::function<void(const Pr
 
 void TestSelection::list_only() {
   SystemLauncher launcher(limits, scratch.path());
-  Workers workers(launcher, jobs, jobs_per_device);
+  Workers workers(launcher, jobs, gpu_sharing);
   const Listings listings = list(workers, [](const Progress&) {});
   if (launcher.stop_signal() != 0) throw StoppedBySignal(launcher.stop_signal());
   for (const Listing& listing : listings.by_target) {

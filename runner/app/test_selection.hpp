@@ -34,7 +34,7 @@ class TestSelection {
   WithOrigin<Shard> shard;
   std::optional<std::string> listing_filter;
   std::size_t jobs = 1;
-  std::size_t jobs_per_device = 1;
+  GpuSharing gpu_sharing;
   std::vector<Device> devices;
   TimeLimits limits;
   Suppressions suppressions;
@@ -43,6 +43,7 @@ class TestSelection {
   ShardPlan split;
 
  private:
+  void share_devices(const Settings& settings, const Environment& variables);
   std::string why_nothing_is_selected() const;
   void require_replayed_tests(const Listings& listings) const;
 

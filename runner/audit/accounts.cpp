@@ -61,7 +61,7 @@ class Accounts {
             fmt::format("process {} gave a report that no finding holds", number));
       const bool is_explained = troubled_.contains(number) ||
                                 run_->processes_with_problems.contains(number) ||
-                                !end.loose_findings.empty() || end.had_sick_gpu;
+                                !end.loose_findings.empty() || end.had_sick_gpu || end.was_crowded;
       if (end.ending == ProcessEnded::Ending::troubled && !is_explained)
         add(process.binary, Gap::ending,
             fmt::format("process {} {}, and nothing accounts for that", number, end.how));
@@ -125,6 +125,13 @@ class Accounts {
     return test && is_red(run_->tests[*test].status());
   }
 
+  // A report that comes as one test makes way for the next is first given to the later one.
+  bool are_reports_of(std::optional<TestIndex> test, const Attempt& attempt) const {
+    return test && std::ranges::all_of(attempt.findings, [&](const std::string& id) {
+             return std::ranges::count(run_->tests[*test].verdict().findings, id) > 0;
+           });
+  }
+
   // Whether `other`, which ran behind the same green tests, shows what `clearing` says of `troubled`.
   bool shows(const Clearing& clearing, TestIndex test, const Attempt& troubled, const Attempt& other) {
     const ProcessEnded& end = run_->process_ends.at(troubled.process);
@@ -136,8 +143,9 @@ class Accounts {
     const bool was_blocked = troubled.status == Status::not_run;
     if (!was_blocked && fails(other)) return false;
     if (clearing.cause == Cause::shared_gpu) return end.hung_in_company;
-    if (has_error_report(troubled)) return false;
+    if (has_error_report(troubled) && !are_reports_of(clearing.test, troubled)) return false;
     if (clearing.cause == Cause::sick_gpu) return end.had_sick_gpu;
+    if (clearing.cause == Cause::crowded_gpu) return end.was_crowded;
     if (clearing.cause == Cause::retry)
       return run_->run.retries > 0 && !was_blocked && troubled.findings.empty() &&
              other.status != Status::skipped;

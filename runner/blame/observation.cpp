@@ -35,7 +35,9 @@ void add_details(Observation& seen, const TestRun& run) {
 
 bool Run::gives_result() const {
   const Step& own = step();
-  if (own.status == Status::not_run || own.may_be_skip || (is_on_sick_gpu() && own.fails())) return false;
+  if (own.status == Status::not_run || own.may_be_skip || own.may_end_process ||
+      (was_let_down_by_gpu() && own.fails()))
+    return false;
   return own.ends_process() || (own.leak_check == LeakCheck::done && !process->is_ambiguous);
 }
 
@@ -90,7 +92,10 @@ Observation observation_of(const Batch& batch, const ProcessOutcome& outcome) {
     const bool was_under_way =
         seen.was_stopped && &run == &outcome.runs.back() && run.status == Status::not_run;
     if (was_under_way && !run.is_red()) break;
-    seen.steps.push_back(step_of(run));
+    const Step step = step_of(run);
+    if (run.may_be_end_of_previous && step.ends_process() && !seen.steps.empty())
+      seen.steps.back().may_end_process = true;
+    seen.steps.push_back(step);
     seen.steps.back().is_first_blocked = first_blocked.contains(run.test);
     add_details(seen, run);
   }
@@ -102,8 +107,8 @@ Observation observation_of(const Batch& batch, const ProcessOutcome& outcome) {
     suite.end_run = std::min(suite.end_run, seen.steps.size());
     suite.first_run = std::min(suite.first_run, suite.end_run);
   }
-  if (outcome.stop == Stop::between_tests && !seen.was_stopped && !outcome.surroundings.had_sick_gpu &&
-      !seen.suites.empty() && !seen.suites.back().has_ended) {
+  if (outcome.stop == Stop::between_tests && !seen.was_stopped &&
+      !outcome.surroundings.was_let_down_by_gpu() && !seen.suites.empty() && !seen.suites.back().has_ended) {
     // It has died in that tear-down, and would again.
     SuiteRun& last = seen.suites.back();
     last.has_ended = true;

@@ -27,6 +27,7 @@ struct Step {
   bool may_be_skip = false;
   bool is_blocked = false;
   bool is_first_blocked = false;  // it stands for the set-up that failed
+  bool may_end_process = false;   // the next test's death may have come in this one's last steps
   bool is_repeatable =
       false;  // the process lived through it, and through its suite's tear-down if that began
 
@@ -66,9 +67,10 @@ struct Run {
   std::uint32_t position = 0;
 
   const Step& step() const { return process->steps[position]; }
+  const Step* previous() const { return position > 0 ? &process->steps[position - 1] : nullptr; }
   bool is_last() const { return position + 1 == process->steps.size(); }
   bool hung_in_company() const { return process->hung_in_company && is_last(); }
-  bool is_on_sick_gpu() const { return process->surroundings.had_sick_gpu; }
+  bool was_let_down_by_gpu() const { return process->surroundings.was_let_down_by_gpu(); }
   // It tells the test's status, and all of its findings.
   bool gives_result() const;
 };

@@ -99,7 +99,9 @@ class Rechecks {
         replay.end = position + 1;
     }
     for (const Step& step : std::span(process.steps).first(replay.end)) {
-      const bool is_culprit = step.looks_red() && verdicts_->suspects.at(step.test).stays_red();
+      const auto suspect = verdicts_->suspects.find(step.test);
+      const bool is_culprit = (step.looks_red() || step.may_end_process) &&
+                              suspect != verdicts_->suspects.end() && suspect->second.stays_red();
       // A replay that only explains must differ from the process in nothing but its company.
       if (!is_culprit || replay.price == Price::spare || replay.for_tests.contains(step.test))
         replay.batch.tests.push_back(step.test);
@@ -120,7 +122,8 @@ class Rechecks {
     }
     const std::size_t tries = count_runs(suspect, [](const Run& run) { return !run.process->is_ambiguous; });
     const bool may_run = step.is_blocked ? verdicts_->follows_red_test(last) : step.status != Status::not_run;
-    if (!may_run || tries >= most_tries_for_a_result || (last.is_on_sick_gpu() && step.fails())) return false;
+    if (!may_run || tries >= most_tries_for_a_result || (last.was_let_down_by_gpu() && step.fails()))
+      return false;
     const bool may_leak = step.leak_check != LeakCheck::pending && !step.fails() && !step.is_blocked;
     join(may_leak ? leakers_ : unchecked_, test, suspect);
     if (!may_leak && tries + 1 == most_tries_for_a_result)
@@ -151,7 +154,7 @@ class Rechecks {
     for (const Run& run : question.open) {
       if (run.hung_in_company()) {
         replay(run, trouble, Price::free, Company::none);
-      } else if (question.has_gone || run.is_on_sick_gpu()) {
+      } else if (question.has_gone || run.was_let_down_by_gpu()) {
         replay(run, trouble, question.returns < free_replays ? Price::free : Price::budget, Company::any);
       } else {
         is_replayed = false;
@@ -180,6 +183,7 @@ class Rechecks {
   void recheck_failure(TestIndex test, const Suspect& suspect) {
     const std::size_t tries = suspect.runs.size();
     const bool is_retry = suspect.may_be_flaky && tries <= policy_->retries;
+    if (verdicts_->whose_death(suspect.failure.open.back()) == Verdicts::Death::in_doubt) return;
     if (suspect.failure.open.back().step().ends_process()) {
       run_alone(test, is_retry ? Price::free : Price::budget, Company::any, is_retry ? tries : 0);
     } else if (is_retry && suspect.has_failed_unprovoked) {

@@ -8,6 +8,11 @@ namespace sanrun {
 namespace {
 
 using Cause = Clearing::Cause;
+using Death = Verdicts::Death;
+
+std::vector<std::string> errors_of(const Run& run) {
+  return run.step().has_error ? run.process->errors.at(run.step().test) : std::vector<std::string>();
+}
 
 bool shows(const Step& step, Trouble trouble) {
   if (trouble == Trouble::failure) return step.fails();
@@ -92,7 +97,7 @@ class Judge {
       const Step& step = run.process->steps[so_far.here];
       if (so_far.there < others.size() && others[so_far.there].test == step.test) {
         ++so_far.there;
-      } else if (step.looks_red() && verdicts_.is_red(step.test)) {
+      } else if ((step.looks_red() || step.may_end_process) && verdicts_.is_red(step.test)) {
         so_far.left_out = so_far.left_out.value_or(step.test);
       } else {
         so_far.differs = true;
@@ -103,8 +108,14 @@ class Judge {
   }
 
   bool is_unprovoked_failure(const Run& run) const {
-    return run.step().fails() && !run.step().may_be_skip && !run.is_on_sick_gpu() && !run.hung_in_company() &&
-           !verdicts_.follows_red_test(run);
+    return run.step().fails() && !run.step().may_be_skip && !run.was_let_down_by_gpu() &&
+           !run.hung_in_company() && !verdicts_.follows_red_test(run) &&
+           verdicts_.whose_death(run) == Death::own;
+  }
+
+  // It has a report that no other test or process can have caused.
+  bool has_own_error(const Run& run) const {
+    return run.step().has_error && !run.hung_in_company() && verdicts_.whose_death(run) == Death::own;
   }
 
   void weigh_retries(Suspect& suspect) const {
@@ -127,8 +138,11 @@ class Judge {
                       dropper_of(suspect)};
     if (run.hung_in_company() && !other.process->surroundings.had_company)
       return Clearing{process, Cause::shared_gpu};
+    if (comparison->left_out && verdicts_.whose_death(run) == Death::of_previous_test)
+      return Clearing{process, Cause::earlier_test, run.previous()->test};
     if (run.step().has_error) return std::nullopt;
-    if (run.is_on_sick_gpu()) return Clearing{process, Cause::sick_gpu};
+    if (run.was_let_down_by_gpu())
+      return Clearing{process, run.process->surroundings.had_sick_gpu ? Cause::sick_gpu : Cause::crowded_gpu};
     if (comparison->left_out) return Clearing{process, Cause::earlier_test, comparison->left_out};
     if (trouble == Trouble::failure && suspect.may_be_flaky && other.step().status == Status::passed)
       return Clearing{process, Cause::retry};
@@ -156,7 +170,7 @@ class Judge {
   bool settles(const Suspect& suspect, Trouble trouble, const Run& run) const {
     if (trouble == Trouble::leak) return is_own_leak(run);
     if (trouble == Trouble::set_up) return !verdicts_.follows_red_test(run);
-    if (run.step().has_error) return !run.hung_in_company();
+    if (run.step().has_error) return has_own_error(run);
     return is_unprovoked_failure(run) && !suspect.may_be_flaky;
   }
 
@@ -181,9 +195,9 @@ class Judge {
   void decide(Suspect& suspect, std::optional<Status> green) const {
     Verdict& verdict = suspect.verdict;
     std::vector<Run> red = suspect.leak.open;
-    // A sick GPU fails any test, so that alone is no verdict.
+    // A sick or crowded GPU fails any test, so that alone is no verdict.
     std::ranges::copy_if(suspect.failure.open, std::back_inserter(red),
-                         [](const Run& run) { return !run.is_on_sick_gpu() || run.step().has_error; });
+                         [](const Run& run) { return !run.was_let_down_by_gpu() || run.step().has_error; });
     if (!red.empty()) {
       describe_red(suspect, red);
     } else if (green && suspect.failure.open.empty()) {
@@ -221,8 +235,7 @@ class Judge {
       return run.position == 0 || (suspect.runs.size() > 1 && run.position <= run.process->first_green);
     };
     const auto is_its_own = [&](const Run& run) {
-      return (run.step().has_error && !run.hung_in_company()) ||
-             (is_unprovoked_failure(run) && !is_beside_others(run));
+      return has_own_error(run) || (is_unprovoked_failure(run) && !is_beside_others(run));
     };
     Verdict& verdict = suspect.verdict;
     verdict.passes_alone = is_gone_apart(suspect, Trouble::failure) &&
@@ -284,6 +297,18 @@ bool Verdicts::is_red(TestIndex test) const {
 bool Verdicts::follows_red_test(const Run& run) const {
   const auto first = first_reds.find(run.process);
   return first != first_reds.end() && first->second < run.position;
+}
+
+Verdicts::Death Verdicts::whose_death(const Run& run) const {
+  const Step* const previous = run.previous();
+  const auto suspect =
+      previous != nullptr && previous->may_end_process ? suspects.find(previous->test) : suspects.end();
+  if (suspect == suspects.end()) return Death::own;
+  if (!suspect->second.has_result) return Death::in_doubt;
+  const auto is_the_same = [&](const Run& other) {
+    return other.step().status == run.step().status && errors_of(other) == errors_of(run);
+  };
+  return std::ranges::any_of(suspect->second.runs, is_the_same) ? Death::of_previous_test : Death::own;
 }
 
 Verdicts verdicts_of(History history, std::size_t retries) {

@@ -50,6 +50,9 @@ struct Verdicts {
 
   bool is_red(TestIndex test) const;
   bool follows_red_test(const Run& run) const;
+  // Of a death that may have come before the run began. The test before it tells, once it has run again.
+  enum class Death : std::uint8_t { own, in_doubt, of_previous_test };
+  Death whose_death(const Run& run) const;
 };
 
 // It has every test that `history` has a step of, and points into `history`.

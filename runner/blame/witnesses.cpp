@@ -166,7 +166,7 @@ std::vector<Experiment> witnesses_for(History history, const Verdicts& verdicts,
   for (const Observation& process : history) {
     if (has_seen_all(process)) continue;
     const bool may_leak = witnesses.has_unsettled_leak(process);
-    if (is_red_anyway && !may_leak && !process.surroundings.had_sick_gpu) continue;
+    if (is_red_anyway && !may_leak && !process.surroundings.was_let_down_by_gpu()) continue;
     std::optional<Experiment> witness = witnesses.of(process);
     if (!witness && may_leak) witness = witnesses.with_last_set_up(process);
     if (witness) experiments.push_back(std::move(*witness));

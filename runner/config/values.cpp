@@ -49,8 +49,11 @@ bool parse_toggle(std::string_view text, std::string_view origin) {
 }
 
 Framework parse_framework(std::string_view text, std::string_view origin) {
-  if (const auto framework = framework_named(lower_case(trim(text)))) return *framework;
-  const std::vector<std::string> names(framework_names.names.begin(), framework_names.names.end());
+  // That one takes more than its name.
+  const auto framework = framework_named(lower_case(trim(text)));
+  if (framework && framework != Framework::cases) return *framework;
+  std::vector<std::string> names(framework_names.names.begin(), framework_names.names.end());
+  std::erase(names, framework_names.name_of(Framework::cases));
   throw UsageError(fmt::format("{}: {}", origin, unknown_name("framework", text, names)));
 }
 
@@ -58,6 +61,11 @@ std::optional<std::size_t> parse_gpu_count(std::string_view text, std::string_vi
   const std::string_view count = text.substr(text.rfind('=') + 1);
   if (lower_case(trim(count)) == "all") return std::nullopt;
   return parse_count(count, origin, 1, most_gpus);
+}
+
+std::optional<std::size_t> parse_jobs_per_gpu(std::string_view text, std::string_view origin) {
+  if (lower_case(trim(text)) == "auto") return std::nullopt;
+  return parse_count(text, fmt::format("{}, unless it is 'auto',", origin), 1, most_gpus);
 }
 
 Requirements parse_requirements(const std::vector<std::string>& lists, std::string_view origin) {

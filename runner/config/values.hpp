@@ -29,6 +29,8 @@ bool parse_toggle(std::string_view text, std::string_view origin);
 Framework parse_framework(std::string_view text, std::string_view origin);
 // The end of "[FILTER=]N|all". Nothing for all.
 std::optional<std::size_t> parse_gpu_count(std::string_view text, std::string_view origin);
+// Nothing for auto.
+std::optional<std::size_t> parse_jobs_per_gpu(std::string_view text, std::string_view origin);
 
 struct Requirements {
   bool gpu = false;
@@ -38,6 +40,9 @@ struct Requirements {
 Requirements parse_requirements(const std::vector<std::string>& lists, std::string_view origin);
 
 inline void check_gpu_count(std::string_view text, std::string_view origin) { parse_gpu_count(text, origin); }
+inline void check_jobs_per_gpu(std::string_view text, std::string_view origin) {
+  parse_jobs_per_gpu(text, origin);
+}
 inline void check_requirements(std::string_view text, std::string_view origin) {
   parse_requirements({std::string(text)}, origin);
 }

@@ -81,7 +81,7 @@ bool check_start(const CheckupRequest& request, Target& target, const TellCheck&
   std::vector<Target> listed;
   listed.push_back(std::move(target));
   SystemLauncher launcher(request.limits, scratch.path());
-  Workers workers(launcher, 1, 1);
+  Workers workers(launcher, 1);
   const Listing listing = list_tests(listed, workers, [](const Progress&) {}).by_target.front();
   target = std::move(listed.front());
   if (launcher.stop_signal() != 0) throw StoppedBySignal(launcher.stop_signal());

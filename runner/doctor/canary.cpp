@@ -30,7 +30,7 @@ CanaryRun run_canary(TestEnvironment environment, const fs::path& library, std::
                      double seconds) {
   const ScratchFolder scratch;
   environment.set(canary::variable, value_of(environment.variables, "LD_PRELOAD").value_or(""));
-  add_preload(environment, library);
+  add_preloads(environment, {library});
   set_common_option(environment.variables, "log_path", (scratch.path() / "report").native());
   arguments.insert(arguments.begin(), environment.binary.path);
   const CommandResult result = run_commands({{arguments, environment.variables}}, seconds).front();

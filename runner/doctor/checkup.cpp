@@ -25,7 +25,9 @@ std::vector<Target> usable_targets(const TargetRequest& request, const Suppressi
       return true;
     }
   });
-  return prepare_targets(usable, suppressions);
+  std::vector<Target> targets = name_targets(usable);
+  prepare_targets(targets, usable, suppressions);
+  return targets;
 }
 
 }  // namespace

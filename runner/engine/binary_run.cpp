@@ -7,6 +7,7 @@
 
 #include "blame/rechecks.hpp"
 #include "blame/witnesses.hpp"
+#include "text/strings.hpp"
 
 namespace sanrun {
 namespace {
@@ -50,10 +51,24 @@ void BinaryRun::process_ended(const Batch& batch, ProcessOutcome outcome, Proces
   } else if (outcome.has_several_processes) {
     abandon("several processes ran the tests at once");
   } else if (outcome.stop == Stop::in_start_up && !history_.back().was_stopped &&
-             !outcome.surroundings.had_sick_gpu && std::ranges::none_of(history_, has_steps)) {
+             !outcome.surroundings.was_let_down_by_gpu() && std::ranges::none_of(history_, has_steps)) {
     abandon("the binary did not get through its start-up");
   }
   if (batch.purpose == Purpose::batch) reschedule_unstarted(batch, outcome);
+  if (outcome.surroundings.was_crowded) repeat_alone(batch);
+}
+
+// The same tests in the same order both clear its failures and witness its passes.
+void BinaryRun::repeat_alone(const Batch& batch) {
+  Batch again = batch;
+  again.company = Company::none;
+  if (batch.purpose == Purpose::batch) {
+    again.purpose = Purpose::recheck;
+    again.tests.clear();
+    std::ranges::set_difference(batch.tests, unstarted_tests(batch, history_.back()),
+                                std::back_inserter(again.tests));
+  }
+  if (!again.tests.empty()) shared_->schedule->add(std::move(again));
 }
 
 // So that a long run tells its results as it goes.
@@ -79,7 +94,7 @@ void BinaryRun::reschedule_unstarted(const Batch& batch, const ProcessOutcome& o
       .binary = index(), .tests = unstarted_tests(batch, history_.back()), .leak_checks = batch.leak_checks};
   if (rest.tests.empty()) return;
   const bool is_not_their_doing =
-      history_.back().was_stopped || outcome.selection_failed || outcome.surroundings.had_sick_gpu;
+      history_.back().was_stopped || outcome.selection_failed || outcome.surroundings.was_let_down_by_gpu();
   const bool is_stuck = rest.tests.size() == batch.tests.size() && !is_not_their_doing;
   if (is_stuck && outcome.stop == Stop::in_test && rest.tests.size() > 1) {
     // A test that was not asked for ended the process: some name's pattern also selects it.
@@ -140,6 +155,7 @@ void BinaryRun::finish() {
   for (const Finding& finding : child_reports_.unexplained_reports()) recorder_.record_finding(finding);
   Verdicts verdicts = verdicts_of(history_, shared_->policy.retries);
   announce_settled(verdicts);
+  std::vector<TestIndex> unconfirmed;
   for (auto& [test, suspect] : verdicts.suspects) {
     Verdict& verdict = suspect.verdict;
     if (verdict.status == Status::not_run && verdict.reason.empty()) {
@@ -150,12 +166,24 @@ void BinaryRun::finish() {
               : abandoned_for_.value_or("no leak check covered it: each of its processes ended before one");
     }
     announce(test, verdict);
+    if (is_red(verdict.status) && !verdict.confirmed && !verdict.passes_alone) unconfirmed.push_back(test);
     if (std::ranges::count(verdict.cleared, Clearing::Cause::shared_gpu, &Clearing::cause) == 0) continue;
     shared_->sink->record(
         WarningRaised{recorder_.binary().id_of(test) +
                       " ran again alone, because it hung while other processes used the GPUs"});
   }
+  warn_of_spent_budget(unconfirmed);
   history_ = {};
+}
+
+void BinaryRun::warn_of_spent_budget(const std::vector<TestIndex>& unconfirmed) {
+  const std::optional<double> seconds = shared_->budget.seconds_of_refused_launch(index());
+  if (unconfirmed.empty() || !seconds) return;
+  shared_->sink->record(WarningRaised{fmt::format(
+      "the budget for rechecks left {} unconfirmed, so another test may be the cause: {}{}; --confirm all "
+      "settles them, at about {:.1f} s a launch",
+      count_of(unconfirmed.size(), "red test"), recorder_.binary().id_of(unconfirmed.front()),
+      unconfirmed.size() > 1 ? " and the others marked 'not confirmed'" : "", *seconds)});
 }
 
 void BinaryRun::announce(TestIndex test, const Verdict& verdict) {

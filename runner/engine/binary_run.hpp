@@ -58,6 +58,8 @@ class BinaryRun {
   bool has_failure() const { return has_red_test_ || has_tests_left_ || recorder_.has_problem(); }
 
  private:
+  void repeat_alone(const Batch& batch);
+  void warn_of_spent_budget(const std::vector<TestIndex>& unconfirmed);
   void reschedule_unstarted(const Batch& batch, const ProcessOutcome& outcome);
   void record_unprovable_leak();
   void announce_first_verdicts();

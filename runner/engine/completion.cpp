@@ -55,17 +55,22 @@ void add_runs_that_were_all_skipped(ProcessOutcome& outcome, const Batch& batch,
                               .remedy = "Give the tests what they need, or pass --allow-skipped."});
 }
 
-// A sick GPU fails set-ups, faults, and keeps things from being released. Errors on the host are still bugs.
-void set_aside_doings_of_sick_gpu(ProcessOutcome& outcome) {
+// A sick or crowded GPU fails set-ups, faults, and keeps things from being released. Errors on the host are
+// still bugs, unless they follow a refused allocation.
+void set_aside_doings_of_gpu(ProcessOutcome& outcome) {
+  bool follows_refusal = false;
   const auto is_set_aside = [&](const Finding& finding) {
-    if (finding.tool != Tool::gpu && !is_leak(finding)) return false;
+    if (finding.tool != Tool::gpu && !is_leak(finding) && !follows_refusal) return false;
     outcome.set_aside.push_back(finding.kind);
     return true;
   };
+  const bool is_refusal_placed = std::ranges::any_of(outcome.runs, &TestRun::lacked_gpu_memory);
   for (TestRun& run : outcome.runs) {
+    follows_refusal = outcome.surroundings.was_crowded && (run.lacked_gpu_memory || !is_refusal_placed);
     if (std::erase_if(run.findings, is_set_aside) > 0) run.status = std::max(run.status, Status::failed);
     run.dropped_by.reset();
   }
+  follows_refusal = outcome.surroundings.was_crowded && !is_refusal_placed;
   std::erase_if(outcome.outside_findings,
                 [&](const OutsideFinding& outside) { return is_set_aside(outside.finding); });
   std::erase_if(outcome.loose_findings, is_set_aside);
@@ -152,7 +157,7 @@ Reach reach_of(const ProcessOutcome& outcome) {
   const bool is_past_a_last_test =
       outcome.stop == Stop::after_last_test || outcome.stop == Stop::between_tests;
   if (!is_past_a_last_test || std::holds_alternative<Interrupted>(outcome.ending) ||
-      outcome.surroundings.had_sick_gpu || outcome.exit_code_is_in_doubt)
+      outcome.surroundings.was_let_down_by_gpu() || outcome.exit_code_is_in_doubt)
     return Reach::cut_off;
   const auto is_unchecked = [](const TestRun& run) {
     return is_green(run.status) && run.leak_check != LeakCheck::done;
@@ -168,7 +173,7 @@ void complete_outcome(ProcessOutcome& outcome, const Batch& batch, const Observe
   for (TestRun& run : outcome.runs) apply_death_report_policy(run, policy);
   if (outcome.has_strayed) set_aside_what_followed_a_stray(outcome, batch);
   if (outcome.has_several_processes && !outcome.problems.empty()) set_aside_reports_of_ranks(outcome);
-  if (outcome.surroundings.had_sick_gpu) set_aside_doings_of_sick_gpu(outcome);
+  if (outcome.surroundings.was_let_down_by_gpu()) set_aside_doings_of_gpu(outcome);
   outcome.hung_in_company = has_hung_in_company(outcome);
   weigh_ambiguity(outcome, batch, binary);
   add_blocked_runs(outcome);

@@ -10,12 +10,13 @@ std::vector<Device> DevicePool::healthy(const std::vector<Device>& allowed) cons
   return devices;
 }
 
-std::vector<Device> DevicePool::choose(const std::vector<Device>& allowed, std::size_t count) const {
+std::vector<Device> DevicePool::choose(const std::vector<Device>& allowed, std::size_t count,
+                                       std::size_t most_holders) const {
   std::vector<Device> devices = healthy(allowed);
   std::ranges::sort(devices, {},
                     [&](const Device& device) { return std::pair(holders_of(device), device.index); });
   devices.resize(std::min(devices.size(), count));
-  if (!devices.empty() && holders_of(devices.back()) >= jobs_per_device_) return {};
+  if (!devices.empty() && holders_of(devices.back()) >= most_holders) return {};
   return devices;
 }
 

@@ -39,7 +39,7 @@ void Execution::add_target(BinaryIndex index) {
   const Target& target = (*targets_)[index];
   Schedule::Work work{
       .startup_seconds = target.startup_seconds,
-      .is_checked_only_at_exit = !target.uses_probe(),
+      .is_checked_only_at_exit = !target.uses_probe() || target.reports_in_output(),
       .keeps_together = settings_.keeps_together || stays_whole(target.entry, target.runnable_in_listing) ||
                         !target.entry.constraints.locks.empty() || target.entry.constraints.is_serial,
       .can_hand_over = target.uses_probe() && target.probe_narrows_selection,
@@ -111,7 +111,8 @@ void Execution::rule_out(BinaryIndex binary, const ProblemSeen& problem,
 
 void Execution::start(Batch batch) {
   const Target& target = (*targets_)[batch.binary];
-  batch.retire_after_report = target.uses_probe() && !target.environment.binary.has_minimal_ubsan &&
+  batch.retire_after_report = target.uses_probe() && !target.reports_in_output() &&
+                              !target.environment.binary.has_minimal_ubsan &&
                               batch.purpose == Purpose::batch && retirements_left_ > 0;
   const std::string log = log_of(workers_->next_process());
   ProcessStarted started = workers_->start(target, std::move(batch), settings_.result_folder / log);
@@ -143,7 +144,8 @@ bool Execution::hand_work_to_idle_workers() {
   for (const RunningProcess& process : launcher_->running()) {
     const Batch& batch = process.request->batch;
     if (!process.pace || binaries_[batch.binary].refusal_of(batch)) continue;
-    const Schedule::Handover handover = schedule_.handover_from(batch, *process.pace, workers_->idle());
+    const Schedule::Handover handover =
+        schedule_.handover_from(batch, *process.pace, workers_->useful_idle());
     if (handover.seconds_saved <= best.seconds_saved || !workers_->can_start(*process.request->target, batch))
       continue;
     slowest = process.request;
@@ -166,10 +168,11 @@ void Execution::end_long_processes() {
 
 // Only a batch that waits for a lock is overtaken. One that needs several workers or GPUs would starve.
 void Execution::fill_workers() {
+  schedule_.expect_jobs(workers_->useful());
   for (auto batch = waiting_.begin(); workers_->idle() > 0 && !launcher_->is_stopping();) {
     while (const auto index = admission_.next()) admit(*index);
     if (batch == waiting_.end()) {
-      std::optional<Batch> next = schedule_.next(workers_->idle());
+      std::optional<Batch> next = schedule_.next(workers_->useful_idle());
       if (!next && hand_work_to_idle_workers()) next = schedule_.next(1);
       if (!next) return;
       batch = waiting_.insert(batch, std::move(*next));
@@ -200,7 +203,7 @@ void Execution::process_ended(EndedProcess ended) {
   Target& target = (*targets_)[batch.binary];
   schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
   for (const SickDevice& sick : ended.sick) sink_->record(WarningRaised{sick.describe()});
-  if (ended.sick.empty() && !outcome.has_strayed) count(outcome);
+  if (!outcome.surroundings.was_let_down_by_gpu() && !outcome.has_strayed) count(outcome);
   if (outcome.stop == Stop::retired && !has_gpu_fault(outcome) && retirements_left_ > 0) --retirements_left_;
   // Either way, the framework's own shards are not cut from the tests of the listing.
   if (outcome.has_strayed ||
@@ -209,6 +212,11 @@ void Execution::process_ended(EndedProcess ended) {
   if (outcome.selection_failed) {
     target.probe_installs_filters = false;
     schedule_.limit_batches(batch.binary, target.largest_batch());
+  }
+  if (outcome.surroundings.was_crowded) {
+    sink_->record(
+        WarningRaised{"a GPU refused memory to a process that shared it, so sanrun ran those tests again "
+                      "alone, and fewer processes at once"});
   }
   ProcessEnded end = workers_->record_of(ended);
   binaries_[batch.binary].process_ended(batch, std::move(ended.outcome), std::move(end));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 
 #include "engine/unfolding.hpp"
 #include "observe/framework_file.hpp"
@@ -34,6 +35,9 @@ std::optional<ListedTests> tests_listed_by(const Target& target, Launch& launch,
                        .printed = launch.observer().whole_output(),
                        .test_count = probe.tests_listed};
   if (const auto* exited = std::get_if<Exited>(&outcome.ending)) output.exit_code = exited->code;
+  output.has_leak_set_exit_code =
+      !target.uses_probe() && !outcome.outside_findings.empty() &&
+      std::ranges::all_of(outcome.outside_findings, is_leak, &OutsideFinding::finding);
   // What is left of a list that was cut would pass for the whole.
   output.is_cut = launch.observer().has_cut_output();
   if (output.is_cut) output.printed.clear();
@@ -59,18 +63,22 @@ ProblemSeen problem_of(const Target& target, const ProcessOutcome& outcome) {
                       : fmt::format("{} {} without listing its tests", target.name, describe(outcome.ending));
   problem.detail = head_and_tail(problem.detail, longest_detail);
   if (problem.remedy.empty()) {
-    std::vector<std::string> words = target.adapter->arguments_to_list({}, {});
+    std::vector<std::string> words = target.adapter->arguments_to_list(
+        target.reports_in_output() ? target.arguments : FrameworkArguments(), {});
     words.insert(words.begin(), target.path());
-    problem.remedy =
-        fmt::format("Try: sanrun exec -- {}\nIf it is no {} binary, say what it is with --framework.",
-                    shell_command(words), framework_names.name_of(target.framework));
+    problem.remedy = fmt::format(
+        "Try: sanrun exec -- {}\n{}", shell_command(words),
+        target.reports_in_output()
+            ? "The suite's 'listed' must match a line of its standard output, and it must exit with code 0."
+            : fmt::format("If it is no {} binary, say what it is with --framework.",
+                          framework_names.name_of(target.framework)));
   }
   return problem;
 }
 
 Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome,
                    std::optional<ListedTests> listed) {
-  target.startup_seconds = launch.seconds();
+  if (!target.reports_in_output()) target.startup_seconds = launch.seconds();
   target.probe_tells_skips = launch.observer().probe().tells_skips;
   target.probe_narrows_selection =
       launch.observer().probe().narrows_selection && target.framework == Framework::gtest;
@@ -138,16 +146,39 @@ void add_warnings_of_listed(Target& target, const ProcessOutcome& outcome) {
       "{}: the probe does not work in it, so sanrun splits its batches, which is slower", target.name)});
 }
 
-// Nothing if it must be listed again: without the probe, or into a file.
-std::optional<Listing> read_listing(Target& target, Launch& launch, ProcessOutcome& outcome) {
+// True if it must be launched again, without.
+bool gives_up_probe(Target& target, Launch& launch, const ProcessOutcome& outcome) {
   const ProbeState& probe = launch.observer().probe();
   const bool has_left_the_probe =
       probe.framework_runs == 0 && std::filesystem::exists(framework_file_in(launch.folder()));
-  if (target.uses_probe() && (!probe.works || has_left_the_probe) && has_ended_by_itself(outcome)) {
-    target.probed_environment.reset();
-    target.probe_failed_to_load = true;
-    return std::nullopt;
+  if (!launch.observer().was_given_probe() || (probe.works && !has_left_the_probe) ||
+      !has_ended_by_itself(outcome))
+    return false;
+  target.probed_environment.reset();
+  target.probe_failed_to_load = true;
+  return true;
+}
+
+// Where a case is only known to end, its stretch also holds the program's start-up or its last steps.
+// Returns why its cases cannot be run, if a report has ended it without any.
+std::optional<Listing> read_run_of_nothing(Target& target, Launch& launch, ProcessOutcome& outcome) {
+  target.startup_seconds = launch.seconds();
+  Listing fatal;
+  for (OutsideFinding& outside : outcome.outside_findings) {
+    target.findings_without_tests.insert(outside.finding.id);
+    if (outside.finding.tool == Tool::asan || outside.finding.tool == Tool::msan)
+      fatal.findings.push_back(std::move(outside.finding));
   }
+  if (fatal.findings.empty() || launch.observer().probe().exit_calls.of_main) return std::nullopt;
+  fatal.problem = {.kind = ProblemSeen::Kind::no_verdict,
+                   .title = fmt::format("{} {} with no case selected", target.name, describe(outcome.ending)),
+                   .remedy = "Mend that first: any case would get the blame for it."};
+  return fatal;
+}
+
+// Nothing if it must be listed again, into a file.
+std::optional<Listing> read_listing(Target& target, Launch& launch, ProcessOutcome& outcome) {
+  const ProbeState& probe = launch.observer().probe();
   std::optional<ListedTests> listed = tests_listed_by(target, launch, outcome);
   if (probe.only_prints_listing && !listed && has_ended_by_itself(outcome)) {
     target.needs_listing_file = true;
@@ -173,6 +204,87 @@ ProcessEnded record_of_listing(const Workers& workers, const EndedProcess& ended
   return record;
 }
 
+class Lister {
+ public:
+  Lister(std::vector<Target>& targets, Workers& workers)
+      : targets_(&targets), workers_(&workers), listings_{.by_target = std::vector<Listing>(targets.size())} {
+    for (BinaryIndex index = 0; index < targets.size(); ++index) {
+      if (targets[index].is_plain()) {
+        listings_.by_target[index] = listing_of_plain_program(targets[index]);
+      } else {
+        waiting_.push_back({.binary = index, .purpose = Purpose::list});
+      }
+      if (targets[index].reports_in_output())
+        waiting_.push_back({.binary = index, .purpose = Purpose::list, .selects_nothing = true});
+    }
+  }
+
+  bool has_work() const {
+    return workers_->are_busy() || (!waiting_.empty() && !workers_->launcher().is_stopping());
+  }
+
+  void fill_workers() {
+    for (; !waiting_.empty(); waiting_.pop_front()) {
+      const Batch& batch = waiting_.front();
+      const Target& target = (*targets_)[batch.binary];
+      if (target.is_plain()) continue;  // its listing has shown that
+      if (!workers_->has_device_left(target)) {
+        listings_.by_target[batch.binary].problem = no_device_left();
+        continue;
+      }
+      if (!workers_->can_start(target, batch)) break;
+      listings_.launches.emplace_back(workers_->start(target, batch, {}));
+    }
+  }
+
+  void process_ended(EndedProcess& ended) {
+    listings_.launches.emplace_back(record_of_listing(*workers_, ended));
+    const bool was_crowded = ended.outcome.surroundings.was_crowded;
+    if (was_crowded) ended.request.batch.company = Company::none;
+    if (was_crowded || !read(ended)) waiting_.push_back(ended.request.batch);
+  }
+
+  Listings finish() && {
+    for (auto& [index, listing] : fatal_) {
+      if (!(*targets_)[index].is_plain()) listings_.by_target[index] = std::move(listing);
+    }
+    if (!workers_->launcher().is_stopping()) unfold_unlisted_tests(*targets_, listings_.by_target);
+    return std::move(listings_);
+  }
+
+ private:
+  // False if it must be launched again.
+  bool read(EndedProcess& ended) {
+    const BinaryIndex index = ended.request.batch.binary;
+    Target& target = (*targets_)[index];
+    for (const SickDevice& device : ended.sick) target.warnings.push_back({device.describe()});
+    if (target.is_plain()) return true;
+    if (!ended.sick.empty() || gives_up_probe(target, *ended.listing, ended.outcome)) return false;
+    if (ended.request.batch.selects_nothing) {
+      if (auto fatal = read_run_of_nothing(target, *ended.listing, ended.outcome))
+        fatal_[index] = std::move(*fatal);
+      return true;
+    }
+    std::optional<Listing> listing = read_listing(target, *ended.listing, ended.outcome);
+    if (listing) listings_.by_target[index] = std::move(*listing);
+    if (target.is_plain()) leave_out_unlisted_cases_of(target);
+    return listing.has_value();
+  }
+
+  void leave_out_unlisted_cases_of(const Target& whole) {
+    for (Target& other : *targets_) {
+      if (other.entry.runs_unlisted_cases && other.name.starts_with(whole.name + "/"))
+        other.entry.filters.emplace_back("-*");
+    }
+  }
+
+  std::vector<Target>* targets_;
+  Workers* workers_;
+  Listings listings_;
+  std::map<BinaryIndex, Listing> fatal_;  // these replace a list, whenever that comes
+  std::deque<Batch> waiting_;
+};
+
 }  // namespace
 
 Listing listing_of_plain_program(Target& target) {
@@ -182,42 +294,13 @@ Listing listing_of_plain_program(Target& target) {
 
 Listings list_tests(std::vector<Target>& targets, Workers& workers,
                     const std::function<void(const Progress&)>& tick) {
-  Listings listings{.by_target = std::vector<Listing>(targets.size())};
-  std::deque<BinaryIndex> waiting;
-  for (BinaryIndex index = 0; index < targets.size(); ++index) {
-    if (targets[index].is_plain()) {
-      listings.by_target[index] = listing_of_plain_program(targets[index]);
-    } else {
-      waiting.push_back(index);
-    }
-  }
-
-  while (workers.are_busy() || (!waiting.empty() && !workers.launcher().is_stopping())) {
-    for (; !waiting.empty(); waiting.pop_front()) {
-      const Batch batch{.binary = waiting.front(), .purpose = Purpose::list};
-      if (!workers.has_device_left(targets[batch.binary])) {
-        listings.by_target[batch.binary].problem = no_device_left();
-        continue;
-      }
-      if (!workers.can_start(targets[batch.binary], batch)) break;
-      listings.launches.emplace_back(workers.start(targets[batch.binary], batch, {}));
-    }
-    for (EndedProcess& ended : workers.wait()) {
-      const BinaryIndex index = ended.request.batch.binary;
-      Target& target = targets[index];
-      listings.launches.emplace_back(record_of_listing(workers, ended));
-      for (const SickDevice& device : ended.sick) target.warnings.push_back({device.describe()});
-      if (auto listing =
-              ended.sick.empty() ? read_listing(target, *ended.listing, ended.outcome) : std::nullopt) {
-        listings.by_target[index] = std::move(*listing);
-      } else {
-        waiting.push_back(index);
-      }
-    }
+  Lister lister(targets, workers);
+  while (lister.has_work()) {
+    lister.fill_workers();
+    for (EndedProcess& ended : workers.wait()) lister.process_ended(ended);
     tick(workers.launcher().progress());
   }
-  if (!workers.launcher().is_stopping()) unfold_unlisted_tests(targets, listings.by_target);
-  return listings;
+  return std::move(lister).finish();
 }
 
 }  // namespace sanrun

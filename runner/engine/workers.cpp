@@ -24,6 +24,11 @@ std::size_t Workers::idle() const {
   return static_cast<std::size_t>(std::ranges::count(workers_, 0U, &Worker::process));
 }
 
+std::size_t Workers::useful_idle() const {
+  const std::size_t busy = workers_.size() - idle();
+  return std::max(useful(), busy + 1) - busy;
+}
+
 bool Workers::has_device_left(const Target& target) const {
   return target.devices.empty() || !pool_.healthy(target.devices).empty();
 }
@@ -37,15 +42,14 @@ bool Workers::has_devices_for(const Target& target, const Batch& batch) const {
 }
 
 std::vector<Device> Workers::devices_for(const Target& target, const Batch& batch) const {
-  return pool_.choose(target.devices, devices_wanted(target, batch));
+  return pool_.choose(target.devices, devices_wanted(target, batch), sharing_.per_device());
 }
 
 std::size_t Workers::slots_for(const Target& target, const Batch& batch) const {
   const Constraints& constraints = target.entry.constraints;
+  if (batch.company == Company::none) return workers_.size();
   if (batch.purpose == Purpose::list) return 1;
-  return batch.company == Company::none || constraints.is_serial
-             ? workers_.size()
-             : std::min(constraints.processors, workers_.size());
+  return constraints.is_serial ? workers_.size() : std::min(constraints.processors, workers_.size());
 }
 
 bool Workers::is_locked_out(const Target& target, const Batch& batch) const {
@@ -92,13 +96,15 @@ ProcessStarted Workers::start(const Target& target, Batch batch, std::filesystem
     for (Surroundings* both : {&worker.surroundings, &other.surroundings}) {
       both->had_company = true;
       both->had_own_entry |= other.target == &target;
-      both->shared_a_device |=
-          std::ranges::find_first_of(worker.devices, other.devices) != worker.devices.end();
     }
   }
   resources_.hold(worker.resources);
   pool_.hold(worker.devices);
   *free = std::move(worker);
+  for (Worker& each : workers_) {
+    for (const Device& device : each.devices)
+      each.most_on_its_gpu = std::max(each.most_on_its_gpu, pool_.holders_of(device));
+  }
   return started;
 }
 
@@ -108,12 +114,34 @@ void Workers::release(Worker& worker) {
   worker = {};
 }
 
+void Workers::watch_running_processes() {
+  constexpr double seconds_between_looks = 0.1;
+  if (launcher_->seconds() < last_watched_ + seconds_between_looks) return;
+  last_watched_ = launcher_->seconds();
+  std::vector<Usage> usages;
+  std::vector<ProcessNumber> crowded;
+  for (const RunningProcess& process : launcher_->running()) {
+    const Worker& worker = *std::ranges::find(workers_, process.request->process, &Worker::process);
+    if (sharing_.watches_host() && !worker.devices.empty())
+      usages.push_back(launcher_->usage_of(worker.process));
+    if (process.lacks_gpu_memory && worker.most_on_its_gpu > 1) crowded.push_back(worker.process);
+  }
+  sharing_.note_usage(usages);
+  // All that such a process gets done is done again, alone.
+  for (const ProcessNumber process : crowded) launcher_->interrupt(process);
+}
+
 std::vector<EndedProcess> Workers::wait() {
+  watch_running_processes();
   std::vector<EndedProcess> all = launcher_->wait();
   for (EndedProcess& ended : all) {
     Worker& worker = *std::ranges::find(workers_, ended.request.process, &Worker::process);
-    ended.outcome.surroundings = worker.surroundings;
-    ended.outcome.surroundings.had_sick_gpu = !ended.sick.empty();
+    Surroundings& surroundings = ended.outcome.surroundings = worker.surroundings;
+    surroundings.shared_a_device = worker.most_on_its_gpu > 1;
+    surroundings.had_sick_gpu = !ended.sick.empty();
+    surroundings.was_crowded = surroundings.shared_a_device && ended.outcome.lacked_gpu_memory;
+    if (!worker.devices.empty())
+      sharing_.note_end(surroundings.was_crowded, worker.most_on_its_gpu, ended.peak_memory_bytes);
     for (const SickDevice& sick : ended.sick) pool_.give_up(sick.device);
     release(worker);
   }

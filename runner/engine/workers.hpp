@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/device_pool.hpp"
+#include "engine/gpu_sharing.hpp"
 #include "launch/launcher.hpp"
 #include "plan/resources.hpp"
 
@@ -15,13 +16,17 @@ namespace sanrun {
 class Workers {
  public:
   // `launcher` must outlive this.
-  Workers(Launcher& launcher, std::size_t count, std::size_t jobs_per_device)
-      : launcher_(&launcher), pool_(jobs_per_device), workers_(count) {}
+  Workers(Launcher& launcher, std::size_t count, GpuSharing sharing = {})
+      : launcher_(&launcher), sharing_(sharing), workers_(count) {}
 
   void offer(std::vector<Resource> resources) { resources_ = ResourcePool(std::move(resources)); }
   Launcher& launcher() const { return *launcher_; }
 
   std::size_t idle() const;
+  // How many can be busy at once, as far as the GPUs and the host have shown.
+  std::size_t useful() const { return sharing_.useful_among(workers_.size()); }
+  // Of the idle ones, and at least one.
+  std::size_t useful_idle() const;
   bool are_busy() const { return idle() < workers_.size(); }
   ProcessNumber next_process() const { return launched_ + 1; }
   bool has_device_left(const Target& target) const;
@@ -49,6 +54,7 @@ class Workers {
     Company company = Company::any;
     std::size_t slots = 0;
     std::vector<Device> devices;
+    std::size_t most_on_its_gpu = 1;
     ResourceShares resources;
     Surroundings surroundings;
   };
@@ -56,9 +62,12 @@ class Workers {
   std::vector<Device> devices_for(const Target& target, const Batch& batch) const;
   std::size_t slots_for(const Target& target, const Batch& batch) const;
   void release(Worker& worker);
+  void watch_running_processes();
 
   Launcher* launcher_;
   DevicePool pool_;
+  GpuSharing sharing_;
+  double last_watched_ = 0;
   ResourcePool resources_;
   std::vector<Worker> workers_;
   ProcessNumber launched_ = 0;

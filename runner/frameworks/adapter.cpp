@@ -4,7 +4,7 @@
 
 namespace sanrun {
 
-std::unique_ptr<Adapter> adapter_for(Framework framework) {
+std::unique_ptr<Adapter> adapter_for(Framework framework, const CaseRules& cases) {
   switch (framework) {
     case Framework::gtest:
       return gtest_adapter();
@@ -16,6 +16,8 @@ std::unique_ptr<Adapter> adapter_for(Framework framework) {
       return doctest_adapter();
     case Framework::boost:
       return boost_adapter();
+    case Framework::cases:
+      return cases_adapter(cases);
     case Framework::plain:
       break;
   }
@@ -23,7 +25,6 @@ std::unique_ptr<Adapter> adapter_for(Framework framework) {
 }
 
 std::size_t names_in_one_argument(const std::vector<TestCase>& tests) {
-  constexpr std::size_t longest_argument = 120'000;  // Linux allows 128 KiB
   std::size_t longest = 0;
   for (const TestCase& test : tests) longest = std::max(longest, test.name.size());
   return std::max<std::size_t>(1, longest_argument / (longest + 1));

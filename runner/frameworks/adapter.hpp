@@ -32,6 +32,7 @@ struct ListingOutput {
   std::optional<std::string> file;
   std::string printed;
   std::optional<int> exit_code;
+  bool has_leak_set_exit_code = false;
   std::optional<std::size_t>
       test_count;  // the framework's own, where the probe has made it print to the file
 };
@@ -82,6 +83,8 @@ class EventReader {
 
   // The bytes may be cut anywhere.
   virtual void read(std::string_view bytes, std::vector<FrameworkEvent>& events) = 0;
+  // For one that reads the process's own output, and tells its events only at these moments.
+  virtual void reach(probe::Moment /*moment*/, std::vector<FrameworkEvent>& /*events*/) {}
   // Whether the framework gives main this exit code for the failures that have been read.
   virtual bool is_code_of_failed_tests(int code) const { return code == 1; }
 };
@@ -94,6 +97,7 @@ struct LogMark {
 
 struct FrameworkTraits {
   std::span<const LogMark> log_marks;  // none if its events go to a socket instead of the file
+  bool reports_in_output = false;      // and lists there, so it has neither
   char suite_separator = '.';
   bool selects_exactly = false;    // else a name may bring other tests along
   bool handles_signals = false;    // around each test, and no flag stops that
@@ -153,8 +157,9 @@ class Adapter {
 };
 
 // Null for a plain program.
-std::unique_ptr<Adapter> adapter_for(Framework framework);
+std::unique_ptr<Adapter> adapter_for(Framework framework, const CaseRules& cases = {});
 
+inline constexpr std::size_t longest_argument = 120'000;  // Linux allows 128 KiB
 // How many of these tests' names surely fit in one argument.
 std::size_t names_in_one_argument(const std::vector<TestCase>& tests);
 
@@ -162,6 +167,7 @@ std::unique_ptr<Adapter> gtest_adapter();
 std::unique_ptr<Adapter> catch2_adapter(bool is_version_2);
 std::unique_ptr<Adapter> doctest_adapter();
 std::unique_ptr<Adapter> boost_adapter();
+std::unique_ptr<Adapter> cases_adapter(const CaseRules& rules);
 
 // Whether the entry would run other tests, or do something else, once sanrun selects and starts its tests.
 bool changes_when_opened(const Entry& entry, const Adapter& adapter);

@@ -12,7 +12,8 @@ struct SuiteStarted {
   std::string name;  // empty for tests that are in no suite
 };
 struct TestStarted {
-  std::string name;  // in full
+  std::string name;               // in full
+  bool has_unseen_start = false;  // so the test before it may not be quite over
 };
 // A failed assertion, or a skip's reason.
 struct Remark {
@@ -24,6 +25,13 @@ struct TestEnded {
   bool passed = false;  // else it failed or skipped itself
   double seconds = 0;
   std::optional<bool> skipped;  // where the framework tells
+  bool is_timed = true;
+};
+// Other tests may have run since the current one was taken to start.
+struct StretchShared {};
+// The same, and it was not the current one that ran, but this one or none.
+struct StretchReassigned {
+  std::string name;
 };
 // Output that the framework had captured.
 struct Printed {
@@ -42,8 +50,9 @@ struct ProgramEnded {
 };
 struct NothingNew {};
 
-using FrameworkEvent = std::variant<NothingNew, ProgramStarted, SuiteStarted, TestStarted, Remark, TestEnded,
-                                    Printed, SuiteEnded, OuterSuiteEnded, ProgramEnded>;
+using FrameworkEvent =
+    std::variant<NothingNew, ProgramStarted, SuiteStarted, TestStarted, Remark, TestEnded, Printed,
+                 SuiteEnded, OuterSuiteEnded, ProgramEnded, StretchShared, StretchReassigned>;
 
 // A framework times a test by a clock that the test may have set or replaced.
 // 0 for a time that no test takes.

@@ -146,11 +146,11 @@ void arrange_loading(TestEnvironment& environment, const fs::path& binary) {
   store_loader_variables(environment, loader, {environment.preloaded_runtime, environment.user_preload});
 }
 
-void add_preload(TestEnvironment& environment, const fs::path& library) {
+void add_preloads(TestEnvironment& environment, const std::vector<fs::path>& libraries) {
   LoaderVariables loader(environment.variables);
-  const std::vector<std::string> preloads = {loader.preload_entry(environment.binary.shared_runtime),
-                                             loader.preload_entry(absolute_path(library)),
-                                             environment.user_preload};
+  std::vector<std::string> preloads{loader.preload_entry(environment.binary.shared_runtime)};
+  for (const fs::path& library : libraries) preloads.push_back(loader.preload_entry(absolute_path(library)));
+  preloads.push_back(environment.user_preload);
   store_loader_variables(environment, loader, preloads);
 }
 

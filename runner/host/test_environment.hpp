@@ -38,8 +38,8 @@ struct TestEnvironment {
 TestEnvironment prepare_environment(const std::filesystem::path& binary, const EnvironmentRequest& request,
                                     const Suppressions& suppressions);
 
-// Sets LD_PRELOAD to the shared sanitizer runtime if there is one, then `library`, then the user's own.
-void add_preload(TestEnvironment& environment, const std::filesystem::path& library);
+// Sets LD_PRELOAD to the shared sanitizer runtime if there is one, then `libraries`, then the user's own.
+void add_preloads(TestEnvironment& environment, const std::vector<std::filesystem::path>& libraries);
 
 // Throws UsageError, which says why, unless `path` is an executable file.
 void require_executable(const std::filesystem::path& path);

@@ -48,8 +48,8 @@ template <>
 inline constexpr auto names<ProcessEnded::Ending> =
     EnumNames<ProcessEnded::Ending, 3>{{"expected", "troubled", "stopped"}};
 template <>
-inline constexpr auto names<Clearing::Cause> = EnumNames<Clearing::Cause, 6>{
-    {"earlier_test", "finding", "leak_by_chance", "sick_gpu", "shared_gpu", "retry"}};
+inline constexpr auto names<Clearing::Cause> = EnumNames<Clearing::Cause, 7>{
+    {"earlier_test", "finding", "leak_by_chance", "sick_gpu", "shared_gpu", "retry", "crowded_gpu"}};
 
 template <typename Owner, typename Member>
 struct Field {
@@ -183,12 +183,20 @@ inline constexpr auto fields<Constraints> =
                Field{"is_serial", &Constraints::is_serial}};
 
 template <>
+inline constexpr auto fields<CaseRules> =
+    std::tuple{Field{"list", &CaseRules::list_arguments}, Field{"select", &CaseRules::select_arguments},
+               Field{"separator", &CaseRules::separator}, Field{"listed", &CaseRules::listed},
+               Field{"passed", &CaseRules::passed},       Field{"failed", &CaseRules::failed},
+               Field{"skipped", &CaseRules::skipped}};
+
+template <>
 inline constexpr auto fields<Entry> = std::tuple{Field{"name", &Entry::name},
                                                  Field{"program", &Entry::program},
                                                  Field{"arguments", &Entry::arguments},
                                                  Field{"working_directory", &Entry::working_directory},
                                                  Field{"variables", &Entry::variables},
                                                  Field{"framework", &Entry::framework},
+                                                 Field{"cases", &Entry::cases},
                                                  Field{"filters", &Entry::filters},
                                                  Field{"only_tests", &Entry::only_tests},
                                                  Field{"disabled_tests", &Entry::disabled_tests},
@@ -264,6 +272,7 @@ inline constexpr auto fields<ProcessEnded> =
                Field{"other_order", &ProcessEnded::other_order},
                Field{"loose_findings", &ProcessEnded::loose_findings},
                Field{"sick_gpu", &ProcessEnded::had_sick_gpu},
+               Field{"crowded_gpu", &ProcessEnded::was_crowded},
                Field{"hung_in_company", &ProcessEnded::hung_in_company},
                Field{"set_aside", &ProcessEnded::set_aside}};
 

@@ -44,7 +44,8 @@ DeviceCheckup::DeviceCheckup(EventLoop& loop, OrphanReaper& reaper, const Launch
 
 void DeviceCheckup::start() {
   const ExternalCommand check = health_check(*environment_, waiting_.back());
-  child_ = std::make_unique<Child>(*loop_, check.words, check.variables, pipe_.open_for_child().get());
+  child_ =
+      std::make_unique<Child>(*loop_, check.words, check.variables, Streams{pipe_.open_for_child().get()});
   reaper_->add_child(child_->id());
   clock_ = {};
 }

@@ -52,6 +52,8 @@ ObserverSetup observer_setup_for(const LaunchRequest& request, const LaunchPlace
       .token = place.token,
       .adapter = target.adapter.get(),
       .reader = plan.reader,
+      .findings_without_tests = &target.findings_without_tests,
+      .startup_seconds = target.startup_seconds,
       .ending = target.is_plain() ? &target.entry.ending : nullptr,
       .skip_output = target.entry.skip_output,
       .skip_patterns = target.is_plain() ? std::span<const std::string>() : target.entry.ending.skip_patterns,
@@ -87,7 +89,7 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
   std::filesystem::create_directories(folder);
   pipe_ = std::make_unique<OutputPipe>(place_.channel);
   if (!target.uses_probe() && !target.is_plain() && batch.purpose != Purpose::list &&
-      target.adapter->traits().log_marks.empty()) {
+      target.adapter->traits().log_marks.empty() && !target.reports_in_output()) {
     listener_ = std::make_unique<LoopbackListener>(loop);
     place_.stream_port = listener_->port();
   }
@@ -108,8 +110,12 @@ Launch::Launch(EventLoop& loop, LaunchRequest request, const std::filesystem::pa
   clock_ = {};
   const Descriptor output = pipe_->open_for_child();
   try {
-    child_ = std::make_unique<Child>(loop, plan.words, plan.environment, output.get(),
-                                     target.entry.working_directory);
+    const Descriptor file =
+        plan.standard_output.empty() ? Descriptor() : Descriptor::create(plan.standard_output);
+    child_ = std::make_unique<Child>(
+        loop, plan.words, plan.environment,
+        Streams{plan.standard_output.empty() ? output.get() : file.get(), output.get()},
+        target.entry.working_directory);
     ladder_ = std::make_unique<StopLadder>(child_->id(), observer_->probe(), target.entry.ending);
   } catch (const std::system_error& error) {
     if (!target.is_plain() || is_shortage(error)) throw;
@@ -248,7 +254,10 @@ void Launch::enforce_limits() {
     const double limit = request_.target->entry.ending.seconds_after_match;
     if (limit > 0) enforce_limit(limit, *matched_at);
   } else {
-    enforce_limit(current_limit(), observer_->timeline().phase_began());
+    // A case's time may hold the program's start-up.
+    const Target& target = *request_.target;
+    enforce_limit(current_limit(), observer_->timeline().phase_began() +
+                                       (target.reports_in_output() ? target.startup_seconds : 0));
   }
 }
 

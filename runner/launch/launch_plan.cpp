@@ -68,6 +68,7 @@ ProbeSettings settings_for(const Target& target, const Batch& batch, const Launc
   settings.add(key::folder, place.folder.native());
   settings.add_if(target.environment.checks_leaks, key::check_leaks);
   settings.add_if(target.is_plain(), key::one_test);
+  settings.add_if(target.reports_in_output(), key::follow_lines);
   if (batch.purpose == Purpose::list && !target.needs_listing_file && target.framework == Framework::gtest)
     settings.add(key::printed_listing, framework_file_in(place.folder).native());
   settings.add_if(batch.leak_checks != LeakChecks::now_and_then, key::check_every_test);
@@ -195,8 +196,11 @@ std::vector<std::string> plan_arguments(const Target& target, const Batch& batch
   const std::filesystem::path file = framework_file_in(place.folder);
   if (!target.adapter->traits().log_marks.empty())
     settings.add(probe::setting::framework_file, file.native());
-  if (batch.purpose == Purpose::list) return target.adapter->arguments_to_list(target.arguments, file);
-  return plan_tests(target, run_request_for(target, batch.tests, place), plan, settings);
+  if (batch.purpose != Purpose::list)
+    return plan_tests(target, run_request_for(target, batch.tests, place), plan, settings);
+  if (batch.selects_nothing) return target.adapter->invocation({.arguments = &target.arguments}).arguments;
+  if (target.reports_in_output()) plan.standard_output = file;
+  return target.adapter->arguments_to_list(target.arguments, file);
 }
 
 void prepend(std::vector<std::string>& words, const std::vector<std::string>& first) {

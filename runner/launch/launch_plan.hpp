@@ -30,6 +30,7 @@ struct LaunchPlan {
   std::map<std::filesystem::path, std::string> files;  // to be written before it starts
   std::filesystem::path framework_results;             // if it is to write any
   std::filesystem::path framework_log;                 // if its events are to be read from there
+  std::filesystem::path standard_output;               // if it is not to go with the errors
   std::shared_ptr<EventReader> reader;
   std::filesystem::path wrapper_log;
   int tsan_exit_code = 0;

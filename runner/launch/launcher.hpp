@@ -9,6 +9,7 @@
 
 #include "launch/device_checkup.hpp"
 #include "launch/launch.hpp"
+#include "model/usage.hpp"
 
 namespace sanrun {
 
@@ -18,7 +19,8 @@ struct RunningProcess {
   const ProcessOutcome* so_far = nullptr;
   std::size_t finished_runs = 0;
   std::size_t red_runs = 0;
-  std::optional<Pace> pace;  // none unless it is running its batch's tests in their order
+  std::optional<Pace> pace;       // none unless it is running its batch's tests in their order
+  bool lacks_gpu_memory = false;  // a test that was refused some has ended, and has not passed
 };
 
 struct EndedProcess {
@@ -43,6 +45,7 @@ class Launcher {
   virtual std::vector<RunningProcess> running() const = 0;
   // Takes at most so many tests from the end of its batch: those that it will now never start.
   virtual std::vector<TestIndex> hand_over(ProcessNumber process, std::size_t count) = 0;
+  virtual Usage usage_of(ProcessNumber /*process*/) const { return {}; }
   virtual void interrupt(ProcessNumber process) = 0;
   // Kills all that still runs. Returns the processes that do not die.
   virtual std::vector<Orphan> end_all() = 0;

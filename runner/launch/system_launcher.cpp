@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "os/usage.hpp"
+
 namespace sanrun {
 namespace {
 
@@ -12,6 +14,8 @@ constexpr double seconds_between_ticks = 0.1;
 constexpr double longest_health_check = 60;
 constexpr std::chrono::milliseconds pause_between_reads{5};
 constexpr std::size_t read_size = std::size_t{1} << 20U;
+
+const Stopwatch since_sanrun_started;
 
 // Leaves time to end the processes and write the reports.
 double time_to_stop(double run_seconds) {
@@ -106,10 +110,19 @@ std::vector<RunningProcess> SystemLauncher::running() const {
     if (process.checkup || process.launch->has_strayed()) continue;
     const Timeline& timeline = process.launch->observer().timeline();
     running.push_back({&process.launch->request(), &timeline.outcome(), timeline.finished_runs(),
-                       timeline.red_runs(), process.launch->pace()});
+                       timeline.red_runs(), process.launch->pace(),
+                       process.launch->observer().lacks_gpu_memory()});
   }
   return running;
 }
+
+Usage SystemLauncher::usage_of(ProcessNumber process) const {
+  Launch& launch = *processes_.at(process).launch;
+  const ProbeState& probe = launch.observer().probe();
+  return usage_of_process(probe.works ? probe.process_id : launch.id());
+}
+
+double SystemLauncher::seconds() const { return since_sanrun_started.seconds(); }
 
 Progress SystemLauncher::progress() {
   Progress progress{.seconds = seconds()};

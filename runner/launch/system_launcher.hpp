@@ -27,6 +27,7 @@ class SystemLauncher : public Launcher {
   std::vector<TestIndex> hand_over(ProcessNumber process, std::size_t count) override {
     return processes_.at(process).launch->hand_over(count, buffer_);
   }
+  Usage usage_of(ProcessNumber process) const override;
   void interrupt(ProcessNumber process) override { processes_.at(process).launch->interrupt(false); }
   std::vector<Orphan> end_all() override;
   // Before end_all().
@@ -36,7 +37,8 @@ class SystemLauncher : public Launcher {
   std::optional<ProblemSeen> change_of(const Target& target) const override {
     return programs_.change_of(target);
   }
-  double seconds() const override { return clock_.seconds(); }
+  // Since sanrun started.
+  double seconds() const override;
   int stop_signal() const override { return loop_.first_signal(); }
   bool is_out_of_time() const override { return is_out_of_time_; }
 
@@ -55,7 +57,6 @@ class SystemLauncher : public Launcher {
   std::filesystem::path scratch_;
   std::optional<ScratchFolder> tmpdir_of_run_;
   LiveView view_;
-  Stopwatch clock_;
   EventLoop loop_;
   OrphanReaper reaper_;
   ProgramWatch programs_;

@@ -13,6 +13,7 @@
 #include "host/machine_checks.hpp"
 #include "model/error.hpp"
 #include "os/files.hpp"
+#include "os/paths.hpp"
 #include "os/self.hpp"
 #include "plan/fixtures.hpp"
 #include "probe/protocol.hpp"
@@ -71,8 +72,9 @@ Framework framework_of(const Entry& entry, Framework framework) {
   const EndingRules& rules = entry.ending;
   const bool is_judged_as_a_whole =
       rules.will_fail || !rules.pass_patterns.empty() || !rules.fail_patterns.empty();
-  return is_judged_as_a_whole || changes_when_opened(entry, *adapter_for(framework)) ? Framework::plain
-                                                                                     : framework;
+  return is_judged_as_a_whole || changes_when_opened(entry, *adapter_for(framework, entry.cases))
+             ? Framework::plain
+             : framework;
 }
 
 bool sets_own_shard(const Entry& entry) {
@@ -98,13 +100,14 @@ void attach_probe(Target& target) {
   if (target.is_plain() && !target.environment.has_sanitizer && !binary.gpu_vendor) return;
   // The probe takes `env` behind the launcher, which valgrind would check in the program's place.
   if (!target.entry.launcher.empty() && (target.is_plain() || !target.environment.has_sanitizer)) return;
-  const fs::path probe = installation_root() / "lib/sanrun" / probe_name_for(binary);
-  if (!fs::is_regular_file(probe)) {
-    target.warnings.push_back(
-        {fmt::format("the probe {} is missing, so sanrun splits batches, which is slower", probe.string())});
+  std::vector<fs::path> parts{installation_root() / "lib/sanrun" / probe_name_for(binary)};
+  if (target.reports_in_output()) parts.push_back(parts.front().parent_path() / "libsanrun-lines.so");
+  if (const auto missing = std::ranges::find_if_not(parts, is_file); missing != parts.end()) {
+    target.warnings.push_back({fmt::format(
+        "the probe {} is missing, so sanrun splits batches, which is slower", missing->string())});
     return;
   }
-  add_preload(target.probed_environment.emplace(target.environment), probe);
+  add_preloads(target.probed_environment.emplace(target.environment), parts);
 }
 
 void sort_out_arguments(Target& target, const std::optional<std::string>& users_filter) {
@@ -158,7 +161,7 @@ void note_ties(std::vector<Target>& targets) {
   }
 }
 
-void name_targets(std::vector<Target>& targets) {
+void give_names(std::vector<Target>& targets) {
   std::set<fs::path> paths;
   for (const Target& target : targets) {
     if (target.entry.name.empty()) paths.insert(target.path().lexically_normal());
@@ -223,24 +226,32 @@ std::optional<std::string> Target::why_device_leaks_are_unseen() const {
   return fmt::format("device leaks in {} are not found: {}", path().filename().string(), why);
 }
 
-std::vector<Target> prepare_targets(const TargetRequest& request, const Suppressions& suppressions) {
+std::vector<Target> name_targets(const TargetRequest& request) {
+  std::vector<Target> targets;
+  targets.reserve(request.entries.size());
+  for (const Entry& entry : request.entries) {
+    targets.push_back({.entry = entry, .framework = Framework::plain, .gpu = request.gpu});
+    if (!entry.program.empty()) targets.back().environment.binary.path = absolute_path(entry.program);
+  }
+  give_names(targets);
+  if (request.wants_private_tmpdirs) choose_tmpdir_variables(targets, request.environment.overrides);
+  note_ties(targets);
+  return targets;
+}
+
+void prepare_targets(std::vector<Target>& targets, const TargetRequest& request,
+                     const Suppressions& suppressions) {
   EntryEnvironments environments(request.environment, suppressions, request.folder_for_suppressions);
   // CTest may name one program thousands of times.
   std::map<std::pair<fs::path, std::optional<Framework>>, Framework> frameworks;
   std::map<fs::path, std::vector<std::string>> symbols;
   std::map<const TestEnvironment*, std::vector<Advice>> warnings;
   std::exception_ptr first_refusal;
-  std::vector<Target> targets;
-  targets.reserve(request.entries.size());
-  for (const Entry& entry : request.entries) {
-    Target& target =
-        targets.emplace_back(Target{.entry = entry, .framework = Framework::plain, .gpu = request.gpu});
+  for (Target& target : targets) {
+    const Entry& entry = target.entry;
     if (entry.program.empty()) continue;
     target.refusal = refusal_of(entry, environments, first_refusal);
-    if (target.refusal) {
-      target.environment.binary.path = entry.program;
-      continue;
-    }
+    if (target.refusal) continue;
     const EntryEnvironments::Prepared& prepared = environments.of(entry);
     const TestEnvironment& environment = prepared.environment;
     target.environment = environment;
@@ -254,7 +265,7 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
       target.own_shard = shard_in(environment.variables);
       if (!target.own_shard) target.framework = Framework::plain;
     }
-    target.adapter = adapter_for(target.framework);
+    target.adapter = adapter_for(target.framework, entry.cases);
     target.warnings = environment.warnings;
     for (const Advice& warning :
          remembered(warnings, &environment, [&] { return machine_warnings(environment); }))
@@ -269,10 +280,6 @@ std::vector<Target> prepare_targets(const TargetRequest& request, const Suppress
   if (first_refusal &&
       std::ranges::all_of(targets, [](const Target& one) { return one.refusal.has_value(); }))
     std::rethrow_exception(first_refusal);
-  name_targets(targets);
-  if (request.wants_private_tmpdirs) choose_tmpdir_variables(targets, request.environment.overrides);
-  note_ties(targets);
-  return targets;
 }
 
 }  // namespace sanrun

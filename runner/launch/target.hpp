@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -70,10 +71,12 @@ struct Target {
   TestList tests;
   std::size_t runnable_in_listing = 0;  // in all shards
   double startup_seconds = 0;
+  std::set<std::string> findings_without_tests;  // ids, from a launch that selects none
   bool start_up_fills_leak_table = false;
 
   const std::filesystem::path& path() const { return environment.binary.path; }
   bool is_plain() const { return framework == Framework::plain; }
+  bool reports_in_output() const { return adapter && adapter->traits().reports_in_output; }
   // For a CTest entry that cannot be opened into tests.
   void make_plain();
   bool keeps_shard_variables() const;
@@ -99,7 +102,10 @@ struct TargetRequest {
   bool wants_private_tmpdirs = true;
 };
 
+// One for each entry. It reads no program, so that those which are then left out cost nothing.
+std::vector<Target> name_targets(const TargetRequest& request);
 // Starts nothing. Throws UsageError or MachineError for a binary that cannot be run.
-std::vector<Target> prepare_targets(const TargetRequest& request, const Suppressions& suppressions);
+void prepare_targets(std::vector<Target>& targets, const TargetRequest& request,
+                     const Suppressions& suppressions);
 
 }  // namespace sanrun

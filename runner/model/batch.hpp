@@ -38,6 +38,7 @@ struct Batch {
   LeakChecks leak_checks = LeakChecks::now_and_then;
   Company company = Company::any;
   bool reports_to_stderr = false;    // without the probe: lets a death test see its child's report
+  bool selects_nothing = false;      // beside a listing: shows what the program does outside its tests
   bool is_given = false;             // it repeats an earlier process, and is not spread over workers
   bool retire_after_report = false;  // end the process after a report that its tool prints only once
   auto operator<=>(const Batch&) const = default;

@@ -12,14 +12,16 @@
 #include <string_view>
 #include <vector>
 
+#include "model/case_rules.hpp"
 #include "model/enum_names.hpp"
 
 namespace sanrun {
 
 // A plain program is one test. `catch2` is either version, until the file has told which.
-enum class Framework : std::uint8_t { gtest, catch2, catch2_v2, catch2_v3, doctest, boost, plain };
-inline constexpr EnumNames<Framework, 7> framework_names{
-    {"gtest", "catch2", "catch2-v2", "catch2-v3", "doctest", "boost", "plain"}};
+// `cases` is a program that a suite describes.
+enum class Framework : std::uint8_t { gtest, catch2, catch2_v2, catch2_v3, doctest, boost, plain, cases };
+inline constexpr EnumNames<Framework, 8> framework_names{
+    {"gtest", "catch2", "catch2-v2", "catch2-v3", "doctest", "boost", "plain", "cases"}};
 
 constexpr std::optional<Framework> framework_named(std::string_view name) {
   return framework_names.value_named(name);
@@ -83,6 +85,8 @@ struct Entry {
   std::filesystem::path working_directory;  // empty: sanrun's own
   std::vector<VariableChange> variables;    // in order, over what is inherited and under --env
   std::optional<Framework> framework;       // else recognised from the file
+  CaseRules cases;                          // for that framework
+  bool runs_unlisted_cases = false;  // of another entry of its program, and is needless if that is one test
 
   std::vector<std::string> filters;                 // in GoogleTest's syntax; a test must pass each
   std::optional<std::set<std::string>> only_tests;  // by their exact names

@@ -122,6 +122,7 @@ struct ProcessEnded {
   std::vector<TestIndex> other_order;
   std::vector<std::string> loose_findings;  // ids, of reports that came at no known time
   bool had_sick_gpu = false;
+  bool was_crowded = false;            // it lacked memory on a GPU that it shared
   bool hung_in_company = false;        // on a GPU that another process may have brought down
   std::vector<std::string> set_aside;  // what it showed that no result holds, as of a sick GPU or a listing
   bool operator==(const ProcessEnded&) const = default;

@@ -56,7 +56,9 @@ struct TestRun {
   std::vector<Finding> dropped;  // leaks of earlier tests' memory, which came about during it
   std::vector<DeathReport> death_reports;
   bool failed_before_dying = false;
-  bool is_blocked = false;  // a set-up kept it from running
+  bool may_be_end_of_previous = false;  // nothing showed where the test before it ended
+  bool lacked_gpu_memory = false;       // and did not pass
+  bool is_blocked = false;              // a set-up kept it from running
 
   bool is_red() const { return sanrun::is_red(status) || !findings.empty() || !dropped.empty(); }
 };
@@ -92,6 +94,9 @@ struct Surroundings {
   bool had_own_entry = false;
   bool shared_a_device = false;
   bool had_sick_gpu = false;
+  bool was_crowded = false;  // it lacked memory on a GPU that it shared
+
+  bool was_let_down_by_gpu() const { return had_sick_gpu || was_crowded; }
 };
 
 struct ProcessOutcome {
@@ -132,6 +137,7 @@ struct ProcessOutcome {
   bool has_several_processes = false;  // ran the tests at once, so nothing that they said can be placed
   bool has_strayed = false;            // the framework's own sharding selected other tests than its batch
   bool cannot_check_leaks = false;
+  bool lacked_gpu_memory = false;  // where that may be why something did not pass
   bool leak_limit_reached = false;
   bool selection_failed = false;  // the probe could not install a long filter
 

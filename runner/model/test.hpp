@@ -59,6 +59,7 @@ struct Clearing {
     sick_gpu,
     shared_gpu,
     retry,
+    crowded_gpu,
   };
   ProcessNumber process = 0;
   Cause cause = Cause::earlier_test;

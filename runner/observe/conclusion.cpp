@@ -70,6 +70,7 @@ class Conclusion {
       case Phase::Kind::test:
       case Phase::Kind::other_test:
         return Stop::in_test;
+      case Phase::Kind::shared:
       case Phase::Kind::after_test:
       case Phase::Kind::outside_suites:
         return Stop::between_tests;

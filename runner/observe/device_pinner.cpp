@@ -18,6 +18,13 @@ bool is_device_asan_report(const Finding& finding) {
   return finding.tool == Tool::asan && finding.text.find(" on amdgpu device ") != std::string::npos;
 }
 
+bool tells_of_lack_outside_tests(const ProcessOutcome& outcome) {
+  const auto tells = [](const ProblemSeen& problem) { return mentions_gpu_out_of_memory(problem.detail); };
+  return std::ranges::any_of(outcome.problems, tells) ||
+         std::ranges::any_of(outcome.failed_set_ups, tells, &ProcessOutcome::FailedSetUp::problem) ||
+         mentions_gpu_out_of_memory(outcome.skipped_everything.value_or(""));
+}
+
 }  // namespace
 
 void DevicePinner::note_error(int code, std::string_view text) {
@@ -27,8 +34,15 @@ void DevicePinner::note_error(int code, std::string_view text) {
 }
 
 void DevicePinner::note_out_of_memory(std::uint64_t bytes) {
-  const Phase phase = timeline_->last_phase();
-  if (phase.kind == Phase::Kind::test) refused_bytes_[phase.index] = bytes;
+  refused_bytes_[timeline_->current_phase_number()] = bytes;
+}
+
+bool DevicePinner::has_refusal_failed_a_test() const {
+  return std::ranges::any_of(refused_bytes_, [&](const auto& refusal) {
+    const Phase phase = timeline_->phase(refusal.first);
+    return phase.kind == Phase::Kind::test && phase.index < timeline_->finished_runs() &&
+           timeline_->outcome().runs[phase.index].status != Status::passed;
+  });
 }
 
 void DevicePinner::read_objects(probe::CheckKind kind, const std::filesystem::path& file) {
@@ -135,16 +149,31 @@ void DevicePinner::pin_faults() {
 }
 
 void DevicePinner::name_lack_of_memory() {
-  std::vector<TestRun>& runs = timeline_->outcome().runs;
-  for (std::size_t index = 0; index < runs.size(); ++index) {
-    TestRun& run = runs[index];
-    if (!is_red(run.status)) continue;
-    if (const auto refused = refused_bytes_.find(index); refused != refused_bytes_.end()) {
-      run.message.insert(0, fmt::format("the GPU was out of memory for {} bytes\n", refused->second));
-    } else if (mentions_gpu_out_of_memory(run.message) || mentions_gpu_out_of_memory(run.output)) {
-      run.message.insert(0, "the GPU was out of memory\n");
-    }
+  ProcessOutcome& outcome = timeline_->outcome();
+  std::map<std::size_t, std::uint64_t> refused_by_run;
+  bool was_refused_outside_tests = false;
+  for (const auto& [number, bytes] : refused_bytes_) {
+    const Phase phase = timeline_->phase(number);
+    if (phase.kind == Phase::Kind::test) refused_by_run[phase.index] = bytes;
+    was_refused_outside_tests |= phase.kind != Phase::Kind::test;
   }
+  bool is_any_unpassed = outcome.stop != Stop::after_last_test || !outcome.problems.empty() ||
+                         !outcome.failed_set_ups.empty() || outcome.skipped_everything;
+  for (std::size_t index = 0; index < outcome.runs.size(); ++index) {
+    TestRun& run = outcome.runs[index];
+    if (run.status == Status::passed && !run.is_red()) continue;
+    is_any_unpassed = true;
+    const auto refused = refused_by_run.find(index);
+    run.lacked_gpu_memory = refused != refused_by_run.end() || mentions_gpu_out_of_memory(run.message) ||
+                            mentions_gpu_out_of_memory(run.output);
+    outcome.lacked_gpu_memory |= run.lacked_gpu_memory;
+    if (!run.lacked_gpu_memory || !is_red(run.status)) continue;
+    run.message.insert(0, refused == refused_by_run.end()
+                              ? "the GPU was out of memory\n"
+                              : fmt::format("the GPU was out of memory for {} bytes\n", refused->second));
+  }
+  outcome.lacked_gpu_memory |=
+      (was_refused_outside_tests && is_any_unpassed) || tells_of_lack_outside_tests(outcome);
 }
 
 }  // namespace sanrun

@@ -33,6 +33,8 @@ class DevicePinner {
   // `file` is empty if nothing is allocated.
   void read_objects(probe::CheckKind kind, const std::filesystem::path& file);
 
+  bool has_refusal_failed_a_test() const;
+
   // Once the process has ended, and the output of its red tests has been loaded.
   void pin_faults();
   // Once its tests have their messages.
@@ -54,7 +56,7 @@ class DevicePinner {
   ReportPinner* reports_;
   LeakPinner* leaks_;
   std::optional<Fault> failed_wait_;
-  std::map<std::size_t, std::uint64_t> refused_bytes_;  // by run
+  std::map<std::size_t, std::uint64_t> refused_bytes_;  // by the phase's number
 };
 
 }  // namespace sanrun

@@ -39,6 +39,11 @@ Observer::Observer(ObserverSetup setup)
           [this](probe::Kind kind, std::string_view payload) { read_message(kind, payload); }),
       skip_lines_(setup_.skip_output, setup_.skip_patterns) {
   timeline_.expect_runs(setup_.tests.size());
+  if (reads_events_from_output()) {
+    reports_.expect_outside_tests(*setup_.findings_without_tests);
+    timeline_.assume_start_up(setup_.startup_seconds);
+    if (!setup_.uses_probe) reach(probe::Moment::main_begins);
+  }
   if (setup_.ending == nullptr) return;
   timeline_.begin_as_test(setup_.tests.front());
   reports_.expect_one_test();
@@ -81,6 +86,7 @@ void Observer::read_output(std::string_view bytes, double now) {
 
 void Observer::read_printed(std::string_view bytes) {
   log_.write(bytes);
+  if (reads_events_from_output()) setup_.reader->read(bytes, events_);
   if (ending_) ending_->read_output(bytes, now_);
   if ((setup_.uses_probe || ending_) && timeline_.last_phase().kind == Phase::Kind::test)
     skip_lines_.feed(bytes);
@@ -101,6 +107,17 @@ void Observer::read_event_bytes(std::string_view bytes) {
   for (const FrameworkEvent& event : events_) apply_event(event);
 }
 
+void Observer::reach(probe::Moment moment) {
+  events_.clear();
+  if (setup_.reader) setup_.reader->reach(moment, events_);
+  if (std::ranges::none_of(events_, is_boundary)) {
+    timeline_.prolong_phase();
+  } else if (setup_.uses_probe) {
+    timeline_.open_phase(now_);
+  }
+  for (const FrameworkEvent& event : events_) apply_event(event);
+}
+
 void Observer::apply_event(const FrameworkEvent& event) {
   if (const auto* printed = std::get_if<Printed>(&event)) read_printed(printed->text);
   if (const auto* test = std::get_if<TestStarted>(&event);
@@ -109,7 +126,9 @@ void Observer::apply_event(const FrameworkEvent& event) {
   if (!setup_.uses_probe && is_boundary(event)) timeline_.open_phase(now_);
   const Phase before = timeline_.last_phase();
   timeline_.take(event, now_);
-  if (before.kind != Phase::Kind::test || timeline_.last_phase().kind == Phase::Kind::test) return;
+  if (before.kind != Phase::Kind::test || timeline_.last_phase().kind == Phase::Kind::test ||
+      std::holds_alternative<StretchReassigned>(event))
+    return;
   TestRun& run = timeline_.outcome().runs[before.index];
   skip_if_it_said_so(run);
   if (setup_.uses_probe && !setup_.checks_leaks && setup_.devices.leaks == DeviceLeaks::off)
@@ -141,6 +160,9 @@ void Observer::read_message(probe::Kind kind, std::string_view payload) {
       [[fallthrough]];
     case probe::Kind::event:
       read_event_bytes(payload);
+      break;
+    case probe::Kind::moment:
+      reach(static_cast<probe::Moment>(payload.at(0)));
       break;
     case probe::Kind::skipped:
       timeline_.tell_skipped(payload == "1");
@@ -340,6 +362,9 @@ void Observer::finish_tests(int process_id) {
 
 ProcessOutcome Observer::finish(Ending ending, int process_id, double now) {
   splitter_.finish();
+  now_ = now;
+  if (reads_events_from_output() && !setup_.uses_probe && std::holds_alternative<Exited>(ending))
+    reach(probe::Moment::exit);
   timeline_.close(now);
   ProcessOutcome& outcome = timeline_.outcome();
   outcome.ending = ending;

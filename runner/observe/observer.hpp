@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -37,6 +38,10 @@ struct ObserverSetup {
   std::string token;
   const Adapter* adapter = nullptr;
   std::shared_ptr<EventReader> reader;  // none for a listing
+  // Where the reader takes the output: what the program reports when it runs no test, and how long that
+  // takes.
+  const std::set<std::string>* findings_without_tests = nullptr;
+  double startup_seconds = 0;
   const EndingRules* ending = nullptr;  // for a plain program, which has no adapter
   std::span<const std::string> skip_output;
   std::span<const std::string> skip_patterns;  // CTest's, for each test of an opened entry
@@ -95,11 +100,13 @@ class Observer {
 
   Timeline& timeline() { return timeline_; }
   const Timeline& timeline() const { return timeline_; }
+  bool was_given_probe() const { return setup_.uses_probe; }
   const ProbeState& probe() const { return probe_; }
   // When a plain program's output first matched a pattern that sets a new time limit.
   std::optional<double> timeout_matched_at() const {
     return ending_ ? ending_->timeout_matched_at() : std::nullopt;
   }
+  bool lacks_gpu_memory() const { return devices_.has_refusal_failed_a_test(); }
   bool is_writing_a_report() const { return ReportFolder(setup_.folder).has_unfinished_report(); }
   // A few times a second.
   void tend_files();
@@ -111,6 +118,10 @@ class Observer {
   void read_printed(std::string_view bytes);
   void read_message(probe::Kind kind, std::string_view payload);
   void read_event_bytes(std::string_view bytes);
+  bool reads_events_from_output() const {
+    return setup_.reader && setup_.adapter->traits().reports_in_output;
+  }
+  void reach(probe::Moment moment);
   void apply_event(const FrameworkEvent& event);
   void finish_without_probe(int process_id);
   void finish_tests(int process_id);

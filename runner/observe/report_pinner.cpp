@@ -46,8 +46,14 @@ std::string ReportPinner::name_of_test_at(Phase phase) const {
                                          : timeline_->place_of(phase).test;
 }
 
+bool ReportPinner::is_known_from_outside_tests(const Finding& finding) const {
+  return findings_without_tests_ != nullptr && findings_without_tests_->contains(finding.id);
+}
+
 void ReportPinner::pin(Finding finding, Phase phase) {
   ProcessOutcome& outcome = timeline_->outcome();
+  if (is_known_from_outside_tests(finding)) return outcome.outside_findings.push_back({std::move(finding)});
+  if (phase.kind == Phase::Kind::shared) return pin_unplaced(std::move(finding), false);
   if (phase.is_any_test() && !finding.stacks.empty()) identify(finding, name_of_test_at(phase));
   if (phase.kind == Phase::Kind::test) {
     outcome.runs[phase.index].findings.push_back(std::move(finding));
@@ -248,7 +254,9 @@ void ReportPinner::pin_unplaced(Finding finding, bool is_last) {
   const bool is_fatal = is_last && (finding.tool == Tool::asan || finding.tool == Tool::msan);
   if (is_fatal || outcome.has_several_processes) {
     pin_own_error(std::move(finding), timeline_->last_phase());
-  } else if (outcome.runs.empty() || allocated_outside_tests(finding)) {
+  } else if (outcome.runs.empty() ||
+             (findings_without_tests_ != nullptr ? is_known_from_outside_tests(finding)
+                                                 : allocated_outside_tests(finding))) {
     outcome.outside_findings.push_back({std::move(finding)});
   } else if (asked_for.size() <= 1 && timeline_->ran_other_tests()) {
     const TestIndex test = asked_for.empty() ? outcome.runs.front().test : asked_for.front();

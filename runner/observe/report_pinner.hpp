@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -49,6 +50,8 @@ class ReportPinner {
   void read_files_of_one_test(std::string_view output);
   // From here on every leak is the one test's.
   void expect_one_test() { is_one_test_ = true; }
+  // The ids of what a program of cases reports when it runs none. No stack tells that there.
+  void expect_outside_tests(const std::set<std::string>& findings) { findings_without_tests_ = &findings; }
   // A script may have sent a program's reports back to stderr.
   void read_reports_in_output(std::string_view output);
 
@@ -80,12 +83,14 @@ class ReportPinner {
  private:
   void read_last_own_file(const std::string& file, bool was_dying);
   void pin_from_unknown_child(Finding finding);
+  bool is_known_from_outside_tests(const Finding& finding) const;
   void pin_once(Finding finding);
   void read_child_file(const std::string& file, std::size_t phase_number);
 
   ReportFolder folder_;
   Timeline* timeline_;
   const TestList* tests_;
+  const std::set<std::string>* findings_without_tests_ = nullptr;
   UbsanSummaries summaries_;
   std::vector<OwnError> own_errors_;
   std::string stacks_;

@@ -50,7 +50,12 @@ void Timeline::take(const FrameworkEvent& event, double now) {
                                   [&](const Printed&) { return current; },
                                   [&](const ProgramStarted&) { return Phase{PhaseKind::global_set_up}; },
                                   [&](const SuiteStarted& suite) { return start_suite(suite, now); },
-                                  [&](const TestStarted& test) { return start_test(test); },
+                                  [&](const TestStarted& test) { return start_test(test, now); },
+                                  [&](const StretchShared&) {
+                                    share_stretch();
+                                    return current;
+                                  },
+                                  [&](const StretchReassigned& to) { return reassign_stretch(to.name); },
                                   [&](const Remark& remark) {
                                     add_remark(remark);
                                     return current;
@@ -83,7 +88,8 @@ Phase Timeline::start_suite(const SuiteStarted& suite, double now) {
   return in_current_suite(PhaseKind::suite_set_up);
 }
 
-Phase Timeline::start_test(const TestStarted& test) {
+Phase Timeline::start_test(const TestStarted& test, double now) {
+  last_start_ = {.phase_number = current_phase_number(), .seconds = now};
   next_end_is_skip_.reset();
   const auto [index, was_asked_for] = lookup_(test.name);
   ran_other_tests_ = ran_other_tests_ || !was_asked_for;
@@ -102,10 +108,39 @@ Phase Timeline::start_test(const TestStarted& test) {
     spans_.emplace_back();
     if (!suites_.empty()) suites_.back().end_run = runs.size();
     if (was_asked_for && first_tests_asked_for_.size() < 2) first_tests_asked_for_.push_back(*index);
+    run->may_be_end_of_previous = test.has_unseen_start && runs.size() > 1;
+  } else {
+    last_start_.earlier_findings = run->findings.size();
   }
   run->leak_check = LeakCheck::pending;
   run->was_clean_at_its_end = false;
   return {PhaseKind::test, static_cast<std::uint32_t>(run - runs.begin())};
+}
+
+void Timeline::share_stretch() {
+  if (phases_.back().kind == PhaseKind::test) {
+    std::vector<Finding>& findings = outcome_.runs[phases_.back().index].findings;
+    const auto first =
+        findings.begin() + static_cast<std::ptrdiff_t>(last_start_.earlier_findings.value_or(0));
+    outcome_.loose_findings.insert(outcome_.loose_findings.end(), first, findings.end());
+    findings.erase(first, findings.end());
+  }
+  for (std::size_t number = last_start_.phase_number; number < current_phase_number(); ++number)
+    phases_[number] = {PhaseKind::shared};
+}
+
+Phase Timeline::reassign_stretch(const std::string& name) {
+  share_stretch();
+  if (phases_.back().kind == PhaseKind::test && !last_start_.earlier_findings &&
+      !outcome_.runs.back().is_red()) {
+    outcome_.runs.pop_back();
+    spans_.pop_back();
+    suites_.back().end_run = outcome_.runs.size();
+  }
+  if (name.empty()) return in_current_suite(PhaseKind::after_test);
+  const Phase phase = start_test({name}, last_start_.seconds);
+  (phase.kind == PhaseKind::test ? spans_[phase.index] : unselected_runs_[phase.index].span) = last_span_;
+  return phase;
 }
 
 void Timeline::add_remark(const Remark& remark) {
@@ -117,6 +152,7 @@ void Timeline::add_remark(const Remark& remark) {
         append_remark(run.message, remark);
       }
       break;
+    case PhaseKind::shared:
     case PhaseKind::unplaced:
       break;
     case PhaseKind::suite_set_up:
@@ -141,10 +177,12 @@ void Timeline::add_remark(const Remark& remark) {
 
 Phase Timeline::end_test(const TestEnded& end, double now) {
   const Phase current = phases_.back();
+  outcome_.startup_seconds =
+      std::max(outcome_.startup_seconds, std::min(now, std::exchange(assumed_start_up_, 0)));
   outcome_.test_seconds = now - outcome_.startup_seconds;
   if (current.is_any_test()) {
     TestRun& run = *run_at(current);
-    run.seconds += end.seconds;
+    run.seconds += end.is_timed ? end.seconds : now - std::max(last_start_.seconds, outcome_.startup_seconds);
     if (end.skipped) next_end_is_skip_ = end.skipped;
     const bool skipped = !end.passed && next_end_is_skip_.value_or(false);
     if (!end.passed && !skipped) {
@@ -235,6 +273,7 @@ Place Timeline::place_of(Phase phase) const {
       return {outcome_.has_several_processes ? Place::Kind::one_of_several_processes
                                              : Place::Kind::being_ended};
     case PhaseKind::test:
+    case PhaseKind::shared:
       break;
   }
   return {};

@@ -23,6 +23,7 @@ struct Phase {
     suite_set_up,
     test,
     other_test,  // one that is no part of this run
+    shared,      // by several tests
     after_test,  // the suite's tear-down, if it was the last
     outside_suites,
     after_end,
@@ -71,6 +72,10 @@ class Timeline {
   void begin_as_test(TestIndex test);
   // The new phase is like the last, until an event says what it is.
   void open_phase(double now);
+  // The same, but the test's output and its time limit go on too.
+  void prolong_phase() { phases_.push_back(frozen_at_ ? Phase{Phase::Kind::unplaced} : phases_.back()); }
+  // Where the first test seems to start with the process.
+  void assume_start_up(double seconds) { assumed_start_up_ = seconds; }
   void take(const FrameworkEvent& event, double now);
   // For the test that ends next.
   void tell_skipped(bool skipped) { next_end_is_skip_ = skipped; }
@@ -113,7 +118,9 @@ class Timeline {
 
  private:
   Phase start_suite(const SuiteStarted& suite, double now);
-  Phase start_test(const TestStarted& test);
+  Phase start_test(const TestStarted& test, double now);
+  void share_stretch();
+  Phase reassign_stretch(const std::string& name);
   void add_remark(const Remark& remark);
   Phase end_test(const TestEnded& end, double now);
   Phase end_suite(const SuiteEnded& end);
@@ -136,6 +143,13 @@ class Timeline {
   std::optional<bool> next_end_is_skip_;
   std::optional<std::size_t> frozen_at_;
   TestIndex highest_test_ = 0;
+  struct TestStart {
+    std::size_t phase_number = 0;
+    double seconds = 0;
+    std::optional<std::size_t> earlier_findings;  // if it has run before in this process
+  };
+  TestStart last_start_;
+  double assumed_start_up_ = 0;
   LogSpan last_span_;
   double phase_began_ = 0;
   std::size_t red_runs_ = 0;

@@ -18,7 +18,7 @@ class RunningCommand {
   RunningCommand(EventLoop& loop, const ExternalCommand& command, const std::filesystem::path& pipe,
                  CommandResult& result)
       : pipe_(pipe),
-        child_(loop, command.words, command.variables, pipe_.open_for_child().get()),
+        child_(loop, command.words, command.variables, {pipe_.open_for_child().get()}),
         result_(&result) {}
 
   bool is_over(double limit, std::span<char> buffer) {

@@ -132,7 +132,7 @@ int EventLoop::first_signal() const { return state_->first_signal; }
 int EventLoop::signal_count() const { return state_->signal_count; }
 
 Child::Child(EventLoop& loop, const std::vector<std::string>& words, const Environment& environment,
-             int output, const std::filesystem::path& folder) {
+             Streams streams, const std::filesystem::path& folder) {
   std::vector<std::string> variables;
   for (const auto& [name, value] : environment) variables.push_back((name + "=").append(value));
   IsolatedStart start{.folder = folder.c_str()};
@@ -143,7 +143,7 @@ Child::Child(EventLoop& loop, const std::vector<std::string>& words, const Envir
   with_standard_error("cannot start " + words.front(), [&] {
     process::process started(loop.state_->context.get_executor(), words.front(),
                              std::vector<std::string>(words.begin() + 1, words.end()),
-                             process::process_stdio{no_input.get(), output, output}, start);
+                             process::process_stdio{no_input.get(), streams.output, streams.errors}, start);
     id_ = started.id();
     // Boost's own wait cannot tell a signal from an exit code, and its destructor would kill by a stale id.
     started.detach();

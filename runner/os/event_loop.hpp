@@ -35,12 +35,17 @@ class EventLoop {
   std::unique_ptr<State> state_;
 };
 
+struct Streams {
+  int output = -1;
+  int errors = output;
+};
+
 // Leads a process group of its own, and dies with sanrun, as do its descendants.
 class Child {
  public:
-  // Its stdout and stderr are `output`. Throws std::system_error if it cannot start.
-  Child(EventLoop& loop, const std::vector<std::string>& words, const Environment& environment, int output,
-        const std::filesystem::path& folder = {});
+  // Throws std::system_error if it cannot start.
+  Child(EventLoop& loop, const std::vector<std::string>& words, const Environment& environment,
+        Streams streams, const std::filesystem::path& folder = {});
   ~Child();
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;

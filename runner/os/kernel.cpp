@@ -64,18 +64,23 @@ std::string kernel_text(const std::filesystem::path& path) {
   }
 }
 
-std::optional<unsigned> cgroup_cpu_quota(const std::filesystem::path& mount, std::string_view membership) {
-  std::optional<unsigned> tightest;
-  const auto consider = [&](const std::filesystem::path& group) {
-    if (const auto quota = quota_of_group(group)) tightest = std::min(*quota, tightest.value_or(*quota));
-  };
+std::vector<std::filesystem::path> cgroups_of(std::string_view controller, const std::filesystem::path& mount,
+                                              std::string_view membership) {
+  std::vector<std::filesystem::path> groups;
   for (std::string_view line : split(membership, '\n')) {
     take_until(line, ':');
     const std::vector<std::string_view> controllers = split(take_until(line, ':'), ',');
-    if (!controllers.empty() && std::ranges::count(controllers, "cpu") == 0) continue;
-    std::filesystem::path group = controllers.empty() ? mount : mount / "cpu";
-    consider(group);
-    for (const std::string_view name : split(line, '/')) consider(group /= name);
+    if (!controllers.empty() && std::ranges::count(controllers, controller) == 0) continue;
+    groups.push_back(controllers.empty() ? mount : mount / controller);
+    for (const std::string_view name : split(line, '/')) groups.push_back(groups.back() / name);
+  }
+  return groups;
+}
+
+std::optional<unsigned> cgroup_cpu_quota(const std::filesystem::path& mount, std::string_view membership) {
+  std::optional<unsigned> tightest;
+  for (const std::filesystem::path& group : cgroups_of("cpu", mount, membership)) {
+    if (const auto quota = quota_of_group(group)) tightest = std::min(*quota, tightest.value_or(*quota));
   }
   return tightest;
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <vector>
 
 #include "model/advice.hpp"
 #include "model/environment.hpp"
@@ -23,8 +24,11 @@ std::string kernel_text(const std::filesystem::path& path);
 // than the machine has.
 unsigned usable_cpus();
 
-// The tightest quota, rounded up, of the groups in `membership` (the text of /proc/self/cgroup) and their
-// parents. Reads cgroup v1 and v2.
+// The folders of the groups in `membership` (the text of /proc/self/cgroup) and of their parents, for cgroup
+// v1 and v2.
+std::vector<std::filesystem::path> cgroups_of(std::string_view controller, const std::filesystem::path& mount,
+                                              std::string_view membership);
+// The tightest among them, rounded up.
 std::optional<unsigned> cgroup_cpu_quota(const std::filesystem::path& mount, std::string_view membership);
 
 // `path` has no leading slash: "dev/kfd". SANRUN_SYSROOT moves the root.

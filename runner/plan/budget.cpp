@@ -7,24 +7,39 @@ namespace {
 
 constexpr double quick_launch_seconds = 0.2;
 constexpr double spare_share_of_time = 0.05;
+// A binary's paid rechecks may take this share of its first runs' time, or else these seconds.
+constexpr double share_of_time = 0.5;
+constexpr double seconds_always_allowed = 15;
 
-bool is_quick(const Batch& batch, const Costs& costs) {
-  return costs.startup_seconds + (costs.seconds_a_test * static_cast<double>(batch.tests.size())) <
-         quick_launch_seconds;
+double seconds_for(const Batch& batch, const Costs& costs) {
+  return costs.startup_seconds + (costs.seconds_a_test * static_cast<double>(batch.tests.size()));
 }
 
 }  // namespace
 
 bool Budget::pays_for(const Experiment& experiment, const Costs& costs) {
+  const auto [known, is_new] = accounts_.try_emplace(experiment.batch.binary);
+  Account& account = known->second;
+  if (is_new) account.allowed_seconds = std::max(seconds_always_allowed, share_of_time * costs.all_seconds);
   if (experiment.price == Experiment::Price::free) return true;
-  std::size_t& paid_for = paid_for_[experiment.batch.binary];
-  const bool is_cheap =
-      paid_for == 0 || costs.startup_seconds < quick_launch_seconds ||
-      static_cast<double>(paid_for + 1) * costs.startup_seconds <= spare_share_of_time * costs.all_seconds;
-  if (left_ == 0 || (experiment.price == Experiment::Price::spare && !is_cheap && !is_raised_)) return false;
+  const double seconds = seconds_for(experiment.batch, costs);
+  const bool is_cheap = costs.startup_seconds < quick_launch_seconds ||
+                        static_cast<double>(account.launches + 1) * costs.startup_seconds <=
+                            spare_share_of_time * costs.all_seconds;
+  const bool has_time = account.seconds + seconds <= account.allowed_seconds &&
+                        (experiment.price == Experiment::Price::budget || is_cheap);
+  if (left_ == 0 || (account.launches > 0 && !has_time && !is_raised_)) {
+    account.seconds_of_refused_launch = seconds;
+    return false;
+  }
   --left_;
-  ++paid_for;
+  ++account.launches;
+  account.seconds += seconds;
   return true;
+}
+
+std::optional<double> Budget::seconds_of_refused_launch(BinaryIndex binary) const {
+  return accounts_.contains(binary) ? accounts_.at(binary).seconds_of_refused_launch : std::nullopt;
 }
 
 std::vector<Batch> Budget::choose(BinaryIndex binary, std::vector<Experiment> experiments,
@@ -39,7 +54,7 @@ std::vector<Batch> Budget::choose(BinaryIndex binary, std::vector<Experiment> ex
       if (launched_.contains({batch, experiment.repetition}) || !pays_for(experiment, costs)) continue;
       launched_.emplace(batch, experiment.repetition);
       // A test that is red then is confirmed at once.
-      if (batch.purpose == Purpose::recheck && is_quick(batch, costs))
+      if (batch.purpose == Purpose::recheck && seconds_for(batch, costs) < quick_launch_seconds)
         batch.company = std::max(batch.company, Company::other_entries);
       chosen.push_back(std::move(batch));
     }

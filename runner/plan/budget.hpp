@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -26,13 +27,22 @@ class Budget {
 
   // Those that it pays for, and that were not launched before. Spare ones wait until there are no others.
   std::vector<Batch> choose(BinaryIndex binary, std::vector<Experiment> experiments, const Costs& costs);
+  // If it has refused any of the binary's.
+  std::optional<double> seconds_of_refused_launch(BinaryIndex binary) const;
 
  private:
+  struct Account {
+    std::size_t launches = 0;
+    double seconds = 0;  // as estimated
+    double allowed_seconds = 0;
+    std::optional<double> seconds_of_refused_launch;
+  };
+
   bool pays_for(const Experiment& experiment, const Costs& costs);
 
   std::size_t left_;
   bool is_raised_;
-  std::map<BinaryIndex, std::size_t> paid_for_;
+  std::map<BinaryIndex, Account> accounts_;
   std::set<std::pair<Batch, std::size_t>> launched_;
 };
 

@@ -33,6 +33,8 @@ class Schedule {
 
   Schedule(std::size_t jobs, bool isolates_tests) : jobs_(jobs), isolates_tests_(isolates_tests) {}
 
+  // For the waves from now on.
+  void expect_jobs(std::size_t jobs) { jobs_ = jobs; }
   // Binaries are numbered in the order of these calls.
   void add_binary(Work work);
   // For a binary that was added without them.

@@ -128,7 +128,7 @@ std::vector<std::uint32_t> shards_of_pieces(const Pieces& cut, std::uint32_t sha
 
 bool stays_whole(const Entry& entry, std::size_t listed_tests) {
   constexpr std::size_t most_tests = 100;
-  return entry.is_one_ctest_test && listed_tests <= most_tests;
+  return entry.is_one_ctest_test && entry.framework != Framework::cases && listed_tests <= most_tests;
 }
 
 double ShardLoad::seconds_with(std::size_t jobs) const {

@@ -28,6 +28,11 @@ foreach(runtime IN ITEMS hip cuda)
   add_dependencies(sanrun-probe sanrun-probe-${runtime})
 endforeach()
 
+add_library(sanrun-lines MODULE lines/output_wrappers.cpp)
+target_link_libraries(sanrun-lines PRIVATE sanrun_probe_options)
+target_compile_options(sanrun-lines PRIVATE -fno-builtin -fno-inline)
+add_dependencies(sanrun-probe sanrun-lines)
+
 add_library(sanrun-keep-loaded MODULE keep_loaded/dlclose.cpp)
 target_link_libraries(sanrun-keep-loaded PRIVATE sanrun_probe_options)
 add_dependencies(sanrun-probe sanrun-keep-loaded)

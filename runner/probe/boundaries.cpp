@@ -7,6 +7,7 @@
 #include "probe/devices.hpp"
 #include "probe/googletest.hpp"
 #include "probe/leak_check.hpp"
+#include "probe/moments.hpp"
 #include "probe/runtime.hpp"
 #include "probe/selection.hpp"
 #include "probe/settings.hpp"
@@ -123,13 +124,16 @@ void on_event(Boundary boundary, std::string_view line) {
     check_at_boundary();
   }
   send_event(Kind::boundary, line);
+  begin_next_phase(in_a_test);
+}
 
+void begin_next_phase(bool is_test) {
   const std::uint32_t phase = current_phase() + 1;
-  set_phase(phase, in_a_test);
+  set_phase(phase, is_test);
   stamp_child_variables(phase);
   forget_death_test_signs();
 }
 
-bool tests_are_running() { return running; }
+bool tests_are_running() { return running || cases_are_running(); }
 
 }  // namespace sanrun::probe

@@ -11,6 +11,8 @@ namespace sanrun::probe {
 void on_selection(const void* frame);
 void on_gtest_event(std::string_view line);
 void on_event(Boundary boundary, std::string_view line);
+// Once the runner has been told.
+void begin_next_phase(bool is_test);
 
 bool tests_are_running();
 

@@ -15,6 +15,7 @@
 #include "probe/children.hpp"
 #include "probe/devices.hpp"
 #include "probe/leak_check.hpp"
+#include "probe/moments.hpp"
 #include "probe/next.hpp"
 #include "probe/runtime.hpp"
 #include "probe/settings.hpp"
@@ -136,7 +137,8 @@ void tell_exit_code(int code) {
   send(Kind::exit_code, {digits.data(), digits.size()});
 }
 
-void on_orderly_exit(int code) {
+void on_orderly_exit(int code, Moment moment) {
+  on_moment(moment);
   tell_exit_code(code);
   if (is_set(setting::one_test)) wait_for_devices();
 }

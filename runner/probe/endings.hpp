@@ -4,6 +4,8 @@
 
 #include <csignal>
 
+#include "probe/protocol.hpp"
+
 namespace sanrun::probe {
 
 void watch_endings();
@@ -18,7 +20,7 @@ bool turns_away_handler(int signal, const struct sigaction& action);
 // The program asks to end with this code. An exit handler may yet ask for another.
 void tell_exit_code(int code);
 // main has returned or exit() is called, and no exit handler has run yet.
-void on_orderly_exit(int code);
+void on_orderly_exit(int code, Moment moment);
 void on_sanitizer_death();
 // exit() has come to the place of the runtime's own leak check.
 void on_runtime_finalised();

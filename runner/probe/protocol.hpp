@@ -4,7 +4,7 @@
 // messages in the pipe that also carries the test's output, so that each has its place in that output.
 // A message is the launch's secret token, a kind, four hex digits of length, and the payload.
 //
-// Phase 0 is the start-up. Each message of the kind `boundary` begins the next one.
+// Phase 0 is the start-up. Each message of the kinds `boundary` and `moment` begins the next one.
 #pragma once
 
 #include <array>
@@ -41,6 +41,7 @@ inline constexpr std::string_view symbol = "symbol";  // repeats: NAME=hex addre
 inline constexpr std::string_view check_leaks = "check-leaks";
 // The process is one test, and its runtime makes the leak check.
 inline constexpr std::string_view one_test = "one-test";
+inline constexpr std::string_view follow_lines = "follow-lines";  // see Moment
 inline constexpr std::string_view check_every_test = "check-every-test";
 inline constexpr std::string_view check_test_ends = "check-test-ends";
 inline constexpr std::string_view retire_after_report = "retire-after-report";
@@ -59,6 +60,7 @@ enum class Kind : char {
   printed_listing = 'N',  // it goes to that file instead. Again at exit, with the number of its tests
   event = 'E',            // the framework's own line, or a piece of it
   boundary = 'B',         // the same, and it opens a phase
+  moment = 'W',           // a Moment, which opens a phase too
   skipped = 'K',          // before a test's end: "1" if it skipped itself, "0" if it failed
   report = 'R',           // a file of reports from the current phase
   stacks = 'T',           // a file of stacks from a crash or a hang
@@ -85,6 +87,14 @@ enum class Boundary : char {
   program_end = 'p',
   other = 'o',
   fatal = 'f',  // the framework has caught a fatal signal
+};
+
+// In a program that reports its cases in its output. All that it has printed comes before the message.
+enum class Moment : char {
+  main_begins = 'm',
+  line = 'l',
+  main_returns = 'r',
+  exit = 'e',
 };
 
 enum class CheckKind : char {

@@ -16,6 +16,7 @@
 #include "probe/googletest.hpp"
 #include "probe/leak_check.hpp"
 #include "probe/log_file.hpp"
+#include "probe/moments.hpp"
 #include "probe/next.hpp"
 #include "probe/runtime.hpp"
 #include "probe/settings.hpp"
@@ -60,9 +61,10 @@ bool is_put_back(int signal, const struct sigaction& action) {
 }
 
 int watched_main(int count, char** words, char** variables) {
+  look([] { on_moment(Moment::main_begins); });
   const int code = real_main(count, words, variables);
   if (checks_leaks()) sweep_fake_stack();
-  look([&] { on_orderly_exit(code); });
+  look([&] { on_orderly_exit(code, Moment::main_returns); });
   return code;
 }
 
@@ -224,13 +226,14 @@ int __libc_start_main(Main* main, int count, char** words, void* init, void* fin
 }
 
 void exit(int code) noexcept {
-  look([&] { on_orderly_exit(code); });
+  look([&] { on_orderly_exit(code, Moment::exit); });
   next::exit()(code);
   __builtin_unreachable();
 }
 
 void _exit(int code) {
   look([&] {
+    on_moment(Moment::exit);
     tell_exit_code(code);
     on_immediate_exit();
   });

@@ -90,6 +90,7 @@ void Recorder::record_process(const Batch& batch, const ProcessOutcome& outcome,
     for (const Finding& finding : *findings) end.loose_findings.push_back(finding.id);
   }
   end.had_sick_gpu = outcome.surroundings.had_sick_gpu;
+  end.was_crowded = outcome.surroundings.was_crowded;
   end.hung_in_company = outcome.hung_in_company;
   end.set_aside = outcome.set_aside;
   sink_->record(std::move(end));

@@ -77,6 +77,8 @@ std::string describe_clearing(const Results& results, const Clearing& clearing) 
       return "it failed on a GPU that was sick, and passed on another";
     case Clearing::Cause::shared_gpu:
       return "it hung while other processes used the GPUs, and passed alone";
+    case Clearing::Cause::crowded_gpu:
+      return "it failed while its process lacked memory on a shared GPU, and not when it ran alone";
     case Clearing::Cause::retry:
       break;
   }

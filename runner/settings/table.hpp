@@ -161,7 +161,8 @@ inline const Setting& gpu_list =
         "The GPUs to use, such as 0,2 (default: all that are visible)",
         {.other_help = {command::doctor, "Check only these GPUs: indices or UUIDs (default: all)"}});
 inline const Setting& jobs_per_gpu =
-    row("--jobs-per-gpu", value::count(1, most_gpus), command::running, gpus, "Processes on one GPU at once",
+    row("--jobs-per-gpu", value::text("N|auto", check_jobs_per_gpu), command::running, gpus,
+        "Processes on one GPU at once; auto takes as many as the host's CPUs and memory bear",
         {.suite_key = "jobs_per_gpu", .default_value = "1", .journal_key = "jobs_per_gpu"});
 inline const Setting& gpus_per_test =
     row("--gpus-per-test", value::text("[FILTER=]N|all", check_gpu_count), command::running, gpus,

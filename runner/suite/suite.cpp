@@ -11,6 +11,7 @@
 #include "os/paths.hpp"
 #include "os/self.hpp"
 #include "suite/arch.hpp"
+#include "suite/suite_cases.hpp"
 #include "suite/toml_table.hpp"
 #include "text/regex.hpp"
 #include "text/strings.hpp"
@@ -127,13 +128,14 @@ std::optional<NamedFile> file_in(const TomlTable& table, std::string_view key) {
 SuiteTest test_in(const TomlTable& table) {
   table.allow_only(together({setting_keys(),
                              {"binary", "command", "name", "working_directory", "framework", "categories",
-                              "categories_file", "kfd_exclude", "side_by_side"}}));
+                              "categories_file", "kfd_exclude", "side_by_side", "cases"}}));
   if (std::ranges::count_if(Keys{"binary", "ctest", "command"}, [&](auto& key) { return table.has(key); }) !=
       1)
     table.refuse({}, "a [[test]] needs exactly one of 'binary', 'ctest' and 'command'");
   SuiteTest test{.name = plain_text(table, "name").value_or(""),
                  .binary = table.text("binary"),
                  .working_directory = table.text("working_directory"),
+                 .cases = cases_in(table),
                  .runs_side_by_side = table.boolean("side_by_side").value_or(true),
                  .settings = settings_in(table, table.has("ctest")),
                  .categories = categories_in(table.table("categories"), table.has("ctest")),

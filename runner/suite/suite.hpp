@@ -52,12 +52,19 @@ struct NamedFile {
   bool is_optional = false;
 };
 
+struct SuiteCases {
+  std::string program;  // a glob for its file's name
+  CaseRules rules;
+  std::map<std::string, std::vector<std::string>> unlisted;  // the arguments that run such cases, by a name
+};
+
 struct SuiteTest {
   std::string name;
   std::optional<Written> binary;
   std::optional<Written> command;  // its program
   std::optional<Written> working_directory;
   std::optional<Framework> framework;
+  std::optional<SuiteCases> cases;
   bool runs_side_by_side = true;
   TestSettings settings;
   std::map<std::string, TestSettings> categories;  // by their names in lower case

@@ -9,6 +9,7 @@
 #include "host/entry_environment.hpp"
 #include "model/error.hpp"
 #include "os/paths.hpp"
+#include "suite/suite_cases.hpp"
 
 namespace sanrun {
 namespace {
@@ -55,7 +56,9 @@ class EntryMaker {
       }
     }
     if (refusal && entries.empty()) std::rethrow_exception(refusal);
+    if (test_->cases) open_into_cases(entries, *test_->cases);
     for (Entry& entry : entries) {
+      if (test_->command && !entry.framework) entry.framework = Framework::plain;
       if (!test_->runs_side_by_side)
         entry.constraints.locks.insert(entry.name + " " + entry.program.string());
     }
@@ -129,7 +132,6 @@ class EntryMaker {
       Entry& entry = entries.emplace_back(common);
       entry.program = program;
       if (!entry.name.empty() && found.size() > 1) entry.name += "/" + program.filename().string();
-      if (test_->command && !entry.framework) entry.framework = Framework::plain;
     }
     return entries;
   }

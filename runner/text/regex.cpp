@@ -11,6 +11,8 @@ struct Regex::Compiled {
 Regex::Regex(std::string_view pattern)
     : compiled_(std::make_shared<Compiled>(Compiled{boost::regex(pattern.begin(), pattern.end())})) {}
 
+std::size_t Regex::group_count() const { return compiled_->expression.mark_count(); }
+
 bool Regex::found_in(std::string_view text) const { return search(text).has_value(); }
 
 std::optional<std::vector<std::string_view>> Regex::search(std::string_view text) const {

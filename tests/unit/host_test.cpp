@@ -52,7 +52,7 @@ TEST(Preload, GoesBetweenTheSharedRuntimeAndTheUsers) {
   TestEnvironment environment{.binary = {.shared_runtime = "/rt/libasan.so.8"},
                               .variables = {{"LD_LIBRARY_PATH", "/mine"}},
                               .user_preload = "libmine.so"};
-  add_preload(environment, "/my tools/libprobe.so");
+  add_preloads(environment, {"/my tools/libprobe.so"});
   const Environment expected = {{"LD_PRELOAD", "/rt/libasan.so.8:libprobe.so:libmine.so"},
                                 {"LD_LIBRARY_PATH", "/mine:/my tools"}};
   EXPECT_EQ(environment.variables, expected);
@@ -61,7 +61,7 @@ TEST(Preload, GoesBetweenTheSharedRuntimeAndTheUsers) {
 
 TEST(Preload, StandsAloneWithoutASharedRuntime) {
   TestEnvironment environment;
-  add_preload(environment, "/lib/libprobe.so");
+  add_preloads(environment, {"/lib/libprobe.so"});
   EXPECT_EQ(environment.variables, (Environment{{"LD_PRELOAD", "/lib/libprobe.so"}}));
 }
 

@@ -101,6 +101,7 @@ TEST_F(Journal, KeepsEveryFieldOfEveryEvent) {
                    {"id"},
                    true,
                    true,
+                   true,
                    {"kind"}},
       RunEnded{2.5, 15}};
   write(events);

@@ -222,7 +222,7 @@ class ScriptedRun : private EventSink {
                                .given_batches = {{0, std::move(batches)}}};
     settings.policy.red_may_be_excused |= !how_.known.empty() || how_.baseline;
     ScriptedLauncher launcher(script, tests, how_, machine);
-    Workers workers(launcher, how_.jobs, 1);
+    Workers workers(launcher, how_.jobs);
     try {
       Execution(targets, workers, *this, settings).run();
       record(RunEnded{.signal = launcher.stop_signal()});

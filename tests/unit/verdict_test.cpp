@@ -227,7 +227,7 @@ TEST(Verdicts, OneProcessProvesAndRechecksTheLeaksAroundACrash) {
   for (const TestIndex leaker : {0, 1, 4}) EXPECT_TRUE(around.verdict(leaker).confirmed);
 }
 
-TEST(Verdicts, ASlowStartUpClearsEveryVictim) {
+TEST(Verdicts, AStartUpOfASecondClearsEveryVictim) {
   for (unsigned seed = 0; seed < 100 && !HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
@@ -235,8 +235,7 @@ TEST(Verdicts, ASlowStartUpClearsEveryVictim) {
     for (const Deeds& deeds : {that::fails, that::fails, that::fails, that::leaks, that::fails_if_poisoned,
                                that::poisons_and_fails, that::poisons_and_fails})
       all[random() % all.size()] = deeds;
-    const ScriptedRun batched(tests(all),
-                              {.jobs = 1 + (random() % 3), .startup_seconds = slow_startup, .seed = seed});
+    const ScriptedRun batched(tests(all), {.jobs = 1 + (random() % 3), .startup_seconds = 1, .seed = seed});
     EXPECT_EQ(batched.statuses(), ScriptedRun(tests(all), {.isolates_tests = true}).statuses());
   }
 }

@@ -8,6 +8,7 @@ from pathlib import Path
 
 SUITE_PLACES = ("suite_setup", "suite_teardown")
 PROGRAM_PLACES = (
+    "as_cases",  # any value: a program with no framework, whose cases end in a line
     "before_main",
     "start_of_main",
     "main",
