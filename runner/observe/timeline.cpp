@@ -177,8 +177,7 @@ void Timeline::add_remark(const Remark& remark) {
 
 Phase Timeline::end_test(const TestEnded& end, double now) {
   const Phase current = phases_.back();
-  outcome_.startup_seconds =
-      std::max(outcome_.startup_seconds, std::min(now, std::exchange(assumed_start_up_, 0)));
+  end_assumed_start_up(now);
   outcome_.test_seconds = now - outcome_.startup_seconds;
   if (current.is_any_test()) {
     TestRun& run = *run_at(current);
@@ -235,7 +234,13 @@ void Timeline::give_up_placing() {
   ran_other_tests_ = false;
 }
 
+void Timeline::end_assumed_start_up(double now) {
+  outcome_.startup_seconds =
+      std::max(outcome_.startup_seconds, std::min(now, std::exchange(assumed_start_up_, 0)));
+}
+
 void Timeline::close(double now) {
+  end_assumed_start_up(now);
   end_stretch();
   if (last_phase().kind == PhaseKind::test) outcome_.runs[last_phase().index].seconds += now - phase_began_;
 }

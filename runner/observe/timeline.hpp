@@ -127,6 +127,7 @@ class Timeline {
   void end_outer_suite(const OuterSuiteEnded& end);
   Phase end_program(const ProgramEnded& end);
   void end_stretch();
+  void end_assumed_start_up(double now);
   Phase in_current_suite(Phase::Kind kind) const;
 
   Lookup lookup_;
