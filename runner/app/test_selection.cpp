@@ -116,6 +116,9 @@ TestSelection::TestSelection(const Settings& settings, const LoadedSuite& suite,
                         .wants_private_tmpdirs = settings.choice(setting::tmpdir) == "private"};
   const Environment variables = user_variables(request.environment);
   request.gpu = gpu_settings(settings, variables);
+  request.gpu.is_for_every_binary = requires_gpu || settings.has(setting::gpu_list) ||
+                                    settings.has(setting::jobs_per_gpu) ||
+                                    settings.has(setting::gpus_per_test);
 
   // A replay names its tests, and a shell that still has a job's variables must not thin them out.
   shard = choose_shard(settings.given(setting::shard), replay_file_ ? Environment() : variables);
@@ -154,9 +157,7 @@ TestSelection::TestSelection(const Settings& settings, const LoadedSuite& suite,
                     "it to run them",
                     filter_.origin, filter_.value));
   }
-  const bool asks_for_gpus = requires_gpu || settings.has(setting::gpu_list) ||
-                             settings.has(setting::jobs_per_gpu) || settings.has(setting::gpus_per_test);
-  give_devices(targets, {settings.given(setting::gpu_list), requires_gpu, asks_for_gpus});
+  give_devices(targets, {settings.given(setting::gpu_list), requires_gpu});
   devices = devices_of(targets);
   share_devices(settings, variables);
 }

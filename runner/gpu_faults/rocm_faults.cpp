@@ -24,6 +24,7 @@ struct FaultWording {
 
 constexpr auto fault_wordings = std::to_array<FaultWording>({
     {"Memory access fault by GPU node-", "(Agent handle: ", "Reason: ", memory_fault_kind},
+    {"Memory critical error by agent node-", "(Agent handle: ", "Reason: ", memory_fault_kind},
     {"Memory Fault Error [", "GPU index: ", "", memory_fault_kind},
     {"HW Exception by GPU node-", "(Agent handle: ", "reason :", gpu_hang_kind},
     {"Callback: Queue ", "borting with error :", "with error :", queue_abort_kind},

@@ -74,7 +74,7 @@ ProbeSettings settings_for(const Target& target, const Batch& batch, const Launc
   settings.add_if(batch.leak_checks != LeakChecks::now_and_then, key::check_every_test);
   settings.add_if(batch.leak_checks == LeakChecks::around_tests, key::check_test_ends);
   settings.add_if(batch.retire_after_report, key::retire_after_report);
-  settings.add_if(target.gpu.waits && target.environment.binary.gpu_vendor, key::wait_for_devices);
+  settings.add_if(target.gpu.waits, key::wait_for_devices);
   settings.add_if(target.device_leaks() != DeviceLeaks::off, key::follow_device_objects);
   for (const std::string& address : target.symbol_addresses) settings.add(key::symbol, address);
   add_settings_for_children(settings, target, place);

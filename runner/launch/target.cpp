@@ -95,9 +95,15 @@ std::vector<std::string> probes_symbols_in(const fs::path& program) {
   return addresses;
 }
 
+// Whatever its file shows, since it may load a runtime later.
+bool is_taken_for_gpu_user(const Target& target) {
+  return target.environment.binary.gpu_vendor || target.gpu.is_for_every_binary ||
+         target.gpu.leaks == DeviceLeaks::fail;
+}
+
 void attach_probe(Target& target) {
   const BinaryInfo& binary = target.environment.binary;
-  if (target.is_plain() && !target.environment.has_sanitizer && !binary.gpu_vendor) return;
+  if (target.is_plain() && !target.environment.has_sanitizer && !is_taken_for_gpu_user(target)) return;
   // The probe takes `env` behind the launcher, which valgrind would check in the program's place.
   if (!target.entry.launcher.empty() && (target.is_plain() || !target.environment.has_sanitizer)) return;
   std::vector<fs::path> parts{installation_root() / "lib/sanrun" / probe_name_for(binary)};
@@ -214,6 +220,14 @@ std::size_t Target::devices_needed_by(std::span<const TestIndex> batch) const {
     if (need != gpu.needs.rend()) most = std::max(most, need->count);
   }
   return most;
+}
+
+DeviceLeaks Target::device_leaks() const {
+  const BinaryInfo& binary = environment.binary;
+  // A pass then waits for a check at the process's end, as it does anyway where LSan looks for leaks.
+  const bool is_followed = binary.gpu_vendor ? binary.has_shared_gpu_runtime
+                                             : environment.checks_leaks || is_taken_for_gpu_user(*this);
+  return uses_probe() && is_followed ? gpu.leaks : DeviceLeaks::off;
 }
 
 std::optional<std::string> Target::why_device_leaks_are_unseen() const {

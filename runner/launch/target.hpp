@@ -29,7 +29,8 @@ struct GpuSettings {
   DeviceLeaks leaks = DeviceLeaks::warn;
   bool waits = true;
   bool checks_health = true;
-  std::vector<DeviceNeed> needs;  // the last that selects a test counts
+  bool is_for_every_binary = false;  // also for those that show no GPU runtime, and may load one later
+  std::vector<DeviceNeed> needs;     // the last that selects a test counts
   std::vector<std::string> wrapper;
 };
 
@@ -81,9 +82,7 @@ struct Target {
   void make_plain();
   bool keeps_shard_variables() const;
   bool uses_probe() const { return probed_environment.has_value(); }
-  DeviceLeaks device_leaks() const {
-    return uses_probe() && environment.binary.has_shared_gpu_runtime ? gpu.leaks : DeviceLeaks::off;
-  }
+  DeviceLeaks device_leaks() const;
   // Why its device objects cannot be followed, if they should be.
   std::optional<std::string> why_device_leaks_are_unseen() const;
   bool is_under_compute_sanitizer() const;

@@ -38,7 +38,7 @@ void keep_devices_that_fit(Target& target) {
 void give_devices(std::vector<Target>& targets, const DeviceRequest& request) {
   for (Target& target : targets) {
     const std::optional<GpuVendor> vendor = target.environment.binary.gpu_vendor;
-    if (!vendor && !request.is_for_every_binary) continue;
+    if (!vendor && !target.gpu.is_for_every_binary) continue;
     const FoundDevices found = vendor ? find_devices(*vendor, target.environment.variables)
                                       : find_any_devices(target.environment.variables);
     target.warnings.insert(target.warnings.end(), found.warnings.begin(), found.warnings.end());

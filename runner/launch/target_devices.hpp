@@ -13,7 +13,6 @@ namespace sanrun {
 struct DeviceRequest {
   std::optional<std::string> list;  // --gpus
   bool is_required = false;
-  bool is_for_every_binary = false;  // also for those that show no GPU runtime, and may load one later
 };
 
 // Throws UsageError for a bad list, and MachineError for a binary that needs a GPU and can use none.

@@ -1,5 +1,5 @@
-// What the probe does about GPUs. It is built three times: for no GPU runtime, for HIP and for CUDA.
-// A process gets a runtime's wrappers only if it links that runtime, so they never pose as one.
+// What the probe does about GPUs. Only a process that links a runtime gets wrappers that anyone can find.
+// In any other they serve the plugins that were linked against one, and never pose as that runtime.
 #pragma once
 
 #include "probe/protocol.hpp"

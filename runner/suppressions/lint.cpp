@@ -52,6 +52,7 @@ constexpr auto frames_of_any_allocation = std::to_array<std::string_view>({
 constexpr auto frames_of_any_device_allocation = std::to_array<std::string_view>({
     "hipMalloc",
     "cudaMalloc",
+    "libsanrun-probe.so",
     "libsanrun-probe-hip.so",
     "libsanrun-probe-cuda.so",
     "runner/probe/",

@@ -191,3 +191,9 @@ def test_llama_suite_opens_its_operators(sanrun, one_scripted, tmp_path, fault):
     run = sanrun.run("--suite", "llama-cpp", env=machine)
     assert (run.code, run.red, run.kinds) == (1, {"ADD(n=2,ne=[1,2])", "MUL(a=1)"}, ["memory-fault"])
     assert len(run.tests) == 11 and list(run.statuses.values()).count("passed") == 9 and "FUSED(a=1)" in binary.ran
+
+
+def test_line_within_a_capture_or_from_the_runtime_is_no_time_to_wait(sanrun, one_scripted, tmp_path):
+    binary = one_scripted(around("gpu_begin_capture; print capturing; gpu_end_capture; gpu_use"), as_cases="", **WITH_HIP)
+    machine = gpu_machine(tmp_path) | {"STANDIN_HIP_TALKS": "1"}
+    assert sanrun.run("--timeout", "10s", *suite_for(tmp_path, binary), env=machine).verdicts == (0, {})

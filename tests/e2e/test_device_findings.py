@@ -96,6 +96,24 @@ def test_wait_can_be_switched_off_and_never_opens_a_gpu(on_gpu, one_scripted, tm
     assert log.exists()
 
 
+def test_wait_needs_no_known_call(on_gpu, one_scripted):
+    run = on_gpu(one_scripted(around("gpu_wild_kernel_another_way"), **WITH_HIP))
+    assert run.verdicts == (1, {"S.Subject": "crashed"}) and run.kinds == ["memory-fault"]
+
+
+@pytest.mark.parametrize("ending", ["gpu_end_capture", "gpu_destroy_stream"])
+def test_wait_pauses_while_a_stream_is_captured(on_gpu, one_scripted, ending):
+    tests = {"S.Within": "", "S.Ends": ending, "T.Wild": "gpu_wild_kernel"}
+    run = on_gpu("-j1", one_scripted(tests, suite_setup={"S": "gpu_begin_capture"}, **WITH_HIP))
+    assert run.verdicts == (1, {"T.Wild": "crashed"})
+
+
+def test_memory_error_of_the_runtime_is_a_finding(sanrun, one_scripted):
+    line = "Memory critical error by agent node-0 (Agent handle: 0x55d0) on address 0x7f00. Reason: Memory in use. "
+    run = sanrun.run(one_scripted(around(f"die_saying {line}")))
+    assert run.verdicts == (1, {"S.Subject": "crashed"}) and run.kinds == ["memory-fault"]
+
+
 def test_wait_leaves_the_last_error_alone(on_gpu, one_scripted):
     binary = one_scripted({"S.A": "gpu_use; gpu_leave_error"}, suite_teardown={"S": "gpu_log_last_error"}, **WITH_HIP)
     assert on_gpu(binary).code == 0
@@ -135,8 +153,9 @@ def test_wrappers_have_the_signatures_of_the_real_headers(tmp_path):
     subprocess.run(["gcc", "-w", "-fsyntax-only", "-aux-info", "real.txt", "real.c"], cwd=tmp_path, check=True)
     real = dict(re.findall(r"extern hipError_t (\w+) \((.*)\);", (tmp_path / "real.txt").read_text()))
     source = "".join((ROOT / "runner/probe/gpu" / name).read_text() for name in ("common_wrappers.inc", "hip_wrappers.cpp"))
-    ours = dict(re.findall(r"^int (hip\w+)\(([^)]*)\)", re.sub(r"SANRUN_CALL\((\w+)\)", r"hip\1", source), re.M))
-    assert set(ours) - set(real) <= {"hipExtHostAlloc"} and len(ours) > 30  # that one came with ROCm 6.3
+    ours = dict(re.findall(r"^SANRUN_WRAPPER\((hip\w+)\)\s*\(([^)]*)\)", source.replace("_CALL_WRAPPER(", "_WRAPPER(hip"), re.M))
+    newer = {"hipExtHostAlloc", "hipStreamBeginCaptureToGraph", "hipStreamBeginCapture_spt", "hipStreamEndCapture_spt"}
+    assert set(ours) - set(real) <= newer and len(ours) > 30
 
     checks = [header, '#include "probe/gpu/calls.hpp"', "#include <type_traits>", "using namespace sanrun::probe;"]
     checks.append("static_assert(sizeof(PitchedPointer) == sizeof(hipPitchedPtr));")

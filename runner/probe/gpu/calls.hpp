@@ -1,10 +1,10 @@
 // What the HIP and CUDA wrappers share. Handles are opaque pointers, and 0 is success, in both runtimes.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
-#include <cstdint>
+#include <string_view>
 
-#include "probe/next.hpp"
 #include "probe/protocol.hpp"
 
 namespace sanrun::probe {
@@ -22,27 +22,31 @@ struct PitchedPointer {
   std::size_t height;
 };
 
-struct Dimensions {
-  unsigned x;
-  unsigned y;
-  unsigned z;
-};
-
+// A function of a GPU's runtime or driver, also of one that only a plugin can see.
 class RuntimeCall {
  public:
-  constexpr explicit RuntimeCall(const char* name) : next_(name) {}
+  static constexpr int not_supported = 801;
+
+  constexpr explicit RuntimeCall(const char* name) : name_(name) {}
+
+  void* address();
 
   template <typename... Arguments>
   int operator()(Arguments... arguments) {
-    constexpr int not_supported = 801;
-    void* const function = next_();
+    void* const function = address();
     return function == nullptr ? not_supported
                                : reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
   }
 
  private:
-  Next<void> next_;
+  const char* name_;
+  std::atomic<void*> found_{nullptr};
 };
+
+// `library` is the start of a file's name.
+bool is_loaded(std::string_view library);
+// True while a GPU's runtime or driver is among this thread's callers, as when it prints a line.
+bool is_called_by_runtime();
 
 // The runtime's own function of that name.
 #define SANRUN_REAL(name)                                    \
@@ -51,24 +55,25 @@ class RuntimeCall {
     return call;                                             \
   }())
 
+// Begins a wrapper's definition. With SANRUN_VERSIONS, it is exported under each of those symbol versions and
+// with no default: code that was linked against the runtime binds to it, but dlsym and weak references do
+// not.
+#ifdef SANRUN_VERSIONS
+#define SANRUN_WRAPPER(name)                                                             \
+  asm(".irp version," SANRUN_VERSIONS "\n.symver " #name "," #name "@\\version\n.endr"); \
+  int name
+#else
+#define SANRUN_WRAPPER(name) int name
+#endif
+
 // These take a call's result and return it.
 int made(int result, DeviceObject kind, void* const* handle, std::size_t bytes = 0);
-int used(int result);
 int chose_device(int result, int device);
 int was_reset(int result);
 // Call before the runtime does, which may hand the address to another thread at once. A release that
 // fails counts too: the test did its part.
 void* released(void* handle);
 
-// One bit for each device on which the process has work or memory.
-std::uint64_t used_devices();
-int current_device();
-
-// Each runtime's own.
-struct DeviceError {
-  int code = 0;
-  const char* text = "";
-};
-DeviceError synchronize_used_devices();
+bool has_made_object();
 
 }  // namespace sanrun::probe

@@ -12,6 +12,7 @@
 #include "probe/channel.hpp"
 #include "probe/devices.hpp"
 #include "probe/gpu/calls.hpp"
+#include "probe/gpu/wait.hpp"
 #include "probe/runtime.hpp"
 #include "probe/settings.hpp"
 #include "probe/tags.hpp"
@@ -71,12 +72,9 @@ class Records {
 SpinLock records_lock;
 Records records;
 bool follows_objects = false;
-bool waits = false;
-std::atomic<std::uint64_t> devices_in_use{0};
+std::atomic<bool> has_made_any{false};
 std::atomic<std::uint32_t> last_phase_out_of_memory{UINT32_MAX};
 thread_local int device_of_thread = 0;
-
-std::uint64_t bit_of(int device) { return std::uint64_t{1} << (static_cast<unsigned>(device) % 64); }
 
 void note_out_of_memory(std::size_t bytes) {
   if (!in_test_process() || last_phase_out_of_memory.exchange(current_phase()) == current_phase()) return;
@@ -129,7 +127,8 @@ void write_record(int file, const Record& record, bool with_stack) {
   constexpr int out_of_memory = 2;
   const int saved_errno = errno;
   if (result == out_of_memory) note_out_of_memory(bytes);
-  if (used(result) == 0 && follows_objects && *handle != nullptr && in_test_process()) {
+  if (result == 0) has_made_any = true;
+  if (result == 0 && follows_objects && *handle != nullptr && in_test_process()) {
     Record record{reinterpret_cast<std::uintptr_t>(*handle), bytes, current_phase(), device_of_thread, kind};
     record.depth = backtrace(record.stack.data(), static_cast<int>(record.stack.size()));
     records_lock.lock();
@@ -148,11 +147,6 @@ void* released(void* handle) {
   return handle;
 }
 
-int used(int result) {
-  if (result == 0) devices_in_use.fetch_or(bit_of(device_of_thread), std::memory_order_relaxed);
-  return result;
-}
-
 int chose_device(int result, int device) {
   if (result == 0) device_of_thread = device;
   return result;
@@ -160,7 +154,7 @@ int chose_device(int result, int device) {
 
 int was_reset(int result) {
   if (result != 0 || !in_test_process()) return result;
-  devices_in_use.fetch_and(~bit_of(device_of_thread));
+  forget_captures();
   records_lock.lock();
   for (std::size_t index = records.size(); index > 0; --index) {
     if (records[index - 1].device == device_of_thread) records.remove(records[index - 1].handle);
@@ -169,26 +163,14 @@ int was_reset(int result) {
   return result;
 }
 
-std::uint64_t used_devices() { return devices_in_use.load(std::memory_order_relaxed); }
-int current_device() { return device_of_thread; }
+bool has_made_object() { return has_made_any; }
 
 bool start_following_devices() {
-  waits = is_set(setting::wait_for_devices);
   follows_objects = is_set(setting::follow_device_objects);
   // The first call loads the unwinder, which no test should be seen to do.
   void* frame = nullptr;
   if (follows_objects) backtrace(&frame, 1);
   return follows_objects;
-}
-
-bool wait_for_devices() {
-  if (!waits) return true;
-  const DeviceError error = synchronize_used_devices();
-  if (error.code == 0) return true;
-  waits = false;  // the context is poisoned, and would only say the same again
-  Text payload;
-  send(Kind::device_error, (payload << static_cast<std::uint64_t>(error.code) << " " << error.text).view());
-  return false;
 }
 
 void report_device_objects(CheckKind kind) {

@@ -2,19 +2,18 @@
 
 import os
 
-from .builder import FIXTURES, Toolchain
+from .builder import FIXTURES, Toolchain, source_file
 from .topology import make_sysroot
 
 # For the scripted fixture; the steps are in gpu_steps.cpp.
 WITH_HIP = {"sources": ["gpu_steps.cpp"], "link_flags": ["-lamdhip64"]}
 
 
-def standin_folder():
+def standin_folder(version=5, *more_sources):
     """Holds a libamdhip64 that does as tests/fixtures/hip_standin.cpp says."""
-    script = f"-Wl,--version-script={FIXTURES / 'hip_standin.map'}"
-    library = Toolchain("gcc-shared").build_library(
-        "libamdhip64.so.5", "hip_standin.cpp", sanitize=None, link_flags=[script, "-Wl,-soname,libamdhip64.so.5"]
-    )
+    name = f"libamdhip64.so.{version}"
+    flags = [f"-Wl,--version-script={source_file((FIXTURES / 'hip_standin.map').read_text())}", f"-Wl,-soname,{name}"]
+    library = Toolchain("gcc-shared").build_library(name, "hip_standin.cpp", *more_sources, sanitize=None, link_flags=flags)
     return library.parent
 
 
