@@ -15,6 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t svm_capability = 0x08000000;
 constexpr std::string_view rocr_variable = "ROCR_VISIBLE_DEVICES";
+constexpr std::string_view simulator_variable = "HSA_MODEL_TOPOLOGY";
 
 std::uint64_t kfd_number(std::string_view properties, std::string_view key) {
   return parse_integer<std::uint64_t>(field_of(properties, key, ' ')).value_or(0);
@@ -45,7 +46,8 @@ Device device_of_node(const fs::path& node, std::string_view properties) {
 }
 
 // The runtime skips the nodes that a container denies, and numbers the rest without gaps.
-void read_nodes(FoundDevices& gpus, const std::vector<fs::path>& nodes, const Environment& environment) {
+void read_nodes(FoundDevices& gpus, const std::vector<fs::path>& nodes, bool needs_render_files,
+                const Environment& environment) {
   std::uint32_t usable_nodes = 0;
   for (const fs::path& node : nodes) {
     const std::string properties = kernel_text(node / "properties");
@@ -53,7 +55,7 @@ void read_nodes(FoundDevices& gpus, const std::vector<fs::path>& nodes, const En
     if (kfd_number(properties, "simd_count") != 0) {
       const fs::path render_file = system_path(
           environment, fmt::format("dev/dri/renderD{}", kfd_number(properties, "drm_render_minor")));
-      const std::error_code error = read_write_error(render_file);
+      const std::error_code error = needs_render_files ? read_write_error(render_file) : std::error_code();
       if (error == std::errc::permission_denied) {
         gpus.devices.clear();  // the runtime gives up on all of them
         gpus.why_none = denial_of(render_file);
@@ -105,9 +107,7 @@ std::optional<Device> resolve_for_hip(std::string_view item, const std::vector<D
   return found == given.end() ? std::nullopt : std::optional(*found);
 }
 
-}  // namespace
-
-FoundDevices find_amd_devices(const Environment& environment) {
+FoundDevices gpus_of_driver(const Environment& environment) {
   const auto nodes = paths_matching(system_path(environment, "sys/class/kfd/kfd/topology/nodes"), "[0-9]*");
   const fs::path kfd = system_path(environment, "dev/kfd");
   if (nodes.empty()) {
@@ -121,9 +121,28 @@ FoundDevices find_amd_devices(const Environment& environment) {
     gpus.why_none = {kfd.string() + " is missing",
                      "start the container with --device /dev/kfd --device /dev/dri"};
   }
+  if (!gpus.why_none) read_nodes(gpus, nodes, true, environment);
+  return gpus;
+}
+
+// The runtime then reads its topology from that folder, and opens no device file.
+FoundDevices gpus_of_simulator(const fs::path& topology, const Environment& environment) {
+  FoundDevices gpus{.driver = "a simulator"};
+  read_nodes(gpus, paths_matching(topology / "nodes", "[0-9]*"), false, environment);
+  if (gpus.devices.empty()) {
+    gpus.why_none = {fmt::format("{}={} lists no GPU", simulator_variable, topology.string()),
+                     "name the folder that holds the simulator's nodes/, or unset it"};
+  }
+  return gpus;
+}
+
+}  // namespace
+
+FoundDevices find_amd_devices(const Environment& environment) {
+  const auto topology = value_of(environment, std::string(simulator_variable));
+  FoundDevices gpus = topology ? gpus_of_simulator(*topology, environment) : gpus_of_driver(environment);
   if (gpus.why_none) return gpus;
 
-  read_nodes(gpus, nodes, environment);
   apply_overrides(gpus, environment);
   apply_layer(gpus, {.variable = rocr_variable, .resolve = resolve_for_rocr}, environment);
   const bool has_hip_variable = environment.contains("HIP_VISIBLE_DEVICES");

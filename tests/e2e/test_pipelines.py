@@ -124,7 +124,7 @@ def test_hipblaslt(sanrun, tmp_path):
     ]
     assert set(binary.details("HSA_XNACK")) == {"1"}
     llvm = tmp_path / "build/lib/llvm"
-    assert "quarantine_size_mb=600" in binary.details("ASAN_OPTIONS")[0]
+    assert {"quarantine_size_mb=600", "detect_odr_violation=0"} <= set(binary.details("ASAN_OPTIONS")[0].split(":"))
     assert f"{llvm}/bin/llvm-symbolizer" in binary.details("ASAN_OPTIONS")[0]
     assert f"{llvm}/lib/clang/22/lib/linux" in binary.details("LD_LIBRARY_PATH")[0]
 
@@ -209,6 +209,8 @@ def test_every_test_type_selects_its_tier(sanrun, tmp_path, library):
 
 # rocWMMA
 
+SKIPS = {"SKIP_REGULAR_EXPRESSION": "no ROCm-capable device;unsupported host device"}
+
 
 @pytest.fixture
 def rocwmma_tree(one_scripted, tmp_path):
@@ -224,15 +226,15 @@ def rocwmma_tree(one_scripted, tmp_path):
         one_scripted(tests, name=f"build/bin/{name}", sanitize=None, **WITH_HIP)
     folder = ctest_folder(
         tmp_path / "build/bin/rocwmma",
-        *(add_test(name, f"../{name}") for name in ("gemm_test", "vector_test", "map_util_test")),
+        *(add_test(name, f"../{name}", **SKIPS) for name in ("gemm_test", "vector_test", "map_util_test")),
         add_test("vector_test smoke", "../vector_test", "--emulation", "smoke", LABELS="ffm-quick;ffm-full"),
     )
-    ctest_folder(folder / "regression", add_test("regression_tests", "../../regression_tests"))
+    ctest_folder(folder / "regression", add_test("regression_tests", "../../regression_tests", **SKIPS))
     return binaries
 
 
-def test_rocwmma_in_four_shards(sanrun, rocwmma_tree, tmp_path):
-    jobs = [therock_job(tmp_path, "standard", "gfx1100", "gfx110X-all", shard=(index, 4)) for index in range(1, 5)]
+def test_rocwmma_in_five_shards(sanrun, rocwmma_tree, tmp_path):
+    jobs = [therock_job(tmp_path, "standard", "gfx1100", "gfx110X-all", shard=(index, 5)) for index in range(1, 6)]
     runs = [sanrun.run("--suite", "rocwmma", env=job) for job in jobs]
 
     names = sorted(name for run in runs for name in run.tests)
@@ -244,8 +246,25 @@ def test_rocwmma_in_four_shards(sanrun, rocwmma_tree, tmp_path):
 
 
 def test_rocwmma_smoke_run_takes_the_regression_folder(sanrun, rocwmma_tree, tmp_path):
-    run = sanrun.run("--suite", "rocwmma", env=therock_job(tmp_path, "smoke", "gfx942", "gfx94X-dcgpu"))
+    run = sanrun.run("--suite", "rocwmma", env=therock_job(tmp_path, "smoke", "gfx1103", "gfx110X-all"))
     assert (run.code, run.statuses) == (1, {"Regression.Sound": "passed", "Regression.Wild": "crashed"})
+
+
+def test_rocwmma_that_refuses_its_gpu_is_not_green(sanrun, one_scripted, tmp_path):
+    rocm_tree(tmp_path / "build")
+    one_scripted({"S.A": "print unsupported host device; exit 1"}, name="build/bin/gemm_test", sanitize=None, **WITH_HIP)
+    ctest_folder(tmp_path / "build/bin/rocwmma", add_test("gemm_test", "../gemm_test", **SKIPS))
+    assert sanrun.run("--suite", "rocwmma", env=therock_job(tmp_path, "full")).code == 1
+
+
+def test_simulator_needs_no_driver(sanrun, rocwmma_tree, tmp_path):
+    make_sysroot(tmp_path / "model", 1, "gfx1250")
+    topology = shutil.move(tmp_path / "model/sys/class/kfd/kfd/topology", tmp_path)
+    job = therock_job(tmp_path, "ffm-quick", "gfx1250") | {"SANRUN_SYSROOT": tmp_path / "no driver"}
+    run = sanrun.run("--suite", "rocwmma", env=job | {"HSA_MODEL_TOPOLOGY": topology})
+    assert run.verdicts == (1, {"Vector.Wrong": "failed", "Vector.Unsupported": "skipped"})
+    refused = sanrun.run("--suite", "rocwmma", env=job | {"HSA_MODEL_TOPOLOGY": tmp_path / "model"})
+    assert refused.code == 3 and "HSA_MODEL_TOPOLOGY" in refused.stderr
 
 
 def test_every_test_type_selects_its_rocwmma_entries(sanrun, rocwmma_tree, tmp_path):
@@ -263,7 +282,8 @@ def test_every_test_type_selects_its_rocwmma_entries(sanrun, rocwmma_tree, tmp_p
 
 @pytest.mark.parametrize(
     ("arch", "family"),
-    [("gfx906", "gfx906-dgpu"), ("gfx1012", "gfx101X-dgpu"), ("gfx1030", "gfx103X-dgpu"), ("gfx1103", "gfx110X-all")],
+    [("gfx906", "gfx906-dgpu"), ("gfx1012", "gfx101X-dgpu"), ("gfx1030", "gfx103X-dgpu")]
+    + [("gfx900", "gfx900-dgpu"), ("gfx90c", "gfx90c-igpu")],
 )
 def test_rocwmma_is_skipped_where_it_is_not_built(sanrun, tmp_path, arch, family):
     run = sanrun.run("--suite", "rocwmma", env=therock_job(tmp_path, "full", arch, family))
@@ -445,6 +465,15 @@ def test_kfdtest(sanrun, kfdtest, tmp_path, arch, red):
     assert "planted failure" in run.junit.find(".//testcase[@name='Copy']/failure").get("message")
     assert set(kfdtest.details("ROCR_VISIBLE_DEVICES")) == {"0,1"}
     assert (set(kfdtest.details("HSA_DEBUG")), set(kfdtest.details("argument"))) == ({"1"}, {"--node=2"})
+
+
+def test_kfdtest_skips_in_many_words(sanrun, one_scripted, tmp_path):
+    write(rocm_tree(tmp_path / "rocm"), "share/kfdtest/kfdtest.exclude", KFD_EXCLUDE)
+    texts = ["Test is skipped", "Skip test", "skipping the test", "SVM API not supported"]
+    skips = {f"S.Skips{index}": f"print {text}" for index, text in enumerate(texts)}
+    one_scripted(skips | {"S.Runs": ""}, name="rocm/bin/kfdtest")
+    run = sanrun.run("--suite", "kfdtest", env=kfd_job(tmp_path, "gfx1100"))
+    assert run.verdicts == (0, dict.fromkeys(skips, "skipped"))
 
 
 def test_kfdtest_works_where_hip_does_not_know_the_gpu(sanrun, kfdtest, tmp_path):
