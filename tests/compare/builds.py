@@ -31,20 +31,28 @@ def failure(words: list[str], code: int, log: Path) -> Failure:
     return Failure("\n".join([f"{shlex.join(words)} exited with code {code}. The end of {log}:", *end]))
 
 
-@functools.cache
-def apt_for_sources(folder: Path) -> list[str]:
-    """An apt-get that reads source packages from wherever this system gets Debian's binary ones."""
-    query = ["--format", "deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)", "Identifier: Packages", "Origin: Debian"]
+def archives(line: str, *conditions: str) -> list[str]:
+    """That line of a sources.list, for wherever this system gets Debian's binary packages."""
+    query = ["--format", line, "Identifier: Packages", "Origin: Debian", *conditions]
     lines = subprocess.check_output(["apt-get", "indextargets", *query], text=True).splitlines()
     if not lines:
         raise Failure("apt knows no archive of Debian's. This needs a Debian system on which apt-get update has run.")
-    for part in ["lists/partial", "parts", "cache"]:
+    return lines
+
+
+def private_apt(folder: Path, lines: list[str]) -> list[str]:
+    for part in ["lists/partial", "parts", "cache/archives/partial"]:
         (folder / part).mkdir(parents=True, exist_ok=True)
     (folder / "sources.list").write_text("\n".join(sorted(set(lines))) + "\n")
     places = {"Etc::SourceList": "sources.list", "Etc::SourceParts": "parts", "State::Lists": "lists", "Cache": "cache"}
     apt = ["apt-get", *(f"-oDir::{key}={folder / name}" for key, name in places.items())]
     call([*apt, "update"], folder / "update.log")
     return apt
+
+
+@functools.cache
+def apt_for_sources(folder: Path) -> list[str]:
+    return private_apt(folder, archives("deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)"))
 
 
 def disable_boost_test(file: Path, name: str) -> None:
