@@ -16,6 +16,8 @@ namespace sanrun {
 namespace {
 
 constexpr std::size_t longest_detail = 1500;
+constexpr const char* remedy_for_long_list =
+    "Narrow the list with --filter or with the binary's own arguments.";
 
 bool has_ended_by_itself(const ProcessOutcome& outcome) {
   return std::holds_alternative<Exited>(outcome.ending) || std::holds_alternative<Signalled>(outcome.ending);
@@ -29,10 +31,11 @@ std::optional<ListedTests> tests_listed_by(const Target& target, Launch& launch,
                                            const ProcessOutcome& outcome) {
   const ProbeState& probe = launch.observer().probe();
   const std::filesystem::path file = framework_file_in(launch.folder());
-  if ((probe.only_prints_listing && !probe.tests_listed) || is_framework_file_too_large(file))
+  if ((probe.only_prints_listing && !probe.tests_listed) ||
+      is_framework_file_too_large(file, *target.adapter))
     return std::nullopt;
-  ListingOutput output{.file = read_framework_file(file),
-                       .printed = launch.observer().whole_output(),
+  ListingOutput output{.file = open_framework_file(file),
+                       .printed = launch.observer().printed_listing(),
                        .test_count = probe.tests_listed};
   if (const auto* exited = std::get_if<Exited>(&outcome.ending)) output.exit_code = exited->code;
   output.has_leak_set_exit_code =
@@ -40,7 +43,7 @@ std::optional<ListedTests> tests_listed_by(const Target& target, Launch& launch,
       std::ranges::all_of(outcome.outside_findings, is_leak, &OutsideFinding::finding);
   // What is left of a list that was cut would pass for the whole.
   output.is_cut = launch.observer().has_cut_output();
-  if (output.is_cut) output.printed.clear();
+  if (output.is_cut) output.printed = {};
   if (!output.file && has_ignored_its_arguments(target, launch)) return std::nullopt;
   return target.adapter->read_listing(std::move(output), target.arguments);
 }
@@ -100,12 +103,14 @@ Listing listing_of(Target& target, Launch& launch, ProcessOutcome& outcome,
     listing.problem->remedy =
         "Have main pass argc and argv to InitGoogleTest, or run it as one test with --framework plain.";
   }
-  const bool has_large_file = is_framework_file_too_large(framework_file_in(launch.folder()));
+  const bool has_large_file =
+      is_framework_file_too_large(framework_file_in(launch.folder()), *target.adapter);
   if ((has_large_file || launch.observer().has_cut_output()) && has_ended_by_itself(outcome)) {
+    const FrameworkTraits traits = target.adapter->traits();
     listing.problem->title =
         fmt::format("{} wrote over the limit of {} MiB as it listed its tests", target.name,
-                    has_large_file ? largest_framework_file_mib : mib_kept_in_one_piece);
-    listing.problem->remedy = "Narrow the list with --filter or with the binary's own arguments.";
+                    has_large_file ? traits.largest_file_mib : traits.largest_printed_listing_mib);
+    listing.problem->remedy = remedy_for_long_list;
   }
   for (OutsideFinding& outside : outcome.outside_findings) {
     if (!is_leak(outside.finding)) listing.findings.push_back(std::move(outside.finding));
@@ -180,6 +185,12 @@ std::optional<Listing> read_run_of_nothing(Target& target, Launch& launch, Proce
 std::optional<Listing> read_listing(Target& target, Launch& launch, ProcessOutcome& outcome) {
   const ProbeState& probe = launch.observer().probe();
   std::optional<ListedTests> listed = tests_listed_by(target, launch, outcome);
+  if (listed && listed->has_too_many) {
+    return Listing{.problem = ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
+                                          .title = fmt::format("{} lists over the limit of {} tests",
+                                                               target.name, most_listed_tests),
+                                          .remedy = remedy_for_long_list}};
+  }
   if (probe.only_prints_listing && !listed && has_ended_by_itself(outcome)) {
     target.needs_listing_file = true;
     return std::nullopt;

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "frameworks/byte_source.hpp"
 #include "frameworks/events.hpp"
 #include "model/entry.hpp"
 #include "model/environment.hpp"
@@ -29,18 +30,22 @@ struct FrameworkArguments {
 
 struct ListingOutput {
   bool is_cut = false;  // then `printed` is empty
-  std::optional<std::string> file;
-  std::string printed;
+  std::optional<ByteSource> file;
+  ByteSource printed;
   std::optional<int> exit_code;
   bool has_leak_set_exit_code = false;
   std::optional<std::size_t>
       test_count;  // the framework's own, where the probe has made it print to the file
 };
 
+// As many as one line of the journal can name for a process.
+inline constexpr std::size_t most_listed_tests = 8'000'000;
+
 struct ListedTests {
   std::vector<TestCase> tests;  // in the order in which they run
   bool exited_normally = false;
   bool was_made_twice = false;
+  bool has_too_many = false;  // then `tests` is empty
 };
 
 // Every `count`th of the tests that the binary would run by itself, from the one at `index`.
@@ -104,6 +109,9 @@ struct FrameworkTraits {
   bool selects_by_prefix = false;  // so a large batch is cheap only if its names are alphabetical neighbours
   std::span<const std::string_view> selecting_variables;  // that sanrun removes, and does not apply itself
   std::span<const std::string_view> selecting_arguments;  // that leave out tests which the listing shows
+  // Of a listing or of results. These defaults suit an adapter that reads them whole.
+  std::size_t largest_file_mib = 1024;
+  std::size_t largest_printed_listing_mib = 128;
 };
 
 // A process's output, cut where the framework's own lines show a test's start or end.
@@ -147,7 +155,7 @@ class Adapter {
   virtual std::unique_ptr<EventReader> reader(const RunRequest& request) const = 0;
 
   // Where the events cannot tell a skip from a failure. Nothing if the results are not whole.
-  virtual std::optional<std::set<std::string>> read_skips(const std::string& /*results*/) const { return {}; }
+  virtual std::optional<std::set<std::string>> read_skips(const ByteSource& /*results*/) const { return {}; }
   // What a test printed, if the framework's own lines show that. `output` moves on to it.
   virtual std::string_view printed_by(std::string_view /*name*/, std::string_view& /*output*/) const {
     return {};

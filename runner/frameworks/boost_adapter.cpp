@@ -139,7 +139,8 @@ class BoostAdapter : public Adapter {
   std::optional<ListedTests> read_listing(ListingOutput output,
                                           const FrameworkArguments& arguments) override {
     std::optional<BoostListing> listing =
-        output.file ? read_boost_listing(*output.file, boost_filters_in(arguments.passed_on)) : std::nullopt;
+        output.file ? read_boost_listing(output.file->whole(), boost_filters_in(arguments.passed_on))
+                    : std::nullopt;
     if (!listing) return std::nullopt;
     expected_failures_ = std::move(listing->expected_failures);
     return ListedTests{std::move(listing->tests), output.exit_code == 0};

@@ -40,8 +40,8 @@ class CasesAdapter : public Adapter {
       if (const auto name = pattern.name_in(trim(line))) listed.tests.push_back({order_.emplace_back(*name)});
     };
     LineSplitter lines;
-    for (std::string_view rest = without_bom(*output.file); const auto line = lines.next(rest);)
-      read_line(*line);
+    const std::string text = output.file->whole();
+    for (std::string_view rest = without_bom(text); const auto line = lines.next(rest);) read_line(*line);
     read_line(lines.rest());
     return order_.empty() ? std::nullopt : std::optional(std::move(listed));
   }

@@ -164,8 +164,8 @@ class Catch2Adapter : public Adapter {
   std::optional<ListedTests> read_listing(ListingOutput output,
                                           const FrameworkArguments& /*arguments*/) override {
     if (!output.file || (is_version_2_ && (!output.exit_code || output.is_cut))) return std::nullopt;
-    auto tests = is_version_2_ ? read_catch2_text_listing(output.printed)
-                               : read_catch2_xml_listing(std::move(*output.file));
+    auto tests = is_version_2_ ? read_catch2_text_listing(output.printed.whole())
+                               : read_catch2_xml_listing(output.file->whole());
     if (!tests || (tests->empty() && output.exit_code != 0)) return std::nullopt;
     catalog_ = Catalog(*tests, false);
     // Version 2 exits with the number of tests.

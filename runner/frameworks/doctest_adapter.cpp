@@ -63,9 +63,9 @@ class DoctestAdapter : public Adapter {
 
   std::optional<ListedTests> read_listing(ListingOutput output,
                                           const FrameworkArguments& arguments) override {
+    std::string xml = output.file ? output.file->whole() : "";
     pugi::xml_document document;
-    if (!output.file || !document.load_buffer_inplace(output.file->data(), output.file->size(),
-                                                      pugi::parse_escapes, pugi::encoding_utf8)) {
+    if (!document.load_buffer_inplace(xml.data(), xml.size(), pugi::parse_escapes, pugi::encoding_utf8)) {
       return std::nullopt;
     }
     if (document.child("doctest").empty()) return std::nullopt;

@@ -26,13 +26,19 @@ std::string gtest_filter_for(const std::vector<std::string_view>& names, const s
 
 // The file that --gtest_list_tests writes with --gtest_output=xml, free of the binary's banners.
 // Nothing if it is not whole.
-std::optional<std::vector<TestCase>> read_gtest_xml_listing(std::string xml);
+std::optional<ListedTests> read_gtest_xml_listing(const ByteSource& xml);
 
-// The printed listing, for a binary that writes no file.
-std::vector<TestCase> read_gtest_text_listing(std::string_view text);
+// The printed listing, for a binary that writes no file. Nothing if it disagrees with GoogleTest's own
+// `count`.
+std::optional<ListedTests> read_gtest_text_listing(const ByteSource& text,
+                                                   std::optional<std::size_t> count = {});
+
+// Adds what only the printed listing shows: that it was made twice, and the bytes that the file leaves out of
+// names. Those are control characters, and in GoogleTest 1.10 all that are not ASCII.
+void compare_with_printed_listing(ListedTests& in_file, const ByteSource& text);
 
 // From a run's XML file. Nothing if it is not whole.
-std::optional<std::set<std::string>> read_gtest_skips(std::string xml);
+std::optional<std::set<std::string>> read_gtest_skips(const ByteSource& xml);
 
 // Reads the lines of --gtest_stream_result_to.
 class GtestStream {

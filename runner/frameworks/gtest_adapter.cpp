@@ -40,32 +40,6 @@ Invocation bare_invocation(const RunRequest& request) {
   return call;
 }
 
-void put_names_on_one_line(std::string& printed, const std::vector<TestCase>& in_file) {
-  for (const TestCase& test : in_file) {
-    if (!contains(test.name, "\n")) continue;
-    std::string own_part = "  " + test.name.substr(test.name.find('.') + 1);
-    const std::size_t at = printed.find(own_part);
-    std::ranges::replace(own_part, '\n', '?');
-    if (at != std::string::npos) printed.replace(at, own_part.size(), own_part);
-  }
-}
-
-std::string only_printable_ascii(std::string name) {
-  std::erase_if(name, [](unsigned char byte) { return byte < ' ' || byte > '~'; });
-  return name;
-}
-
-// The file lacks a name's control characters, and that of GoogleTest 1.10 every byte that is not ASCII.
-void restore_names(std::vector<TestCase>& in_file, const std::vector<TestCase>& printed) {
-  if (in_file.size() != printed.size()) return;
-  for (std::size_t index = 0; index < printed.size(); ++index) {
-    std::string& name = in_file[index].name;
-    if (name.size() < printed[index].name.size() &&
-        only_printable_ascii(name) == only_printable_ascii(printed[index].name))
-      name = printed[index].name;
-  }
-}
-
 class GtestReader : public LineReader {
   void read_line(std::string_view line, std::vector<FrameworkEvent>& events) override {
     events.push_back(stream_.read(line));
@@ -86,7 +60,10 @@ class GtestAdapter : public Adapter {
   FrameworkTraits traits() const override {
     static constexpr auto selecting =
         std::to_array<std::string_view>({"GTEST_FLAGFILE", "GTEST_REPEAT", "TESTBRIDGE_TEST_ONLY"});
-    return {.selects_exactly = true, .selecting_variables = selecting};
+    return {.selects_exactly = true,
+            .selecting_variables = selecting,
+            .largest_file_mib = 8192,
+            .largest_printed_listing_mib = 4096};
   }
 
   FrameworkArguments sort_arguments(const std::vector<std::string>& arguments,
@@ -113,24 +90,21 @@ class GtestAdapter : public Adapter {
   // With the file in hand the list is good, whatever happened at exit: the run will show that.
   std::optional<ListedTests> read_listing(ListingOutput output,
                                           const FrameworkArguments& /*arguments*/) override {
+    std::optional<ListedTests> listed;
     if (output.test_count) {
-      // A full disk may have cut it, or another thread printed into it.
-      const std::string text = std::move(output.file).value_or("");
-      std::vector<TestCase> tests =
-          read_gtest_text_listing(std::string_view(text).substr(0, text.rfind('\n') + 1));
-      if (tests.size() != *output.test_count) return std::nullopt;
-      return ListedTests{std::move(tests), output.exit_code == 0};
+      listed = read_gtest_text_listing(output.file.value_or(ByteSource()), output.test_count);
+    } else if (output.file) {
+      listed = read_gtest_xml_listing(*output.file);
+      if (listed) compare_with_printed_listing(*listed, output.printed);
+    } else if (output.exit_code == 0) {
+      listed = read_gtest_text_listing(output.printed);
+      if (!listed || listed->has_too_many) return listed;
+      const std::vector<TestCase>& tests = listed->tests;
+      if (tests.empty()) return std::nullopt;
+      listed->was_made_twice = std::ranges::count(tests, tests.front().name, &TestCase::name) > 1;
     }
-    std::optional<std::vector<TestCase>> tests;
-    if (output.file) tests = read_gtest_xml_listing(std::move(*output.file));
-    if (tests) put_names_on_one_line(output.printed, *tests);
-    const std::vector<TestCase> printed = read_gtest_text_listing(output.printed);
-    if (!output.file && output.exit_code == 0 && !printed.empty()) tests = printed;
-    if (!tests) return std::nullopt;
-    restore_names(*tests, printed);
-    const bool is_repeated =
-        !tests->empty() && std::ranges::count(printed, tests->front().name, &TestCase::name) > 1;
-    return ListedTests{std::move(*tests), output.exit_code == 0, is_repeated};
+    if (listed) listed->exited_normally = output.exit_code == 0;
+    return listed;
   }
 
   std::size_t largest_batch(const std::vector<TestCase>& tests, bool probe_installs_filters) const override {
@@ -169,7 +143,7 @@ class GtestAdapter : public Adapter {
     return std::make_unique<GtestReader>();
   }
 
-  std::optional<std::set<std::string>> read_skips(const std::string& results) const override {
+  std::optional<std::set<std::string>> read_skips(const ByteSource& results) const override {
     return read_gtest_skips(results);
   }
 

@@ -9,6 +9,7 @@
 
 #include "frameworks/events.hpp"
 #include "frameworks/numbers.hpp"
+#include "frameworks/xml_tags.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -29,16 +30,6 @@ bool is_root(std::string_view name) {
 std::string_view name_in(std::string_view tag) {
   tag.remove_prefix(tag.starts_with("</") ? 2 : 1);
   return tag.substr(0, tag.find_first_of(" />\n"));
-}
-
-// A value may hold a '>'.
-std::optional<std::size_t> size_of_tag(std::string_view text) {
-  bool is_quoted = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '"') is_quoted = !is_quoted;
-    if (text[at] == '>' && !is_quoted) return at + 1;
-  }
-  return std::nullopt;
 }
 
 std::string text_of_remark(const pugi::xml_node& node) {

@@ -3,24 +3,25 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <optional>
-#include <string>
 
+#include "frameworks/adapter.hpp"
 #include "os/files.hpp"
 
 namespace sanrun {
 
-constexpr std::size_t largest_framework_file_mib = 1024;
-
-inline bool is_framework_file_too_large(const std::filesystem::path& file) {
+inline bool is_framework_file_too_large(const std::filesystem::path& file, const Adapter& adapter) {
   return std::filesystem::is_regular_file(file) &&
-         std::filesystem::file_size(file) > largest_framework_file_mib << 20U;
+         std::filesystem::file_size(file) > adapter.traits().largest_file_mib << 20U;
 }
 
 // Nothing if there is none.
-inline std::optional<std::string> read_framework_file(const std::filesystem::path& file) {
-  if (!std::filesystem::is_regular_file(file)) return std::nullopt;
-  return read_file(file, largest_framework_file_mib << 20U);
+inline std::optional<ByteSource> open_framework_file(const std::filesystem::path& path) {
+  if (!std::filesystem::is_regular_file(path)) return std::nullopt;
+  const auto file = std::make_shared<Descriptor>(Descriptor::open(path));
+  return ByteSource(file->size(),
+                    [file](std::size_t offset, std::size_t size) { return file->read_at(offset, size); });
 }
 
 }  // namespace sanrun

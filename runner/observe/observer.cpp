@@ -14,7 +14,9 @@ namespace sanrun {
 namespace {
 
 constexpr std::size_t kept_per_test = std::size_t{1} << 20U;
-constexpr std::size_t kept_in_one_piece = mib_kept_in_one_piece << 20U;
+// A process without the probe has its output in one piece.
+constexpr std::size_t kept_in_one_piece = std::size_t{128} << 20U;
+constexpr std::size_t searched_of_a_listing = std::size_t{16} << 20U;
 constexpr std::size_t longest_printed_section = std::size_t{64} << 10U;
 
 bool is_boundary(const FrameworkEvent& event) {
@@ -22,13 +24,18 @@ bool is_boundary(const FrameworkEvent& event) {
          !std::holds_alternative<Printed>(event) && !std::holds_alternative<OuterSuiteEnded>(event);
 }
 
+std::size_t kept_per_stretch(const ObserverSetup& setup) {
+  if (!setup.tests.empty())
+    return setup.uses_probe || setup.ending != nullptr ? kept_per_test : kept_in_one_piece;
+  return setup.adapter != nullptr ? setup.adapter->traits().largest_printed_listing_mib << 20U
+                                  : kept_in_one_piece;
+}
+
 }  // namespace
 
 Observer::Observer(ObserverSetup setup)
     : setup_(std::move(setup)),
-      log_(setup_.log, (setup_.uses_probe || setup_.ending != nullptr) && !setup_.tests.empty()
-                           ? kept_per_test
-                           : kept_in_one_piece),
+      log_(setup_.log, kept_per_stretch(setup_)),
       timeline_(
           setup_.process, [this](std::string_view name) { return find_test(name); }, log_),
       reports_(setup_.folder, timeline_, *setup_.all_tests),
@@ -232,7 +239,9 @@ void Observer::tend_files() {
   reports_.watch_room_for_reports();
 }
 
-std::string Observer::whole_output() { return log_.read(log_.whole(), 2 * kept_in_one_piece); }
+std::string Observer::whole_output() {
+  return log_.read(log_.whole(), setup_.tests.empty() ? searched_of_a_listing : 2 * kept_in_one_piece);
+}
 
 void Observer::finish_without_probe(int process_id) {
   const std::string output = whole_output();
@@ -285,14 +294,16 @@ void Observer::settle_skips() {
   }
   const std::filesystem::path& file = setup_.framework_results;
   if (unsure.empty() || !std::filesystem::is_regular_file(file)) return;
-  const bool is_too_large = is_framework_file_too_large(file);
-  const auto skipped =
-      is_too_large ? std::nullopt : setup_.adapter->read_skips(read_framework_file(file).value_or(""));
+  const bool is_too_large = is_framework_file_too_large(file, *setup_.adapter);
+  const auto skipped = is_too_large
+                           ? std::nullopt
+                           : setup_.adapter->read_skips(open_framework_file(file).value_or(ByteSource()));
   if (!skipped) {
-    warn(fmt::format(
-        "{} wrote a result file that is {}, so a test that skipped itself may count as failed",
-        setup_.binary_name,
-        is_too_large ? fmt::format("over the limit of {} MiB", largest_framework_file_mib) : "corrupt"));
+    warn(fmt::format("{} wrote a result file that is {}, so a test that skipped itself may count as failed",
+                     setup_.binary_name,
+                     is_too_large
+                         ? fmt::format("over the limit of {} MiB", setup_.adapter->traits().largest_file_mib)
+                         : "corrupt"));
     return;
   }
   for (const auto& [name, run] : unsure) {

@@ -24,9 +24,6 @@
 
 namespace sanrun {
 
-// A listing, or a process without the probe, has its output in one piece.
-constexpr std::size_t mib_kept_in_one_piece = 128;
-
 struct ObserverSetup {
   ProcessNumber process = 0;
   std::string binary_name;
@@ -110,7 +107,9 @@ class Observer {
   bool is_writing_a_report() const { return ReportFolder(setup_.folder).has_unfinished_report(); }
   // A few times a second.
   void tend_files();
+  // Of a long listing, only the head and the tail.
   std::string whole_output();
+  ByteSource printed_listing() { return log_.source(); }
   bool has_cut_output() const { return log_.has_cut(); }
 
  private:

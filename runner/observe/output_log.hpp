@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "frameworks/byte_source.hpp"
 #include "os/files.hpp"
 
 namespace sanrun {
@@ -17,8 +18,7 @@ struct LogSpan {
 
 class OutputLog {
  public:
-  OutputLog(const std::filesystem::path& path, std::size_t kept_per_stretch)
-      : file_(Descriptor::create(path)), half_(kept_per_stretch / 2) {}
+  OutputLog(const std::filesystem::path& path, std::size_t kept_per_stretch);
 
   void write(std::string_view bytes);
   LogSpan end_stretch();
@@ -26,6 +26,8 @@ class OutputLog {
 
   // At most about `limit` bytes: the head and the tail.
   std::string read(LogSpan span, std::size_t limit);
+  // All that is kept. It must not outlive the log.
+  ByteSource source();
   LogSpan whole() const { return {0, size_}; }
   bool has_cut() const { return has_cut_; }
 
@@ -33,7 +35,8 @@ class OutputLog {
   void append(std::string_view bytes);
 
   Descriptor file_;
-  std::size_t half_;
+  std::size_t kept_of_tail_;
+  std::size_t kept_of_head_;
   std::string unwritten_;
   std::size_t size_ = 0;
   std::size_t stretch_begin_ = 0;

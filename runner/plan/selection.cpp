@@ -111,6 +111,7 @@ ShardPlan select_tests(const std::vector<ListedEntry>& listed, const Selection& 
   for (std::size_t index = 0; index < listed.size(); ++index) {
     auto shard = plan.shards[index].begin();
     keep_tests(*listed[index].tests, [&](const TestCase&) { return *shard++ == selection.shard; });
+    listed[index].tests->shrink_to_fit();
   }
   return plan;
 }

@@ -146,19 +146,41 @@ def test_longest_name(sanrun, one_scripted, mode):
     assert sanrun.run("-j1", *mode, "--filter", "-*x", binary).verdicts == (1, {longest: "failed"})
 
 
-def test_listing_that_is_cut_is_no_list(sanrun, tmp_path):
-    (tmp_path / "lists").write_text(f"#!/bin/sh\necho S.; yes '  Test' | head -c {200 * MIB}")
+def test_listing_of_too_many_tests_is_refused(sanrun, tmp_path):
+    (tmp_path / "lists").write_text("#!/bin/sh\necho S.; yes '  T' | head -n 8000001")
     (tmp_path / "lists").chmod(0o755)
-    refused = sanrun("list", "--framework", "gtest", "./lists", wrapper=capped(768))
+    refused = sanrun("list", "--framework", "gtest", "./lists", wrapper=capped())
+    assert (refused.code, refused.stdout) == (3, "") and "over the limit of 8000000 tests" in refused.stderr
+
+
+def test_listing_that_is_cut_is_no_list(sanrun, tmp_path):
+    (tmp_path / "lists").write_text(f"#!/bin/sh\nyes '  Test' | head -c {200 * MIB}")
+    (tmp_path / "lists").chmod(0o755)
+    refused = sanrun("list", "--framework", "catch2-v2", "./lists", wrapper=capped(768))
     assert (refused.code, refused.stdout) == (3, "") and "over the limit of 128 MiB" in refused.stderr
 
 
+@pytest.mark.parametrize("form", ["xml", "printed"])
+def test_listing_larger_than_memory(sanrun, tmp_path, form):
+    (tmp_path / "lists").write_text(f"""#!/bin/sh
+parameter=$(printf %050000d 0)
+echo S.; seq -f '  T%g' 4000 | sed "s/$/  # GetParam() = $parameter/"
+for word; do case $word in --gtest_output={form}:*)
+    {{ echo '<testsuites><testsuite name="S">'; seq 4000 | sed "s|.*|<testcase name='T&' value_param=\\"$parameter\\"/>|"
+      echo '</testsuite></testsuites>'; }} > "${{word#*:}}"
+esac; done
+""")
+    (tmp_path / "lists").chmod(0o755)
+    listed = sanrun("list", "--framework", "gtest", "./lists", wrapper=capped(160))
+    assert listed.stdout.split() == [f"S.T{number}" for number in range(1, 4001)]
+
+
 def test_framework_file_that_is_too_large(sanrun, plain_scripted):
-    step = f"system truncate -s {1024 * MIB + 1} ${{SANRUN_PLACE%:*}}/framework.xml"
+    step = f"system truncate -s {8192 * MIB + 1} ${{SANRUN_PLACE%:*}}/framework.xml"
     run = sanrun.run("--no-probe", plain_scripted({"S.Fails": "fail"}, after_tests=step), wrapper=capped())
-    assert run.verdicts == (1, {"S.Fails": "failed"}) and "over the limit of 1024 MiB" in run.warnings
+    assert run.verdicts == (1, {"S.Fails": "failed"}) and "over the limit of 8192 MiB" in run.warnings
     refused = sanrun("list", plain_scripted({"S.A": ""}, name="lists", end_of_main=step), wrapper=capped())
-    assert (refused.code, refused.stdout) == (3, "") and "over the limit of 1024 MiB" in refused.stderr
+    assert (refused.code, refused.stdout) == (3, "") and "over the limit of 8192 MiB" in refused.stderr
 
 
 def test_long_pattern_for_a_programs_output(sanrun, tmp_path):

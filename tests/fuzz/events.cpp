@@ -35,7 +35,7 @@ struct ListedBinary {
     }
     const std::string xml =
         fmt::format("<doctest>{}</doctest><MatchingTests>{}</MatchingTests>", doctest, catch2);
-    if (adapter) adapter->read_listing({.file = xml, .exit_code = 0}, arguments);
+    if (adapter) adapter->read_listing({.file = ByteSource(std::string(xml)), .exit_code = 0}, arguments);
     tests = TestList(std::move(listed), 0);
   }
 

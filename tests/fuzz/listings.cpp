@@ -37,7 +37,7 @@ void check_listing(Framework framework, ListingOutput output) {
 }  // namespace
 
 void listings(std::string_view input) {
-  const std::string text(input);
+  const ByteSource text{std::string(input)};
   for (const Framework framework :
        {Framework::gtest, Framework::catch2_v2, Framework::catch2_v3, Framework::doctest, Framework::boost}) {
     check_listing(framework, {.file = text, .printed = text, .exit_code = 0});

@@ -86,7 +86,7 @@ TEST(XmlLog, CutsTheMiddleOfALongElementAndGoesOn) {
 }
 
 std::optional<ListedTests> boost_listing_of(const std::string& units) {
-  return adapter_for(Framework::boost)->read_listing({.file = "{\n" + units + "}\n}\n"}, {});
+  return adapter_for(Framework::boost)->read_listing({.file = ByteSource("{\n" + units + "}\n}\n")}, {});
 }
 
 std::string boost_unit(std::string_view colour, std::string_view label) {
@@ -108,7 +108,7 @@ TEST(BoostListing, IsRefusedWithEndlessNesting) {
 }
 
 TEST(DoctestListing, IsNotAnotherDocument) {
-  EXPECT_FALSE(adapter_for(Framework::doctest)->read_listing({.file = "<testsuites/>"}, {}));
+  EXPECT_FALSE(adapter_for(Framework::doctest)->read_listing({.file = ByteSource("<testsuites/>")}, {}));
 }
 
 FrameworkEvent last_event_of(Framework framework, std::string_view log) {

@@ -20,39 +20,78 @@ constexpr std::string_view gtest_xml = R"(<?xml version="1.0" encoding="UTF-8"?>
   </testsuite>
 </testsuites>)";
 
+ByteSource source_of(std::string_view text) { return ByteSource(std::string(text)); }
+
+ByteSource byte_by_byte(std::string_view text) {
+  return {text.size(),
+          [text](std::size_t offset, std::size_t) { return std::string(text.substr(offset, 1)); }};
+}
+
+std::optional<TestCases> tests_in(const std::optional<ListedTests>& listed) {
+  return listed ? std::optional(listed->tests) : std::nullopt;
+}
+
 TEST(GtestListing, ReadsXml) {
-  EXPECT_EQ(read_gtest_xml_listing(std::string(gtest_xml)),
+  EXPECT_EQ(tests_in(read_gtest_xml_listing(byte_by_byte(gtest_xml))),
             (TestCases{{"Gemm.Split", "a&b.cpp", 12},
                        {.name = "Gemm.DISABLED_Slow", .disabled = true},
                        {"Sizes/Norm.Of/0"}}));
-  EXPECT_EQ(read_gtest_skips(std::string(gtest_xml)), std::set<std::string>{"Gemm.Split"});
-  EXPECT_EQ(read_gtest_xml_listing("<testsuites/>"), TestCases{});
+  EXPECT_EQ(read_gtest_skips(source_of(gtest_xml)), std::set<std::string>{"Gemm.Split"});
+  EXPECT_EQ(tests_in(read_gtest_xml_listing(source_of("<testsuites/>"))), TestCases{});
 }
 
 TEST(GtestListing, TakesNoXmlThatIsCutShortOrForeign) {
   // Without its last byte the closing tag is still whole enough to lose nothing.
   for (std::size_t size = 0; size + 1 < gtest_xml.size(); ++size) {
-    EXPECT_FALSE(read_gtest_xml_listing(std::string(gtest_xml.substr(0, size)))) << size;
-    EXPECT_FALSE(read_gtest_skips(std::string(gtest_xml.substr(0, size)))) << size;
+    EXPECT_FALSE(read_gtest_xml_listing(source_of(gtest_xml.substr(0, size)))) << size;
+    EXPECT_FALSE(read_gtest_skips(source_of(gtest_xml.substr(0, size)))) << size;
   }
-  EXPECT_FALSE(read_gtest_xml_listing("<html/>"));
+  EXPECT_FALSE(read_gtest_xml_listing(source_of("<html/>")));
+}
+
+TEST(GtestListing, TakesNoXmlThatLacksAStretch) {
+  const std::size_t first = gtest_xml.find("<testcase");
+  const std::size_t second = gtest_xml.find("<testcase", first + 1);
+  EXPECT_FALSE(read_gtest_xml_listing(source_of(std::string(gtest_xml).erase(first, second - first))));
+  for (std::size_t at = 0; at < gtest_xml.size(); ++at)
+    EXPECT_FALSE(read_gtest_xml_listing(source_of(std::string(gtest_xml).replace(at, 1, 1, '\0')))) << at;
+}
+
+TEST(GtestListing, TakesNoTagFromAFailureMessage) {
+  EXPECT_EQ(
+      read_gtest_skips(byte_by_byte(R"(<testsuites><testsuite name="S"><testcase name="A"><failure><![CDATA[
+      " </failure></testcase><testcase name="B" result="skipped"/>]]></failure></testcase></testsuite></testsuites>)")),
+      std::set<std::string>());
+}
+
+TEST(GtestListing, TakesNoCountedTextThatIsCutShort) {
+  constexpr std::string_view text = "S.\n  One  # GetParam() = 1\n  Two\n";
+  EXPECT_EQ(tests_in(read_gtest_text_listing(byte_by_byte(text), 2)), (TestCases{{"S.One"}, {"S.Two"}}));
+  for (std::size_t size = 0; size < text.size(); ++size)
+    EXPECT_FALSE(read_gtest_text_listing(source_of(text.substr(0, size)), 2)) << size;
+}
+
+TEST(GtestListing, RestoresNamesFromThePrintedList) {
+  ListedTests listed{.tests = {{"S.Two\nlines"}, {"S.Bell"}}};
+  compare_with_printed_listing(listed, byte_by_byte("S.\n  Two\nlines  # GetParam() = 1\n  Be\all\n"));
+  EXPECT_EQ(listed.tests, (TestCases{{"S.Two\nlines"}, {"S.Be\all"}}));
 }
 
 TEST(GtestListing, ReadsTextBetweenBanners) {
   EXPECT_EQ(
-      read_gtest_text_listing("Running main() from gtest_main.cc\n"
-                              "Found 1 device.\n"
-                              "  gfx90a\n"
-                              "Loading...\n"
-                              "\n"
-                              "Gemm.\r\n"
-                              "  Split\r\n"
-                              "Typed/0.  # TypeParam = std::pair<int, int>\n"
-                              "  Fits\n"
-                              "Sizes/DISABLED_Norm.\n"
-                              "  Of/0  # GetParam() = 4.\n"
-                              "Memory used:\n"
-                              "  12MB"),
+      tests_in(read_gtest_text_listing(source_of("Running main() from gtest_main.cc\n"
+                                                 "Found 1 device.\n"
+                                                 "  gfx90a\n"
+                                                 "Loading...\n"
+                                                 "\n"
+                                                 "Gemm.\r\n"
+                                                 "  Split\r\n"
+                                                 "Typed/0.  # TypeParam = std::pair<int, int>\n"
+                                                 "  Fits\n"
+                                                 "Sizes/DISABLED_Norm.\n"
+                                                 "  Of/0  # GetParam() = 4.\n"
+                                                 "Memory used:\n"
+                                                 "  12MB"))),
       (TestCases{{"Gemm.Split"}, {"Typed/0.Fits"}, {.name = "Sizes/DISABLED_Norm.Of/0", .disabled = true}}));
 }
 
