@@ -43,6 +43,7 @@ void BinaryRun::process_ended(const Batch& batch, ProcessOutcome outcome, Proces
   complete_outcome(outcome, batch, recorder_.binary(), shared_->policy);
   recorder_.record_process(batch, outcome, std::move(end));
   history_.push_back(observation_of(batch, outcome));
+  has_news_ = true;
   announce_first_verdicts();
 
   const auto has_steps = [](const Observation& process) { return !process.steps.empty(); };
@@ -110,6 +111,8 @@ void BinaryRun::reschedule_unstarted(const Batch& batch, const ProcessOutcome& o
 
 void BinaryRun::plan_round() {
   if (abandoned_for_ || is_finished_) return finish();
+  is_rechecking_ = true;
+  has_news_ = false;
   const Verdicts verdicts = verdicts_of(history_, shared_->policy.retries);
   announce_settled(verdicts);
   const auto choose = [&](std::vector<Experiment> experiments) {
@@ -131,6 +134,24 @@ void BinaryRun::plan_round() {
   }
   if (round.empty()) return finish();
   for (; !round.empty(); round.pop_back()) shared_->schedule->add(std::move(round.back()));
+}
+
+void BinaryRun::plan_ahead(std::span<const Batch* const> running) {
+  if (!is_rechecking_ || abandoned_for_ || !std::exchange(has_news_, false)) return;
+  // A witness or a rest can bring any number of new suspects, which then share their groups.
+  if (!std::ranges::all_of(running, [](const Batch* batch) { return batch->purpose == Purpose::recheck; }))
+    return;
+  const auto is_running = [&](TestIndex test) {
+    return std::ranges::any_of(
+        running, [&](const Batch* batch) { return std::ranges::binary_search(batch->tests, test); });
+  };
+  std::vector<Experiment> experiments =
+      rechecks_for(history_, verdicts_of(history_, shared_->policy.retries), shared_->policy);
+  std::erase_if(experiments,
+                [&](const Experiment& one) { return std::ranges::any_of(one.batch.tests, is_running); });
+  for (Batch& batch :
+       shared_->budget.choose_early(index(), std::move(experiments), shared_->schedule->costs_of(index())))
+    shared_->schedule->append(std::move(batch));
 }
 
 void BinaryRun::record_unprovable_leak() {

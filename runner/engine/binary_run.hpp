@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,8 @@ class BinaryRun {
   // Call when nothing of the binary runs or waits. Once it adds nothing to the schedule, the verdicts are
   // final.
   void plan_round();
+  // For idle workers, while these last batches of a round still run: the rechecks that are about other tests.
+  void plan_ahead(std::span<const Batch* const> running);
   // No more will run. What is open stays red, or not run.
   void finish();
 
@@ -79,6 +82,8 @@ class BinaryRun {
   std::set<TestIndex> passed_over_;            // each began a batch of which a process ran nothing
   bool has_red_test_ = false;
   bool has_tests_left_ = false;
+  bool is_rechecking_ = false;
+  bool has_news_ = false;  // since rechecks were last planned
   bool is_finished_ = false;
   std::optional<std::string> abandoned_for_;
   std::optional<std::string> cut_short_for_;

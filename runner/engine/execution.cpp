@@ -157,6 +157,13 @@ bool Execution::hand_work_to_idle_workers() {
   return !tests.empty();
 }
 
+void Execution::plan_rechecks_ahead() {
+  std::map<BinaryIndex, std::vector<const Batch*>> running;
+  for (const RunningProcess& process : launcher_->running())
+    running[process.request->batch.binary].push_back(&process.request->batch);
+  for (const auto& [index, batches] : running) binaries_[index].plan_ahead(batches);
+}
+
 void Execution::end_long_processes() {
   for (const RunningProcess& process : launcher_->running()) {
     const Batch& batch = process.request->batch;
@@ -174,6 +181,10 @@ void Execution::fill_workers() {
     if (batch == waiting_.end()) {
       std::optional<Batch> next = schedule_.next(workers_->useful_idle());
       if (!next && hand_work_to_idle_workers()) next = schedule_.next(1);
+      if (!next && waiting_.empty()) {
+        plan_rechecks_ahead();
+        next = schedule_.next(1);
+      }
       if (!next) return;
       batch = waiting_.insert(batch, std::move(*next));
     }

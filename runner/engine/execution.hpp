@@ -48,6 +48,7 @@ class Execution {
   bool dispatch(Batch& batch);
   // False if no running process has enough left.
   bool hand_work_to_idle_workers();
+  void plan_rechecks_ahead();
   void end_long_processes();
   void fill_workers();
   void start(Batch batch);

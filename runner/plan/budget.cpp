@@ -62,4 +62,17 @@ std::vector<Batch> Budget::choose(BinaryIndex binary, std::vector<Experiment> ex
   return chosen;
 }
 
+// Quick rechecks run one at a time, and so does one that has a round to itself.
+std::vector<Batch> Budget::choose_early(BinaryIndex binary, std::vector<Experiment> experiments,
+                                        const Costs& costs) {
+  for (Experiment& experiment : experiments) experiment.batch.binary = binary;
+  std::erase_if(experiments, [&](const Experiment& experiment) {
+    return experiment.price == Experiment::Price::spare ||
+           launched_.contains({experiment.batch, experiment.repetition});
+  });
+  if (costs.startup_seconds < quick_launch_seconds || experiments.size() < 2 || left_ < experiments.size())
+    return {};
+  return choose(binary, std::move(experiments), costs);
+}
+
 }  // namespace sanrun

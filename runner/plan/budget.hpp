@@ -27,6 +27,9 @@ class Budget {
 
   // Those that it pays for, and that were not launched before. Spare ones wait until there are no others.
   std::vector<Batch> choose(BinaryIndex binary, std::vector<Experiment> experiments, const Costs& costs);
+  // The same while other rechecks of the binary still run. None that could have confirmed a test by waiting.
+  std::vector<Batch> choose_early(BinaryIndex binary, std::vector<Experiment> experiments,
+                                  const Costs& costs);
   // If it has refused any of the binary's.
   std::optional<double> seconds_of_refused_launch(BinaryIndex binary) const;
 
