@@ -60,7 +60,7 @@ sanrun_module(launch USES model text os gpu binary options findings logs host fr
 
 sanrun_module(record USES model text)
 
-sanrun_module(engine USES model text os gpu_faults host plan blame observe launch record
+sanrun_module(engine USES model text os findings gpu_faults host plan blame observe launch record
               LIBRARIES Boost::headers spdlog::spdlog)
 
 sanrun_module(doctor USES model text os gpu options logs host launch engine)

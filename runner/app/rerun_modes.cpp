@@ -56,46 +56,6 @@ Results trial(const RerunSetup& setup, Session& session) {
   return std::move(round.results);
 }
 
-struct DepthTrial {
-  Depth depth;
-  std::vector<std::string> new_failures;  // which may not show again
-};
-
-// A leak can vanish in depth: a kept library still points to it, or a rule matches its longer stack. The
-// rerun must then not go deeper, or it would be green.
-DepthTrial try_depth(const RerunRequest& request) {
-  Depth depth;
-  std::vector<Case> shallow;
-  for (const Case& one : request.cases) {
-    if (one.finding == nullptr || !depth_for(*one.finding).is_any()) continue;
-    depth.add(depth_for(*one.finding));
-  }
-  if (!depth.is_any()) return {};
-  for (const Case& one : request.cases) {
-    if (one.finding != nullptr && is_leak(*one.finding)) shallow.push_back(one);
-  }
-  const RerunSetup setup({request.earlier, shallow, request.settings});
-  const auto session = setup.session(depth);
-  session->begin_without_folder();
-  setup.give_batches(*session, batches_for(shallow));
-  const Results deep = trial(setup, *session);
-  DepthTrial tried;
-  if (gate_of(deep).verdict == RunVerdict::failed)
-    tried.new_failures = new_failures(*request.earlier, shallow, deep);
-  for (const Case& one : shallow) {
-    const FindingResult& found = *request.earlier->finding(one.finding->id);
-    if (deep.finding(found.finding.id) != nullptr || !successors_of(found, *request.earlier, deep).empty())
-      continue;
-    Terminal().write(fmt::format("Finding {} does not show with {}, so this run does without.\n",
-                                 found.finding.id, depth.describe()));
-    return tried;
-  }
-  Terminal().write(
-      fmt::format("A leak's stack may lack frames, so this run is with {}.\n", depth.describe()));
-  tried.depth = depth;
-  return tried;
-}
-
 void remove_logs(const Round& round, const std::filesystem::path& folder) {
   for (const auto& [number, process] : round.results.processes) {
     if (!process.log.empty()) std::filesystem::remove(folder / process.log);
@@ -169,18 +129,12 @@ int rerun_once(const RerunRequest& request) {
   const RerunSetup setup(request);
   const std::filesystem::path folder = request.settings.text(setting::out);
   RunOutput output(folder, chosen_reports(request.settings));
-  const DepthTrial tried = try_depth(request);
-  const auto session = setup.session(tried.depth);
+  const auto session = setup.session();
   session->begin(output);
   session->execution.policy.red_may_be_excused = true;  // by a merge with the earlier run
   setup.give_batches(*session, batches_for(request.cases));
   output.record(setup.start(*session));
   session->record_selection(output);
-  for (const std::string& failure : tried.new_failures) {
-    output.record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
-                              .title = "a trial of the leaking tests before this run showed " + failure,
-                              .remedy = "If this run does not show it too, it is rare: try --repeat."});
-  }
   session->execute(output);
   const int code = output.finish();
   Terminal().write(

@@ -42,11 +42,8 @@ void RerunSetup::restore_environment() {
   settings_.add(setting::suppressions, file, SettingSource::earlier_run);
 }
 
-std::unique_ptr<Session> RerunSetup::session(const Depth& depth) const {
-  Settings deeper = settings_;
-  for (std::string& assignment : depth.assignments(user_variables(settings_.environment())))
-    deeper.add(setting::env, std::move(assignment));
-  return std::make_unique<Session>(deeper, suite_, lasting_folder_);
+std::unique_ptr<Session> RerunSetup::session() const {
+  return std::make_unique<Session>(settings_, suite_, lasting_folder_);
 }
 
 RunStarted RerunSetup::start(const Session& session) const {

@@ -8,7 +8,6 @@
 
 #include "app/session.hpp"
 #include "rerun/cases.hpp"
-#include "rerun/depth.hpp"
 #include "rerun/relocation.hpp"
 #include "rerun/script.hpp"
 
@@ -30,7 +29,7 @@ class RerunSetup {
   const Relocation& relocation() const { return relocation_; }
   const std::vector<std::string>& warnings() const { return suite_.warnings; }
 
-  std::unique_ptr<Session> session(const Depth& depth = {}) const;
+  std::unique_ptr<Session> session() const;
   // The rest take a session that has listed its tests.
   RunStarted start(const Session& session) const;
   // Has these tests of the earlier run go into one process each.

@@ -152,6 +152,18 @@ BaselineIndex::BaselineIndex(const Baseline& baseline, const Results& results)
     } else {
       entries.findings.push_back(&had);
     }
+    if (is_leak(had.finding) && had.finding.parts.empty())
+      objects_had_[{had.scope, had.binary, had.finding.id}] += had.finding.objects;
+  }
+  if (objects_had_.empty()) return;
+  for (const FindingResult& found : results.findings) {
+    for (const FindingPlace& place : places_of(results, found)) {
+      const BaselineHad now = located(results, place.seen);
+      for (const LeakPart& part : place.seen.parts) {
+        objects_now_[{now.scope, now.binary, part.former_id}] += part.objects;
+        if (!part.is_held) lost_now_[{where_of(now), part.former_id}] += part.objects;
+      }
+    }
   }
 }
 
@@ -167,12 +179,32 @@ const BaselineIndex::Entries* BaselineIndex::entries_at(const FindingSighted& pl
   return found != entries_.end() && found->second.was_plain_program ? &found->second : nullptr;
 }
 
+// A baseline of release 0.1.0 has each of a leak's stacks as a finding of its own. Memory that the leak holds
+// stands there under the test that allocated it.
+bool BaselineIndex::had_every_part(const FindingPlace& place, const Finding& leak) const {
+  const Entries* const entries = entries_at(place.seen);
+  if (entries == nullptr || objects_had_.empty() || place.seen.parts.empty()) return false;
+  const BaselineHad now = located(*results_, place.seen);
+  return std::ranges::all_of(place.seen.parts, [&](const LeakPart& part) {
+    const auto covers = [&](const BaselineHad* had) {
+      return had->finding.id == part.former_id && had->finding.parts.empty() &&
+             lost_now_.at({where_of(now), part.former_id}) <= had->finding.objects &&
+             (part.former_id != leak.id || place.sites <= had->sites);
+    };
+    if (!part.is_held) return std::ranges::any_of(entries->findings, covers);
+    const PartKey key{now.scope, now.binary, part.former_id};
+    return objects_had_.contains(key) && objects_now_.at(key) <= objects_had_.at(key);
+  });
+}
+
 bool BaselineIndex::had(const Finding& finding, const FindingPlace& place) const {
   const Entries* const entries = entries_at(place.seen);
-  return entries != nullptr && std::ranges::any_of(entries->findings, [&](const BaselineHad* had) {
-           const bool has_grown = place.seen.objects > had->finding.objects || place.sites > had->sites;
-           return is_same_bug(had->finding, finding) && !(is_leak(finding) && has_grown);
-         });
+  const auto is_the_same = [&](const BaselineHad* had) {
+    const bool has_grown = place.seen.objects > had->finding.objects || place.sites > had->sites;
+    return is_same_bug(had->finding, finding) && !(is_leak(finding) && has_grown);
+  };
+  return entries != nullptr &&
+         (std::ranges::any_of(entries->findings, is_the_same) || had_every_part(place, finding));
 }
 
 bool BaselineIndex::had(const ProblemSeen& problem) const {
@@ -251,8 +283,9 @@ void BaselineIndex::add_fixed(Comparison& comparison) const {
     if (had.finding.id.empty() || !scopes.contains(had.scope)) continue;
     const Finding*& finding = fixed.emplace(had.finding.id, &had.finding).first->second;
     if (finding == nullptr) continue;
-    const bool shows =
-        results_->finding(had.finding.id) != nullptr || still_there.contains(signed_as(had.finding));
+    const bool shows = results_->finding(had.finding.id) != nullptr ||
+                       still_there.contains(signed_as(had.finding)) ||
+                       objects_now_.contains({had.scope, had.binary, had.finding.id});
     if (shows || !(had.test.empty() ? is_clean_outside_tests(had) : gone.contains(&had))) finding = nullptr;
   }
   for (const auto& [id, finding] : fixed) {

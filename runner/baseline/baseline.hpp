@@ -45,6 +45,7 @@ class BaselineIndex {
   };
 
   const Entries* entries_at(const FindingSighted& place) const;
+  bool had_every_part(const FindingPlace& place, const Finding& leak) const;
   bool was_red_alike(TestIndex test) const;
   void add_fixed(Comparison& comparison) const;
   bool is_clean_outside_tests(const BaselineHad& had) const;
@@ -52,6 +53,11 @@ class BaselineIndex {
   const Baseline* baseline_;
   const Results* results_;
   std::map<Where, Entries> entries_;
+  // Leaked objects by the ids of release 0.1.0: in such a baseline, and now.
+  using PartKey = std::tuple<Scope, std::string, std::string>;  // with the binary
+  std::map<PartKey, std::uint64_t> objects_had_;
+  std::map<PartKey, std::uint64_t> objects_now_;
+  std::map<std::pair<Where, std::string>, std::uint64_t> lost_now_;
 };
 
 }  // namespace sanrun

@@ -1,6 +1,7 @@
 #include "baseline/excuses.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "text/name_filter.hpp"
 
@@ -29,20 +30,22 @@ class KnownFailures {
     for (const std::string& id : test.verdict().findings) {
       const FindingResult* const found = results_->finding(id);
       if (found != nullptr && found->finding.is_advisory) continue;
-      cover = of_finding_at(id, {.binary = test.binary(), .test = index});
+      cover = of_finding_at(id, {.binary = test.binary(), .test = index, .parts = parts_in(found, index)});
       if (cover == nullptr) break;
     }
     return cover;
   }
 
+  // By its id, or else by the former ids of all the objects that were lost there.
   const KnownFailure* of_finding_at(const std::string& id, const FindingSighted& place) const {
-    return first(place.binary, [&](const KnownFailure& known) {
-      if (known.tests.empty()) return known.finding == id;
-      if (!known.finding.empty() && known.finding != id) return false;
-      if (place.test && known.finding.empty() && is_doing_of_another(id, *place.test)) return false;
-      return place.test ? names(known, *place.test)
-                        : names(known, place.binary, place.place.unselected_test());
-    });
+    const KnownFailure* cover = of_id_at(id, place, id);
+    if (cover != nullptr) return cover;
+    for (const LeakPart& part : place.parts) {
+      if (part.is_held) continue;
+      cover = of_id_at(id, place, part.former_id);
+      if (cover == nullptr) break;
+    }
+    return cover;
   }
 
   // Only the failure of a test that ran although it was not selected can be known.
@@ -54,6 +57,28 @@ class KnownFailures {
   }
 
  private:
+  const KnownFailure* of_id_at(const std::string& id, const FindingSighted& place,
+                               const std::string& written) const {
+    return first(place.binary, [&](const KnownFailure& known) {
+      if (known.tests.empty()) return known.finding == written;
+      if (!known.finding.empty() && known.finding != written) return false;
+      if (place.test && known.finding.empty() && is_doing_of_another(id, *place.test)) return false;
+      return place.test ? names(known, *place.test)
+                        : names(known, place.binary, place.place.unselected_test());
+    });
+  }
+
+  std::vector<LeakPart> parts_in(const FindingResult* found, TestIndex test) const {
+    if (found == nullptr || found->finding.parts.empty()) return {};
+    const auto [known, is_new] = parts_.try_emplace(found);
+    if (is_new) {
+      for (FindingPlace& place : places_of(*results_, *found)) {
+        if (place.seen.test) known->second[*place.seen.test] = std::move(place.seen.parts);
+      }
+    }
+    return known->second[test];
+  }
+
   // A known test answers for its own leaks, and not for what later drops its memory.
   bool is_doing_of_another(const std::string& id, TestIndex allocator) const {
     const Verdict& verdict = results_->tests[allocator].verdict();
@@ -87,6 +112,7 @@ class KnownFailures {
   }
 
   const Results* results_;
+  mutable std::map<const FindingResult*, std::map<TestIndex, std::vector<LeakPart>>> parts_;
 };
 
 std::optional<Excuse> best_excuse(const KnownFailure* known, bool is_in_baseline, const RunStarted& run) {

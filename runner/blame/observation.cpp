@@ -101,8 +101,10 @@ Observation observation_of(const Batch& batch, const ProcessOutcome& outcome) {
   }
   seen.first_green =
       static_cast<std::size_t>(std::ranges::find_if_not(seen.steps, &Step::looks_red) - seen.steps.begin());
-  for (const OutsideFinding& outside : outcome.outside_findings)
-    seen.outside_findings.emplace(outside.finding.id, outside.place.suite);
+  for (const auto& [finding, place] : outcome.outside_findings) {
+    // As the suspicions have it.
+    seen.outside_findings.emplace(finding.quick_id.empty() ? finding.id : finding.quick_id, place.suite);
+  }
   for (SuiteRun& suite : seen.suites) {
     suite.end_run = std::min(suite.end_run, seen.steps.size());
     suite.first_run = std::min(suite.first_run, suite.end_run);

@@ -39,7 +39,34 @@ void BinaryRun::process_progressed(const ProcessOutcome& so_far, std::size_t fin
 }
 
 void BinaryRun::process_ended(const Batch& batch, ProcessOutcome outcome, ProcessEnded end) {
+  if (batch.purpose == Purpose::naming) {
+    end.set_aside = {"all but the stacks of its leaks"};
+    shared_->sink->record(std::move(end));
+    return release_held_process(batch.names_leaks_of, outcome);
+  }
   child_reports_.sort_out(batch, outcome);
+  std::optional<Batch> naming =
+      recorder_.binary().may_run_again ? naming_.launch_for(batch, outcome) : std::nullopt;
+  if (!naming) return add_to_history({batch, std::move(outcome), std::move(end)});
+  held_[naming->names_leaks_of] = {batch, std::move(outcome), std::move(end)};
+  shared_->schedule->add(std::move(*naming));
+}
+
+void BinaryRun::release_held_process(ProcessNumber number, const ProcessOutcome& whole_stacks) {
+  auto held = held_.extract(number);
+  if (!held) return;
+  naming_.learn(held.mapped().outcome, whole_stacks);
+  add_to_history(std::move(held.mapped()));
+}
+
+// Their launches were refused or stopped.
+void BinaryRun::release_held_processes() {
+  while (!held_.empty()) release_held_process(held_.begin()->first, {});
+}
+
+void BinaryRun::add_to_history(HeldProcess process) {
+  auto& [batch, outcome, end] = process;
+  naming_.rename(outcome);
   complete_outcome(outcome, batch, recorder_.binary(), shared_->policy);
   recorder_.record_process(batch, outcome, std::move(end));
   history_.push_back(observation_of(batch, outcome));
@@ -110,6 +137,8 @@ void BinaryRun::reschedule_unstarted(const Batch& batch, const ProcessOutcome& o
 }
 
 void BinaryRun::plan_round() {
+  release_held_processes();
+  if (!shared_->schedule->is_quiet(index())) return;
   if (abandoned_for_ || is_finished_) return finish();
   is_rechecking_ = true;
   has_news_ = false;
@@ -173,6 +202,7 @@ void BinaryRun::announce_settled(const Verdicts& verdicts) {
 
 void BinaryRun::finish() {
   if (std::exchange(is_finished_, true)) return;
+  release_held_processes();
   for (const Finding& finding : child_reports_.unexplained_reports()) recorder_.record_finding(finding);
   Verdicts verdicts = verdicts_of(history_, shared_->policy.retries);
   announce_settled(verdicts);

@@ -14,6 +14,7 @@
 #include "blame/verdicts.hpp"
 #include "engine/child_reports.hpp"
 #include "engine/completion.hpp"
+#include "engine/leak_naming.hpp"
 #include "plan/budget.hpp"
 #include "plan/schedule.hpp"
 #include "record/recorder.hpp"
@@ -61,6 +62,15 @@ class BinaryRun {
   bool has_failure() const { return has_red_test_ || has_tests_left_ || recorder_.has_problem(); }
 
  private:
+  struct HeldProcess {
+    Batch batch;
+    ProcessOutcome outcome;
+    ProcessEnded end;
+  };
+
+  void release_held_process(ProcessNumber number, const ProcessOutcome& whole_stacks);
+  void release_held_processes();
+  void add_to_history(HeldProcess process);
   void repeat_alone(const Batch& batch);
   void warn_of_spent_budget(const std::vector<TestIndex>& unconfirmed);
   void reschedule_unstarted(const Batch& batch, const ProcessOutcome& outcome);
@@ -74,6 +84,8 @@ class BinaryRun {
   SharedByBinaries* shared_;
   Recorder recorder_;
   ChildReports child_reports_;
+  LeakNaming naming_;
+  std::map<ProcessNumber, HeldProcess> held_;  // until their leaks have names
   std::vector<Observation> history_;
   std::vector<bool> has_step_;                 // by place
   std::vector<bool> has_plain_pass_;           // in the journal, by place

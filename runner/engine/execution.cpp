@@ -58,7 +58,8 @@ void Execution::add_target(BinaryIndex index) {
   }
   schedule_.add_binary(std::move(work));
   binaries_.emplace_back(
-      ObservedBinary{index, target.name, &target.tests, target.is_plain(), target.start_up_fills_leak_table},
+      ObservedBinary{index, target.name, &target.tests, target.is_plain(), target.start_up_fills_leak_table,
+                     !target.may_start_servers && !is_cleaning_up(target)},
       shared_);
 }
 
@@ -129,7 +130,8 @@ bool Execution::dispatch(Batch& batch) {
   const std::optional<std::string> refusal = binary.refusal_of(batch);
   if (refusal || !workers_->has_devices_for(target, batch)) {
     schedule_.finished(index, 0, 0, 0);
-    binary.leave_out(batch.tests, refusal.value_or("too few healthy GPUs are left for it"));
+    if (batch.purpose != Purpose::naming)
+      binary.leave_out(batch.tests, refusal.value_or("too few healthy GPUs are left for it"));
     go_on_with(index);
     return true;
   }
@@ -212,7 +214,8 @@ void Execution::process_ended(EndedProcess ended) {
   const ProcessOutcome& outcome = ended.outcome;
   const Batch& batch = ended.request.batch;
   Target& target = (*targets_)[batch.binary];
-  schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
+  const std::size_t tests_timed = batch.purpose == Purpose::naming ? 0 : outcome.runs.size();
+  schedule_.finished(batch.binary, tests_timed, outcome.startup_seconds, outcome.test_seconds);
   for (const SickDevice& sick : ended.sick) sink_->record(WarningRaised{sick.describe()});
   if (!outcome.surroundings.was_let_down_by_gpu() && !outcome.has_strayed) count(outcome);
   if (outcome.stop == Stop::retired && !has_gpu_fault(outcome) && retirements_left_ > 0) --retirements_left_;
@@ -241,7 +244,8 @@ void Execution::report_progress() {
   progress.rechecking = workers_->are_busy();
   for (const RunningProcess& process : launcher_->running()) {
     const LaunchRequest& request = *process.request;
-    if (request.target->uses_probe() && !request.target->is_under_compute_sanitizer())
+    if (request.batch.purpose != Purpose::naming && request.target->uses_probe() &&
+        !request.target->is_under_compute_sanitizer())
       binaries_[request.batch.binary].process_progressed(*process.so_far, process.finished_runs);
     if (request.batch.purpose != Purpose::batch || has_run_[request.batch.tests.front()]) continue;
     progress.rechecking = false;

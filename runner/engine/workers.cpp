@@ -86,7 +86,7 @@ ProcessStarted Workers::start(const Target& target, Batch batch, std::filesystem
                          .purpose = batch.purpose,
                          .worker = static_cast<std::uint32_t>(free - workers_.begin()),
                          .at_seconds = launcher_->seconds(),
-                         .tests = batch.tests};
+                         .tests = batch.purpose == Purpose::naming ? std::vector<TestIndex>() : batch.tests};
   for (const Device& device : worker.devices) started.devices.push_back(device.index);
   launcher_->start({&target, std::move(batch), worker.process, std::move(log), worker.devices,
                     resources_.variables_for(worker.resources)});

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
+#include "findings/allocation_wrappers.hpp"
 #include "findings/frames.hpp"
 #include "text/hash.hpp"
 #include "text/scanning.hpp"
@@ -54,12 +56,6 @@ std::string module_name(const Frame& frame, bool with_offset) {
   std::string name(last_path_part(frame.module));
   if (const auto version = name.find(".so."); version != std::string::npos) name.resize(version + 3);
   return with_offset ? fmt::format("{}+{:#x}", name, frame.offset) : name;
-}
-
-std::string test_class(std::string_view test_name) {
-  std::string name = uninstantiated_test_name(test_name);
-  std::ranges::replace(name, '.', '_');
-  return name + "_Test";
 }
 
 // Only what both compilers print. GCC gives a static function no namespace, and nothing in Clang's frame
@@ -172,6 +168,49 @@ Signature place_and_sign(const std::vector<KnownStack>& stacks, Finding& finding
   return {};
 }
 
+std::string id_of(const Finding& finding, const Signature& signature) {
+  const std::string key =
+      fmt::format("{}\n{}\n{}", name_of(finding.tool), finding.kind, join(signature, "\n"));
+  return fmt::format("{:012x}", stable_hash(key) >> 16U);
+}
+
+void sign(const std::vector<KnownStack>& stacks, Finding& finding, std::string_view test_name) {
+  finding.signature = place_and_sign(stacks, finding, test_name);
+  std::erase(finding.signature, "");
+  finding.id = id_of(finding, finding.signature);
+}
+
+// The finding is still signed with all its frames, as release 0.1.0 did it.
+void note_former_ids(Finding& leak, std::string_view test_name) {
+  if (leak.parts.empty()) leak.parts.push_back({.bytes = leak.bytes, .objects = leak.objects});
+  LeakPart& own = leak.parts.front();
+  own.former_id = leak.id;
+  own.awaits_test_name = leak.signature.size() == 1 && leak.signature.front().starts_with("TestBody at ");
+  for (LeakPart& part : leak.parts) {
+    if (!test_name.empty() && std::exchange(part.awaits_test_name, false))
+      part.former_id = id_of(leak, {test_class(test_name) + "::TestBody"});
+  }
+}
+
+// A stack of nothing but wrappers keeps them.
+void pass_over_wrappers(KnownStack& stack) {
+  const auto next_of_user = [&](KnownStack::iterator from) {
+    return std::find_if(from, stack.end(), [](const KnownFrame& known) {
+      return known.origin == FrameOrigin::user && !known.function.name.empty();
+    });
+  };
+  const auto first = std::ranges::find(stack, FrameOrigin::user, &KnownFrame::origin);
+  auto caller = first;
+  while (caller != stack.end() && is_allocation_wrapper(caller->function)) caller = next_of_user(caller + 1);
+  if (caller == first || caller == stack.end()) return;
+  // A library's constructor stands on its allocator, and gives the test an object to release.
+  const auto above = next_of_user(caller + 1);
+  if (is_named_like_a_constructor(caller->function) && above != stack.end() &&
+      is_entry_point(above->function))
+    caller = above;
+  stack.erase(stack.begin(), caller);
+}
+
 bool runs_a_test(const Frame& frame, const FunctionName& function) {
   return is_test_body(function) || function.name == "CreateTest" ||
          is_any(function.qualified,
@@ -202,11 +241,18 @@ void identify(Finding& finding, std::string_view test_name) {
   std::vector<KnownStack> stacks;
   stacks.reserve(finding.stacks.size());
   for (Stack& stack : finding.stacks) stacks.push_back(classify(stack));
-  finding.signature = place_and_sign(stacks, finding, test_name);
-  std::erase(finding.signature, "");
-  const std::string key =
-      fmt::format("{}\n{}\n{}", name_of(finding.tool), finding.kind, join(finding.signature, "\n"));
-  finding.id = fmt::format("{:012x}", stable_hash(key) >> 16U);
+  sign(stacks, finding, test_name);
+  if (!is_leak(finding)) return;
+  note_former_ids(finding, test_name);
+  if (stacks.empty()) return;
+  pass_over_wrappers(stacks.front());
+  sign(stacks, finding, test_name);
+  finding.parts.front().function = finding.function;
+  // Each program has a main of its own.
+  if (finding.signature == Signature{"main"} && !finding.file.empty()) {
+    finding.signature = {fmt::format("main in {}", last_path_part(finding.file))};
+    finding.id = id_of(finding, finding.signature);
+  }
 }
 
 std::string uninstantiated_test_name(std::string_view test_name) {
@@ -214,6 +260,12 @@ std::string uninstantiated_test_name(std::string_view test_name) {
   std::vector<std::string_view> suite = split(take_until(test_name, '.'), '/');
   if (suite.size() > 1 && parse_integer<int>(suite.back())) suite.pop_back();
   return fmt::format("{}.{}", suite.empty() ? "" : suite.back(), text_before(test_name, "/"));
+}
+
+std::string test_class(std::string_view test_name) {
+  std::string name = uninstantiated_test_name(test_name);
+  std::ranges::replace(name, '.', '_');
+  return name + "_Test";
 }
 
 bool allocated_outside_tests(const Finding& finding) {

@@ -19,14 +19,17 @@ inline constexpr std::string_view ecc_error_kind = "ecc-error";
 inline constexpr std::string_view shared_memory_race_kind = "shared-memory-race";
 inline constexpr std::string_view device_leak_kind = "device-leak";
 
-// Sets is_user_code, function, file, line, signature and id from the tool, the kind and the stacks.
-// GCC prints the body of a test in an anonymous namespace as a bare "TestBody", which only its line tells
-// from another. Call this again with the test's GoogleTest name, once known, for the id that Clang gives.
-// A GPU finding with no stack is signed with its function, or else keeps its signature.
+// Sets is_user_code, function, file, line, signature and id from the tool, the kind and the stacks, and a
+// leak's former ids. GCC prints the body of a test in an anonymous namespace as a bare "TestBody", which only
+// its line tells from another. Call this again with the test's GoogleTest name, once known, for the id that
+// Clang gives. A GPU finding with no stack is signed with its function, or else keeps its signature.
 void identify(Finding& finding, std::string_view test_name = {});
 
 // "Sizes/Gemm.Split/3" and "Sizes/Gemm/0.Split" are both "Gemm.Split".
 std::string uninstantiated_test_name(std::string_view test_name);
+
+// The class that GoogleTest makes of it.
+std::string test_class(std::string_view test_name);
 
 // From the stack alone: it reaches main, static initialisation, or a suite's or an environment's set-up
 // without passing through a test. False for a stack that ends too early to tell.

@@ -69,7 +69,8 @@ inline constexpr auto fields<Frame> = std::tuple{Field{"function", &Frame::funct
                                                  Field{"column", &Frame::column},
                                                  Field{"module", &Frame::module},
                                                  Field{"offset", &Frame::offset},
-                                                 Field{"is_user_code", &Frame::is_user_code}};
+                                                 Field{"is_user_code", &Frame::is_user_code},
+                                                 Field{"unseen_by_rules", &Frame::is_unseen_by_rules}};
 
 template <>
 inline constexpr auto fields<Stack> =
@@ -78,6 +79,12 @@ inline constexpr auto fields<Stack> =
 template <>
 inline constexpr auto fields<SourceLines> =
     std::tuple{Field{"first_line", &SourceLines::first_line}, Field{"lines", &SourceLines::lines}};
+
+template <>
+inline constexpr auto fields<LeakPart> =
+    std::tuple{Field{"former_id", &LeakPart::former_id}, Field{"function", &LeakPart::function},
+               Field{"bytes", &LeakPart::bytes}, Field{"objects", &LeakPart::objects},
+               Field{"held", &LeakPart::is_held}};
 
 template <>
 inline constexpr auto fields<Finding> = std::tuple{Field{"id", &Finding::id},
@@ -89,6 +96,7 @@ inline constexpr auto fields<Finding> = std::tuple{Field{"id", &Finding::id},
                                                    Field{"line", &Finding::line},
                                                    Field{"signature", &Finding::signature},
                                                    Field{"stacks", &Finding::stacks},
+                                                   Field{"parts", &Finding::parts},
                                                    Field{"bytes", &Finding::bytes},
                                                    Field{"objects", &Finding::objects},
                                                    Field{"text", &Finding::text},
@@ -293,7 +301,7 @@ inline constexpr auto fields<FindingSighted> =
     std::tuple{Field{"id", &FindingSighted::id},           Field{"binary", &FindingSighted::binary},
                Field{"process", &FindingSighted::process}, Field{"test", &FindingSighted::test},
                Field{"where", &FindingSighted::place},     Field{"bytes", &FindingSighted::bytes},
-               Field{"objects", &FindingSighted::objects}};
+               Field{"objects", &FindingSighted::objects}, Field{"parts", &FindingSighted::parts}};
 
 template <>
 inline constexpr auto fields<DeathReportSeen> =

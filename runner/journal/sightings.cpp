@@ -25,10 +25,12 @@ std::map<PlaceKey, FindingPlace> largest_by_place(const std::vector<FindingSight
     if (is_new) continue;
     sum->second.seen.bytes += sighting.bytes;
     sum->second.seen.objects += sighting.objects;
+    std::ranges::copy(sighting.parts, std::back_inserter(sum->second.seen.parts));
   }
   std::map<PlaceKey, FindingPlace> places;
   for (const auto& [key, sum] : sums) {
     FindingPlace& largest = places.try_emplace(key.first, sum).first->second;
+    if (sum.seen.objects > largest.seen.objects) largest.seen.parts = sum.seen.parts;
     largest.seen.bytes = std::max(largest.seen.bytes, sum.seen.bytes);
     largest.seen.objects = std::max(largest.seen.objects, sum.seen.objects);
     largest.sites = std::max(largest.sites, sum.sites);
@@ -68,6 +70,13 @@ void apply_sightings(FindingResult& finding) {
   finding.finding.objects = objects;
 }
 
+bool had_id(const FindingResult& finding, std::string_view id) {
+  const auto has_part = [&](const FindingSighted& sighting) {
+    return std::ranges::count(sighting.parts, id, &LeakPart::former_id) > 0;
+  };
+  return finding.finding.id == id || std::ranges::any_of(finding.sightings, has_part);
+}
+
 std::vector<FindingPlace> places_of(const Results& results, const FindingResult& finding) {
   const auto split_of = [&](BinaryIndex binary) {
     return results.is_merged ? results.runs[results.binaries[binary].run].split : 0;
@@ -75,8 +84,11 @@ std::vector<FindingPlace> places_of(const Results& results, const FindingResult&
   std::map<PlaceKey, FindingPlace> by_place = largest_by_place(finding.sightings);
   std::vector<FindingPlace> places;
   std::set<std::size_t> blaming;
+  // Where it was not sighted, as in a test that dropped a pointer, it has its former id but no size.
+  std::vector<LeakPart> own_part;
+  if (!finding.finding.parts.empty()) own_part = {{finding.finding.parts.front().former_id}};
   for (const TestIndex test : finding.tests) {
-    const FindingSighted unseen{.binary = results.tests[test].binary(), .test = test};
+    const FindingSighted unseen{.binary = results.tests[test].binary(), .test = test, .parts = own_part};
     const auto seen = by_place.extract(place_of(unseen));
     places.push_back(seen ? seen.mapped() : FindingPlace{unseen});
     blaming.insert(split_of(unseen.binary));
@@ -94,7 +106,7 @@ std::vector<FindingPlace> places_of(const Results& results, const FindingResult&
       placed.erase(split_of(results.processes.at(number).binary));
   }
   for (const BinaryIndex binary : finding.found_in) {
-    if (placed.insert(split_of(binary)).second) places.push_back({{.binary = binary}});
+    if (placed.insert(split_of(binary)).second) places.push_back({{.binary = binary, .parts = own_part}});
   }
   return places;
 }

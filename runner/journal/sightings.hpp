@@ -10,6 +10,9 @@ namespace sanrun {
 // `finding.tests` must be filled in, and ascending.
 void apply_sightings(FindingResult& finding);
 
+// Also where release 0.1.0 gave that id to a part of it.
+bool had_id(const FindingResult& finding, std::string_view id);
+
 // Somewhere that a finding must be excused, if it is not to gate. With no test and no place, it is a run
 // that found it and could not tell where.
 struct FindingPlace {

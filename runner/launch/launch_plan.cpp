@@ -8,6 +8,7 @@
 #include "gpu/devices.hpp"
 #include "options/options.hpp"
 #include "os/commands.hpp"
+#include "os/self.hpp"
 #include "probe/protocol.hpp"
 #include "text/strings.hpp"
 
@@ -85,7 +86,10 @@ Environment environment_for(const Target& target, const Batch& batch, const Laun
   const std::string own_reports = place.folder / probe::own_report_name;
   if (target.is_plain()) {
     // No listing has shown that the probe works here, so the runtime makes its own leak check.
-    return reporting_to(target.probed_environment.value_or(target.environment).variables, own_reports);
+    Environment environment =
+        reporting_to(target.probed_environment.value_or(target.environment).variables, own_reports);
+    if (target.uses_probe()) set_option(environment, options_variable(Tool::lsan), "report_objects", "1");
+    return environment;
   }
   if (target.probed_environment) {
     Environment environment = reporting_to(target.probed_environment->variables, own_reports);
@@ -99,6 +103,17 @@ Environment environment_for(const Target& target, const Batch& batch, const Laun
   // Its lines are the only proof that a clean check ran.
   set_option(environment, options_variable(Tool::lsan), "log_threads", "1");
   return environment;
+}
+
+void ask_for_whole_stacks(const Target& target, const Batch& batch, Environment& environment) {
+  set_common_option(environment, "fast_unwind_on_malloc", "0");
+  set_common_option(environment, "malloc_context_size", "200");
+  if (!batch.keeps_libraries) return;
+  TestEnvironment loading{.binary = target.environment.binary,
+                          .variables = environment,
+                          .user_preload = value_of(environment, "LD_PRELOAD").value_or("")};
+  add_preloads(loading, {installation_root() / "lib/sanrun/libsanrun-keep-loaded.so"});
+  environment = std::move(loading.variables);
 }
 
 std::optional<Stride> stride_of(const Target& target, std::span<const TestIndex> batch) {
@@ -245,6 +260,7 @@ std::string narrower_filter_for(const Target& target, std::span<const TestIndex>
 LaunchPlan plan_launch(const Target& target, const Batch& batch, const LaunchPlace& place) {
   LaunchPlan plan{.environment = environment_for(target, batch, place)};
   plan.environment[std::string(probe::place_variable)] = place.mark + std::string(probe::phase_digits, '0');
+  if (batch.purpose == Purpose::naming) ask_for_whole_stacks(target, batch, plan.environment);
   plan.tsan_exit_code = tsan_exit_code_in(plan.environment);
   ProbeSettings settings = target.uses_probe() ? settings_for(target, batch, place) : ProbeSettings();
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "findings/false_alarms.hpp"
@@ -29,6 +30,7 @@ struct Report {
   bool indirect = false;
   std::vector<LeakedObject> objects;  // listed with report_objects=1
   int leak_check = 0;                 // the same number for the blocks that one leak check printed
+  std::vector<std::pair<std::uint64_t, LeakPart>> held;  // once folded: by the address of one of `objects`
   bool operator==(const Report&) const = default;
 };
 
@@ -39,8 +41,9 @@ struct ParsedLog {
   std::vector<Report> stray_summaries;
   // LSan's last usage table (they are cumulative) as "leak:<template>", then TSan's matched rules.
   std::vector<SuppressionHit> suppression_hits;
-  bool leak_limit_reached = false;  // LSan may have dropped leaks beyond its 5,000 stacks
-  bool leak_check_ran = false;      // a leak report, a usage table, or the lines of log_threads=1
+  std::vector<std::uint64_t> held_addresses;  // of the leaked objects that were folded away
+  bool leak_limit_reached = false;            // LSan may have dropped leaks beyond its 5,000 stacks
+  bool leak_check_ran = false;                // a leak report, a usage table, or the lines of log_threads=1
   std::optional<ToolFailure> leak_check_failure;
   std::optional<ToolFailure> startup_failure;
   bool operator==(const ParsedLog&) const = default;

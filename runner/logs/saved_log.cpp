@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "logs/leak_folding.hpp"
+
 namespace sanrun {
 
 void SavedLogParser::feed(std::string_view bytes) {
@@ -20,6 +22,7 @@ void SavedLogParser::read_gpu_line(std::string_view raw) {
 SavedLog SavedLogParser::finish() {
   read_gpu_line(lines_.rest());
   SavedLog log{.parsed = reports_.finish()};
+  fold_leaks(log.parsed);
   for (Finding& fault : faults_.finish()) log.parsed.reports.push_back({.finding = std::move(fault)});
   for (Finding& report : compute_.finish()) log.parsed.reports.push_back({.finding = std::move(report)});
   if (log.parsed.startup_failure) log.failures.push_back(*log.parsed.startup_failure);

@@ -16,9 +16,10 @@ enum class Purpose : std::uint8_t {
   batch,    // tests that have no result yet
   recheck,  // red tests, to see what makes them red
   witness,  // finished tests of a process that was cut off, to see their tear-downs and exit
+  naming,   // leaking tests, only for their whole stacks
 };
 
-inline constexpr EnumNames<Purpose, 4> purpose_names{{"list", "batch", "recheck", "witness"}};
+inline constexpr EnumNames<Purpose, 5> purpose_names{{"list", "batch", "recheck", "witness", "naming"}};
 
 inline std::string_view name_of(Purpose purpose) { return purpose_names.name_of(purpose); }
 
@@ -41,6 +42,8 @@ struct Batch {
   bool selects_nothing = false;      // beside a listing: shows what the program does outside its tests
   bool is_given = false;             // it repeats an earlier process, and is not spread over workers
   bool retire_after_report = false;  // end the process after a report that its tool prints only once
+  ProcessNumber names_leaks_of = 0;
+  bool keeps_libraries = false;  // loaded, so that their frames have names
   auto operator<=>(const Batch&) const = default;
 };
 

@@ -160,6 +160,7 @@ struct FindingSighted {
   Place place;  // outside any test
   std::uint64_t bytes = 0;
   std::uint64_t objects = 0;
+  std::vector<LeakPart> parts;
   bool operator==(const FindingSighted&) const = default;
 };
 

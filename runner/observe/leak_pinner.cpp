@@ -67,7 +67,8 @@ void LeakPinner::note_dropped_pointers(const LeakingRuns& leaking) {
 LeakPinner::LeakingRuns LeakPinner::pin_leaks(const ParsedLog& log, std::string_view file,
                                               bool only_on_tests) {
   LeakingRuns leaking(timeline_->finished_runs());
-  const LeakShares shares(reports_->folder() / file);
+  const LeakShares shares(reports_->folder(), file);
+  leaked_addresses_.insert(log.held_addresses.begin(), log.held_addresses.end());
   for (const Report& leak : log.reports) {
     if (!is_leak(leak.finding)) continue;
     for (const LeakedObject& object : leak.objects) leaked_addresses_.insert(object.address);
@@ -80,7 +81,8 @@ LeakPinner::LeakingRuns LeakPinner::pin_leaks(const ParsedLog& log, std::string_
       }
       if (phase.kind == Phase::Kind::test && phase.index < leaking.size()) leaking[phase.index] = true;
       // An id that rests on a test's own body is only settled once the test is known.
-      const bool in_full = copies++ < most_full_copies || leak.finding.function.starts_with("TestBody");
+      const bool in_full = copies++ < most_full_copies || leak.finding.function.starts_with("TestBody") ||
+                           std::ranges::any_of(share.held, &LeakPart::awaits_test_name);
       reports_->pin(share_of(leak.finding, share, in_full), phase);
     }
   }
@@ -90,7 +92,7 @@ LeakPinner::LeakingRuns LeakPinner::pin_leaks(const ParsedLog& log, std::string_
 LeakPinner::LeakingRuns LeakPinner::suspect_leaks(const ParsedLog& log, std::string_view file,
                                                   bool suspects_fixtures) {
   LeakingRuns leaking(timeline_->finished_runs());
-  const LeakShares shares(reports_->folder() / file);
+  const LeakShares shares(reports_->folder(), file);
   for (const Report& leak : log.reports) {
     if (!is_leak(leak.finding)) continue;
     if (leak.objects.empty() || !shares.has_tags()) {

@@ -3,11 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <unordered_map>
 
-#include "logs/report_parser.hpp"
+#include "observe/report_folder.hpp"
 
 namespace sanrun {
 
@@ -16,9 +15,10 @@ class LeakShares {
   struct Share {
     std::uint64_t bytes = 0;
     std::uint64_t objects = 0;
+    std::vector<LeakPart> held;  // by those objects, whichever phase allocated it
   };
 
-  explicit LeakShares(const std::filesystem::path& report_file);
+  LeakShares(const ReportFolder& folder, std::string_view report_file);
 
   bool has_tags() const { return has_tags_; }
   // By phase number. What has no tag is from the start-up.
@@ -30,6 +30,6 @@ class LeakShares {
 };
 
 // Without `in_full` it has neither stacks nor text.
-Finding share_of(const Finding& leak, LeakShares::Share share, bool in_full);
+Finding share_of(const Finding& leak, const LeakShares::Share& share, bool in_full);
 
 }  // namespace sanrun

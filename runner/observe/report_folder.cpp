@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 #include <fstream>
 
+#include "logs/leak_folding.hpp"
 #include "os/files.hpp"
 #include "probe/protocol.hpp"
 #include "text/strings.hpp"
@@ -31,7 +33,23 @@ ParsedLog ReportFolder::parse(std::string_view file, std::uintmax_t first_byte) 
   while (stream.read(block.data(), static_cast<std::streamsize>(block.size())) || stream.gcount() > 0) {
     parser.feed({block.data(), static_cast<std::size_t>(stream.gcount())});
   }
-  return parser.finish();
+  ParsedLog log = parser.finish();
+  fold_leaks(log, facts_beside(file, probe::pointers_suffix));
+  return log;
+}
+
+std::optional<ReportFolder::Facts> ReportFolder::facts_beside(std::string_view file,
+                                                              std::string_view suffix) const {
+  const std::filesystem::path path = path_ / std::string(file).append(suffix);
+  if (!std::filesystem::is_regular_file(path)) return std::nullopt;
+  const std::string bytes = read_file(path, std::filesystem::file_size(path));
+  Facts facts;
+  for (std::size_t at = 0; at + sizeof(probe::ObjectFact) <= bytes.size(); at += sizeof(probe::ObjectFact)) {
+    probe::ObjectFact fact{};
+    std::memcpy(&fact, &bytes[at], sizeof fact);
+    facts.emplace_back(fact.address, fact.value);
+  }
+  return facts;
 }
 
 std::vector<std::string> ReportFolder::runtimes_files() const {

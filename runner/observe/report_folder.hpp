@@ -20,6 +20,9 @@ class ReportFolder {
   std::filesystem::path operator/(std::string_view file) const { return path_ / file; }
   // No name gives no reports.
   ParsedLog parse(std::string_view file, std::uintmax_t first_byte = 0) const;
+  // What the probe has written beside a leak report, by the objects' addresses.
+  using Facts = std::vector<std::pair<std::uint64_t, std::uint64_t>>;
+  std::optional<Facts> facts_beside(std::string_view file, std::string_view suffix) const;
   // Those that the probe has not handed over. Each name ends in its process's id.
   std::vector<std::string> runtimes_files() const;
 

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "findings/identity.hpp"
+#include "logs/leak_folding.hpp"
+#include "observe/exit_reports.hpp"
 #include "observe/leak_shares.hpp"
 #include "os/files.hpp"
 #include "text/regex.hpp"
@@ -22,6 +24,12 @@ bool asks_for(std::string_view pattern, std::string_view report) {
   } catch (const std::runtime_error&) {
     return false;
   }
+}
+
+ParsedLog folded_reports_in(std::string_view output) {
+  ParsedLog log = parse_reports(output);
+  fold_leaks(log);
+  return log;
 }
 
 bool is_printed_only_outside_tests(const Finding& finding, const DividedOutput& output) {
@@ -54,6 +62,11 @@ void ReportPinner::pin(Finding finding, Phase phase) {
   ProcessOutcome& outcome = timeline_->outcome();
   if (is_known_from_outside_tests(finding)) return outcome.outside_findings.push_back({std::move(finding)});
   if (phase.kind == Phase::Kind::shared) return pin_unplaced(std::move(finding), false);
+  if (phase.kind == Phase::Kind::after_end && !is_leak(finding)) {
+    const std::vector<std::size_t> shown = runs_shown_by(finding, outcome.runs, *tests_);
+    if (shown.size() > 1) return outcome.loose_findings.push_back(std::move(finding));
+    if (shown.size() == 1) phase = {Phase::Kind::test, static_cast<std::uint32_t>(shown.front())};
+  }
   if (phase.is_any_test() && !finding.stacks.empty()) identify(finding, name_of_test_at(phase));
   if (phase.kind == Phase::Kind::test) {
     outcome.runs[phase.index].findings.push_back(std::move(finding));
@@ -107,6 +120,7 @@ void ReportPinner::read_report(std::string_view file) {
   ParsedLog log = folder_.parse(file);
   note_tool_state(log);
   if (is_one_test_) {
+    timeline_->outcome().leak_limit_reached |= log.leak_limit_reached;
     summaries_.add(log, "", 0);
     for (Report& report : log.reports) pin_once(std::move(report.finding));
     return;
@@ -151,7 +165,7 @@ void ReportPinner::read_child_file(const std::string& file, std::size_t phase_nu
   ParsedLog log = folder_.parse(file);
   summaries_.add(log, writer_of(file), phase_number);
   const Phase phase = timeline_->phase(phase_number);
-  const LeakShares shares(folder_ / file);
+  const LeakShares shares(folder_, file);
   for (Report& report : log.reports) {
     if (!is_leak(report.finding) || !shares.has_tags()) {
       pin(std::move(report.finding), phase);
@@ -241,7 +255,7 @@ void ReportPinner::read_files_of_one_test(std::string_view output) {
 }
 
 void ReportPinner::read_reports_in_output(std::string_view output) {
-  ParsedLog log = parse_reports(output);
+  ParsedLog log = folded_reports_in(output);
   if (!leak_check_failure_) leak_check_failure_ = log.leak_check_failure;
   for (Report& report : log.reports) {
     if (report.finding.tool != Tool::gpu) pin_once(std::move(report.finding));
@@ -298,7 +312,7 @@ void ReportPinner::read_unplaced_files(int process_id, std::string_view output, 
     for (std::size_t index = 0; index < findings.size(); ++index)
       pin_unplaced(std::move(findings[index]), !reports_are_in_output && index + 1 == findings.size());
   };
-  if (reports_are_in_output) pin_own(parse_reports(output));
+  if (reports_are_in_output) pin_own(folded_reports_in(output));
   for (Finding& finding : unplaced_printed_) pin_unplaced(std::move(finding), false);
 
   std::vector<Finding> from_children;

@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include "probe/channel.hpp"
+#include "probe/leaked_objects.hpp"
 #include "probe/runtime.hpp"
 #include "probe/settings.hpp"
 #include "probe/tags.hpp"
@@ -97,7 +98,7 @@ void tag_leaks_of_forked_child() {
   if (in_death_test) return;
   Text file;
   file << child_reports.view() << "." << static_cast<std::uint64_t>(process_id());
-  write_tags_for(file.c_str());
+  describe_leaked_objects(file.c_str());
 }
 
 }  // namespace sanrun::probe

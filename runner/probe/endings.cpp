@@ -149,6 +149,8 @@ void on_sanitizer_death() {
   } else if (begin_ending()) {
     send(Kind::dying);
     last_check_in_a_crash();
+  } else if (is_set(setting::one_test)) {
+    hand_over_reports(Kind::report);
   }
 }
 

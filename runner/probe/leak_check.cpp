@@ -13,6 +13,7 @@
 
 #include "probe/channel.hpp"
 #include "probe/devices.hpp"
+#include "probe/leaked_objects.hpp"
 #include "probe/plain.hpp"
 #include "probe/runtime.hpp"
 #include "probe/settings.hpp"
@@ -95,7 +96,7 @@ void erase_tests_stack() {
 
 void announce(CheckKind kind, bool found_leaks) {
   const Text report = set_reports_aside();
-  if (!report.view().empty()) write_tags_for(path_in_folder(report.view()).c_str());
+  if (!report.view().empty()) describe_leaked_objects(path_in_folder(report.view()).c_str());
   const char letter = static_cast<char>(kind);
   Text payload;
   payload << std::string_view(&letter, 1) << (found_leaks ? "1" : "0") << report.view();

@@ -130,12 +130,14 @@ inline constexpr std::string_view child_report_name = "child-0000000000";
 // A file that was opened in advance has this time of change, until a write to it is tried.
 inline constexpr int unwritten_time = 0;
 
-// Beside a leak report, a file with this suffix holds a Tag for each leaked object made after start-up.
-inline constexpr std::string_view tags_suffix = ".tags";
-struct Tag {
+// Files of these lie beside a leak report.
+struct ObjectFact {
   std::uint64_t address;
-  std::uint64_t phase;
+  std::uint64_t value;
 };
+inline constexpr std::string_view tags_suffix = ".tags";  // the phase of each object made after start-up
+inline constexpr std::string_view pointers_suffix =
+    ".pointers";  // each other leaked object that it points to
 
 inline constexpr int most_tests_in_listing_file = 10'000;
 // A filter and a NUL. The probe looks for this file after it has told of a test's end.

@@ -6,6 +6,7 @@
 
 #include "probe/channel.hpp"
 #include "probe/gcc_ubsan.hpp"
+#include "probe/leaked_objects.hpp"
 #include "probe/report_file.hpp"
 #include "probe/settings.hpp"
 #include "probe/symbols.hpp"
@@ -95,6 +96,8 @@ bool hand_over_reports(Kind kind) {
     const Text name = file->set_aside();
     if (name.view().empty()) continue;
     if (is_printed_once(name.view())) has_report_printed_once = true;
+    // There the runtime makes the leak check, and ends the process with its report.
+    if (is_set(setting::one_test)) describe_leaked_objects(path_in_folder(name.view()).c_str());
     send(kind, name.view());
   }
   if (has_let_go.exchange(false)) reclaim_reports();

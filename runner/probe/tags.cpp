@@ -1,13 +1,10 @@
 #include "probe/tags.hpp"
 
-#include <fcntl.h>
-
 #include <array>
 #include <atomic>
 
 #include "probe/address_table.hpp"
 #include "probe/plain.hpp"
-#include "probe/protocol.hpp"
 #include "probe/recent_objects.hpp"
 #include "probe/runtime.hpp"
 
@@ -61,12 +58,6 @@ void retire_recent_objects() {
   with_table(address, [&](AddressTable& table) { table.remove(address); });
 }
 
-std::uint64_t phase_of(std::uintptr_t address) {
-  std::uint64_t phase = recent != nullptr ? recent->get(address) : 0;
-  if (phase == 0) with_table(address, [&](const AddressTable& table) { phase = table.get(address); });
-  return phase;
-}
-
 void on_allocation(const volatile void* object, std::size_t /*size*/) {
   const std::uint32_t phase = current_phase();
   if (phase == 0) return;
@@ -108,29 +99,10 @@ void set_phase(std::uint32_t phase, bool is_test) {
 
 std::uint32_t current_phase() { return phase_now.load(std::memory_order_relaxed); }
 
-void write_tags_for(const char* report_path) {
-  const std::string_view report = map_file(report_path);
-  if (report.empty()) return;
-  Text path;
-  path << report_path << tags_suffix;
-  const int file = open_file(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC);
-
-  std::array<Tag, 64> block{};
-  std::size_t count = 0;
-  const auto flush = [&] {
-    write_all(file, {reinterpret_cast<const char*>(block.data()), count * sizeof(Tag)});
-    count = 0;
-  };
-  constexpr std::string_view object_line = "\n0x";
-  for (auto at = report.find(object_line); at != std::string_view::npos;
-       at = report.find(object_line, at + 1)) {
-    const std::uint64_t address = leading_number(after(report, at + object_line.size()), 16);
-    if (const std::uint64_t phase = phase_of(address); phase != 0) block[count++] = {address, phase};
-    if (count == block.size()) flush();
-  }
-  flush();
-  close_file(file);
-  unmap(report.data(), report.size());
+std::uint64_t phase_of(std::uintptr_t address) {
+  std::uint64_t phase = recent != nullptr ? recent->get(address) : 0;
+  if (phase == 0) with_table(address, [&](const AddressTable& table) { phase = table.get(address); });
+  return phase;
 }
 
 void forget_newest_objects() {

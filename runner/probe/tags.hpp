@@ -12,8 +12,8 @@ void tag_quickly_on_this_thread();
 void set_phase(std::uint32_t phase, bool is_test);
 std::uint32_t current_phase();
 
-// Writes the tags of the objects that a leak report lists to the file beside it.
-void write_tags_for(const char* report_path);
+// 0 for an object from the start-up.
+std::uint64_t phase_of(std::uintptr_t address);
 
 // Between tests the newest objects are kept reachable: they are the framework's own messages, whose
 // pointers lie in the part of the stack that a leak check hides. This lets them go.

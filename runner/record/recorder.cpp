@@ -137,7 +137,8 @@ void Recorder::record_sighting(ProcessNumber process, TestIndex test, const Find
                                .process = process,
                                .test = test,
                                .bytes = finding.bytes,
-                               .objects = finding.objects});
+                               .objects = finding.objects,
+                               .parts = finding.parts});
 }
 
 void Recorder::record_sighting(ProcessNumber process, const OutsideFinding& outside) {
@@ -147,7 +148,8 @@ void Recorder::record_sighting(ProcessNumber process, const OutsideFinding& outs
                                .process = process,
                                .place = outside.place,
                                .bytes = outside.finding.bytes,
-                               .objects = outside.finding.objects});
+                               .objects = outside.finding.objects,
+                               .parts = outside.finding.parts});
 }
 
 void Recorder::record_death_reports(const TestRun& run) {

@@ -22,6 +22,7 @@ struct ObservedBinary {
   const TestList* tests = nullptr;
   bool is_plain = false;
   bool start_up_fills_leak_table = false;  // no split can then bring a batch under LeakSanitizer's limit
+  bool may_run_again = true;               // not so a fixture's set-up or clean-up
 
   std::string id_of(TestIndex test) const { return test_id(name, (*tests)[test].name); }
 };

@@ -24,17 +24,17 @@ nlohmann::ordered_json public_stack_json(const Stack& stack) {
 nlohmann::ordered_json finding_json(const Finding& finding) {
   auto stacks = nlohmann::ordered_json::array();
   for (const Stack& stack : finding.stacks) stacks.push_back(public_stack_json(stack));
-  return {{"id", finding.id},
-          {"tool", name_of(finding.tool)},
-          {"kind", finding.kind},
-          {"function", finding.function},
-          {"file", finding.file},
-          {"line", finding.line},
-          {"bytes", finding.bytes},
-          {"objects", finding.objects},
-          {"summary", finding.summary},
-          {"hint", hint_for(finding)},
-          {"signature", finding.signature},
+  auto held = nlohmann::ordered_json::array();
+  for (const LeakPart& part : finding.parts) {
+    if (part.is_held)
+      held.push_back({{"function", part.function}, {"bytes", part.bytes}, {"objects", part.objects}});
+  }
+  return {{"id", finding.id},           {"tool", name_of(finding.tool)},
+          {"kind", finding.kind},       {"function", finding.function},
+          {"file", finding.file},       {"line", finding.line},
+          {"bytes", finding.bytes},     {"objects", finding.objects},
+          {"holds", std::move(held)},   {"summary", finding.summary},
+          {"hint", hint_for(finding)},  {"signature", finding.signature},
           {"stacks", std::move(stacks)}};
 }
 

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "findings/false_alarms.hpp"
 #include "findings/frames.hpp"
+#include "findings/identity.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -42,9 +44,14 @@ std::string stack_lines(const Stack& stack, std::string_view indent, const Findi
   const bool has_user_code = std::ranges::any_of(stack.frames, &Frame::is_user_code);
   std::string lines = stack.title.empty() ? "" : fmt::format("{}{}:\n", indent, stack.title);
   std::size_t shown = 0;
+  bool has_shown_entry = false;
   // The numbers are the report's, so a gap shows what was folded.
-  for (std::size_t number = 0; number < stack.frames.size() && shown < frames_shown; ++number) {
+  for (std::size_t number = 0; number < stack.frames.size(); ++number) {
     if (has_user_code && !stack.frames[number].is_user_code) continue;
+    // However deep the stack, the test's own frame is shown.
+    const bool is_entry = has_user_code && is_entry_point(split_function_name(stack.frames[number].function));
+    if (shown >= frames_shown && (has_shown_entry || !is_entry)) continue;
+    has_shown_entry = has_shown_entry || is_entry;
     lines += fmt::format("{}  #{} {}\n", indent, number, frame_words(stack.frames[number]));
     if (placed != nullptr && stack.frames[number].line == placed->line &&
         stack.frames[number].file == placed->file) {
@@ -55,6 +62,19 @@ std::string stack_lines(const Stack& stack, std::string_view indent, const Findi
   if (shown < stack.frames.size())
     lines += fmt::format("{}  ({} folded)\n", indent, count_of(stack.frames.size() - shown, "frame"));
   return lines;
+}
+
+std::string held_memory_lines(const Finding& finding, std::string_view indent) {
+  constexpr std::size_t most_named = 3;
+  std::vector<LeakPart> held = finding.parts;
+  std::erase_if(held, [](const LeakPart& part) { return !part.is_held; });
+  std::ranges::sort(held, std::greater(),
+                    [](const LeakPart& part) { return std::tie(part.bytes, part.former_id); });
+  std::vector<std::string> named;
+  for (const LeakPart& part : std::span(held).first(std::min(held.size(), most_named)))
+    named.push_back(count_of(part.bytes, "byte") + (part.function.empty() ? "" : " from " + part.function));
+  if (held.size() > most_named) named.push_back(fmt::format("and {} more", held.size() - most_named));
+  return held.empty() ? "" : fmt::format("{}it holds: {}\n", indent, join(named, ", "));
 }
 
 }  // namespace
@@ -106,6 +126,7 @@ std::string format_stacks(const Finding& finding, std::string_view indent) {
   const Finding* placed = &finding;
   for (const Stack& stack : finding.stacks) lines += stack_lines(stack, indent, placed);
   if (placed != nullptr) lines += source_excerpt(finding, indent);
+  lines += held_memory_lines(finding, indent);
   if (const std::string_view hint = hint_for(finding); !hint.empty())
     lines += fmt::format("{}hint: {}\n", indent, hint);
   return lines;

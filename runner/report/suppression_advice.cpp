@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "model/error.hpp"
 #include "report/finding_text.hpp"
@@ -17,35 +17,7 @@
 namespace sanrun {
 namespace {
 
-std::vector<const Finding*> all_findings_in(const Results& results) {
-  std::vector<const Finding*> findings;
-  findings.reserve(results.findings.size());
-  for (const FindingResult& found : results.findings) findings.push_back(&found.finding);
-  return findings;
-}
-
 std::string rule_comment(std::string_view text) { return printable_line(fmt::format("# {}", text)) + "\n"; }
-
-// LeakSanitizer also passes over all that a suppressed block points to.
-std::vector<const Finding*> may_be_owned_by(const FindingResult& root, const Results& results) {
-  std::vector<const Finding*> owned;
-  for (const FindingResult& other : results.findings) {
-    const bool is_near = root.tests.empty()
-                             ? other.tests.empty()
-                             : std::ranges::find_first_of(root.tests, other.tests) != root.tests.end();
-    if (&other != &root && root.finding.tool == Tool::lsan &&
-        other.finding.text.starts_with("Indirect leak") && is_near)
-      owned.push_back(&other.finding);
-  }
-  return owned;
-}
-
-std::string comments_on_others(std::string_view verb, const std::vector<const Finding*>& others) {
-  std::string text;
-  for (const Finding* other : others)
-    text += rule_comment(fmt::format("It {} {}: {}", verb, other->id, describe(*other)));
-  return text;
-}
 
 std::optional<std::string> complaint_from_run(const SuppressionRule& rule, const Results& results) {
   for (const BinaryResult& binary : results.binaries) {
@@ -60,6 +32,8 @@ std::optional<std::string> complaint_from_run(const SuppressionRule& rule, const
   }
   std::vector<std::string> hidden;
   for (const FindingResult& found : results.findings) {
+    if (const auto wrapper = wrapper_matched(rule, found.finding))
+      return lint_rule_for_wrapper(rule, wrapper);
     if (rule_hides(rule, found.finding)) hidden.push_back(found.finding.id);
   }
   if (hidden.size() == 1) return std::nullopt;
@@ -68,29 +42,34 @@ std::optional<std::string> complaint_from_run(const SuppressionRule& rule, const
                                               count_of(hidden.size(), "finding"), join(hidden, ", ")));
 }
 
+std::optional<std::string> complaint_about(const SuppressionRule& rule, const Results* results) {
+  if (auto complaint = lint_rule(rule)) return complaint;
+  if (auto complaint = lint_rule_for_wrapper(rule)) return complaint;
+  return results != nullptr ? complaint_from_run(rule, *results) : std::nullopt;
+}
+
+std::string advice_for(const Finding& finding, const Results& results) {
+  const std::vector<RuleDraft> drafts = rules_to_try(finding);
+  for (const RuleDraft& draft : drafts) {
+    if (complaint_about(draft.rule, &results)) continue;
+    return (draft.breadth.empty() ? "" : rule_comment(draft.breadth)) + draft.rule.rule + "\n";
+  }
+  return rule_comment(
+             "No rule can hide this and nothing else. Mend it, use --baseline, or add this to your suite:") +
+         fmt::format("#   [[known]]\n#   finding = \"{}\"\n#   reason = \"...\"\n", finding.id);
+}
+
 }  // namespace
 
 std::string drafted_rules(const Results& results, const std::vector<const FindingResult*>& wanted) {
   constexpr std::size_t most_named = 3;
-  const std::vector<const Finding*> all = all_findings_in(results);
-  std::set<std::string> written;
   std::string text;
   for (const FindingResult* found : wanted) {
     const Finding& finding = found->finding;
     if (!text.empty()) text += '\n';
     text += rule_comment(fmt::format("{}: {}", finding.id, describe(finding)));
     text += rule_comment(join(describe_places(results, *found, most_named), "; "));
-    const std::optional<RuleDraft> draft = draft_rule(finding, all);
-    if (!draft) {
-      text += rule_comment(
-          "No rule can hide this. Mend it, or accept it with [[known]] in a suite or with --baseline.");
-      continue;
-    }
-    if (!draft->breadth.empty()) text += rule_comment(draft->breadth);
-    text += comments_on_others("also hides", draft->also_hides);
-    text += comments_on_others("may also hide the indirect leak", may_be_owned_by(*found, results));
-    text += written.insert(draft->rule.rule).second ? draft->rule.rule + "\n"
-                                                    : rule_comment("The rule stands above.");
+    text += advice_for(finding, results);
   }
   return text;
 }
@@ -102,11 +81,10 @@ RuleComplaints check_rules(std::string_view text, const std::string& file, const
     try {
       for (const SuppressionRule& rule : parse_suppressions(take_line(text), file, number)) {
         ++complaints.rules;
-        std::optional<std::string> complaint = lint_rule(rule);
+        std::optional<std::string> complaint = complaint_about(rule, results);
         if (const auto [first, is_new] = first_lines.emplace(rule.rule, number); !is_new) {
           complaint = warning_about_rule(rule, fmt::format("repeats line {}", first->second));
         }
-        if (!complaint && results != nullptr) complaint = complaint_from_run(rule, *results);
         if (complaint) complaints.lines.push_back(std::move(*complaint));
       }
     } catch (const UsageError& error) {

@@ -8,7 +8,7 @@
 
 #include "gate/gate.hpp"
 #include "report/finding_text.hpp"
-#include "rerun/depth.hpp"
+#include "rerun/successors.hpp"
 #include "suppressions/drafts.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
@@ -69,8 +69,6 @@ class ChangeList {
       if (std::ranges::none_of(earlier_->problems, is_same)) add(Change::is_new, now.problem.title);
     }
   }
-
-  std::vector<std::string> new_ones() { return std::move(changes_[Change::is_new]); }
 
   std::string text() const {
     std::string text = "\nSince the earlier run:\n";
@@ -183,13 +181,6 @@ std::string describe_changes(const Results& earlier, const std::vector<Case>& ca
   ChangeList list(earlier, later);
   list.add_cases(cases);
   return list.text();
-}
-
-std::vector<std::string> new_failures(const Results& earlier, const std::vector<Case>& cases,
-                                      const Results& later) {
-  ChangeList list(earlier, later);
-  list.add_cases(cases);
-  return list.new_ones();
 }
 
 void RoundTally::add(const Results& round) {

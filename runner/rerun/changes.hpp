@@ -11,10 +11,6 @@ namespace sanrun {
 
 std::string describe_changes(const Results& earlier, const std::vector<Case>& cases, const Results& later);
 
-// The failures of `later` that `earlier` had not.
-std::vector<std::string> new_failures(const Results& earlier, const std::vector<Case>& cases,
-                                      const Results& later);
-
 // How often each test and finding was red in the rounds of --repeat.
 class RoundTally {
  public:

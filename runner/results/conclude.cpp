@@ -53,7 +53,8 @@ void warn_of_unused_rules(Results& results) {
 
 void warn_of_unseen_findings(Results& results, const RunStarted& run) {
   for (const KnownFailure& known : run.known) {
-    if (!known.tests.empty() || results.finding(known.finding) != nullptr) continue;
+    const auto is_meant = [&](const FindingResult& found) { return had_id(found, known.finding); };
+    if (!known.tests.empty() || std::ranges::any_of(results.findings, is_meant)) continue;
     add_warning(results, fmt::format("the known finding {} ({}) did not show in this run", known.finding,
                                      known.place));
   }

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "findings/allocation_wrappers.hpp"
 #include "findings/frames.hpp"
 #include "findings/identity.hpp"
-#include "suppressions/lint.hpp"
 #include "suppressions/rules.hpp"
 #include "text/printable.hpp"
-#include "text/strings.hpp"
+#include "text/scanning.hpp"
 
 namespace sanrun {
 namespace {
@@ -35,6 +35,21 @@ std::string rule_kind_for_thread_error(std::string_view kind) {
   return "race";
 }
 
+// A finding's kind is only what GCC's and Clang's messages tell alike. The runtimes go by finer checks.
+std::string rule_kind_for_check(const Finding& finding) {
+  const auto is_a_check = [](std::string_view kind) {
+    return kind != "undefined" && tool_of_suppression_kind(kind) == Tool::ubsan;
+  };
+  const std::string_view summary = text_before(text_after(finding.text, "Sanitizer: ").value_or(""), " ");
+  const bool is_annotated = contains(finding.text, "_Nonnull ");
+  if (finding.kind == "nonnull-attribute" && is_annotated) return "nullability-arg";
+  if (finding.kind == "returns-nonnull-attribute" && is_annotated) return "nullability-return";
+  if (finding.kind == "builtin") return "invalid-builtin-use";
+  if (summary == "implicit-signed-integer-truncation-or-sign-change") return std::string(two_implicit_checks);
+  if (is_a_check(summary)) return std::string(summary);
+  return is_a_check(finding.kind) ? finding.kind : "";
+}
+
 // Empty if there is none.
 std::string rule_kind_for(const Finding& finding) {
   switch (finding.tool) {
@@ -44,9 +59,7 @@ std::string rule_kind_for(const Finding& finding) {
       // Rules do not reach the leaks that compute-sanitizer reports, which have no summary.
       return finding.kind == device_leak_kind && !finding.summary.empty() ? finding.kind : "";
     case Tool::ubsan:
-      return finding.kind != "undefined" && tool_of_suppression_kind(finding.kind) == Tool::ubsan
-                 ? finding.kind
-                 : "";
+      return rule_kind_for_check(finding);
     case Tool::tsan:
       return rule_kind_for_thread_error(finding.kind);
     case Tool::asan:
@@ -64,6 +77,7 @@ std::vector<Frame> frames_seen_by_rules(const Finding& finding) {
     frames.insert(frames.end(), stack.frames.begin(), stack.frames.end());
     if (finding.tool != Tool::tsan) break;
   }
+  std::erase_if(frames, [](const Frame& frame) { return frame.is_unseen_by_rules; });
   if (finding.tool == Tool::ubsan) {
     frames.resize(1);
     if (frames.front().file.empty()) frames.front().file = finding.file;
@@ -114,11 +128,17 @@ std::vector<PatternChoice> wide_choices(const Frame& frame) {
   return choices;
 }
 
-// In tiers: a later one is tried only if no earlier one has a rule that works.
-std::vector<std::vector<PatternChoice>> choices_for(const Finding& finding) {
-  const std::vector<Frame> frames = frames_seen_by_rules(finding);
-  std::vector<PatternChoice> functions;
-  std::vector<PatternChoice> bodies;
+bool is_wrapper_in(const Finding& finding, const Frame& frame) {
+  return is_leak(finding) && frame.is_user_code && is_allocation_wrapper(split_function_name(frame.function));
+}
+
+// Functions, then those that make objects for many callers, then the test's body, its file and its module.
+std::vector<PatternChoice> choices_for(const Finding& finding) {
+  std::vector<Frame> frames = frames_seen_by_rules(finding);
+  const bool has_wrapper =
+      std::erase_if(frames, [&](const Frame& frame) { return is_wrapper_in(finding, frame); }) > 0;
+  std::vector<PatternChoice> choices;
+  std::vector<PatternChoice> later;
   for (const Frame& frame : frames) {
     const FunctionName function = split_function_name(frame.function);
     const bool is_wanted = frame.is_user_code || finding.tool == Tool::ubsan;
@@ -127,15 +147,19 @@ std::vector<std::vector<PatternChoice>> choices_for(const Finding& finding) {
     if (is_test_body(function)) {
       // GCC prints the bodies of all tests in unnamed namespaces alike.
       if (frame.function != "TestBody")
-        bodies.push_back(
+        later.push_back(
             {pattern,
              "It covers the whole test body: any other bug of this kind in that test is hidden too."});
       break;
     }
     if (function.name == "main") break;
-    functions.push_back({pattern, ""});
-    if (functions.size() == most_functions_tried) break;
+    const bool serves_many = is_leak(finding) && is_named_like_a_constructor(function);
+    if (!serves_many || !has_wrapper) (serves_many ? later : choices).push_back({pattern, ""});
+    if (choices.size() + later.size() == most_functions_tried) break;
   }
+  const bool has_function = !choices.empty() || !later.empty();
+  choices.insert(choices.end(), later.begin(), later.end());
+  if (has_function || has_wrapper) return choices;
   auto place = std::ranges::find_if(frames, &Frame::is_user_code);
   if (place == frames.end()) {
     place = std::ranges::find_if(frames, [&](const Frame& frame) {
@@ -143,12 +167,11 @@ std::vector<std::vector<PatternChoice>> choices_for(const Finding& finding) {
              origin_of(frame, split_function_name(frame.function)) == FrameOrigin::gpu_runtime;
     });
   }
-  std::vector<PatternChoice> wide =
-      place == frames.end() ? std::vector<PatternChoice>() : wide_choices(*place);
+  if (place != frames.end()) choices = wide_choices(*place);
   if (place != frames.end() && is_test_body(split_function_name(place->function))) {
-    for (PatternChoice& choice : wide) choice.breadth += " That takes in each whole test body there.";
+    for (PatternChoice& choice : choices) choice.breadth += " That takes in each whole test body there.";
   }
-  return {functions, bodies, wide};
+  return choices;
 }
 
 bool survives_a_file(const std::string& rule) {
@@ -167,24 +190,26 @@ bool rule_hides(const SuppressionRule& rule, const Finding& finding) {
   });
 }
 
-std::optional<RuleDraft> draft_rule(const Finding& finding, const std::vector<const Finding*>& all) {
-  const std::string kind = rule_kind_for(finding);
-  std::optional<RuleDraft> best;
-  for (const std::vector<PatternChoice>& tier : choices_for(finding)) {
-    for (const PatternChoice& choice : tier) {
-      RuleDraft draft{{.rule = kind + ":" + choice.pattern}, choice.breadth};
-      if (kind.empty() || !survives_a_file(draft.rule.rule) || !rule_hides(draft.rule, finding) ||
-          lint_rule(draft.rule))
-        continue;
-      std::ranges::copy_if(all, std::back_inserter(draft.also_hides), [&](const Finding* other) {
-        return other != &finding && rule_hides(draft.rule, *other);
-      });
-      if (!best || draft.also_hides.size() < best->also_hides.size()) best = std::move(draft);
-      if (best->also_hides.empty()) return best;
-    }
-    if (best) break;
+std::optional<std::string> wrapper_matched(const SuppressionRule& rule, const Finding& finding) {
+  if (kind_of_rule(rule) != rule_kind_for(finding)) return std::nullopt;
+  for (const Frame& frame : frames_seen_by_rules(finding)) {
+    if (is_wrapper_in(finding, frame) && suppression_matches(pattern_of_rule(rule), frame.function))
+      return split_function_name(frame.function).qualified;
   }
-  return best;
+  return std::nullopt;
+}
+
+std::vector<RuleDraft> rules_to_try(const Finding& finding) {
+  const std::string kind = rule_kind_for(finding);
+  // In a cycle, which object holds the others is a guess.
+  if (kind.empty() || finding.text.starts_with("Indirect leak")) return {};
+  std::vector<RuleDraft> drafts;
+  for (const PatternChoice& choice : choices_for(finding)) {
+    RuleDraft draft{{.rule = kind + ":" + choice.pattern}, choice.breadth};
+    if (survives_a_file(draft.rule.rule) && rule_hides(draft.rule, finding))
+      drafts.push_back(std::move(draft));
+  }
+  return drafts;
 }
 
 }  // namespace sanrun

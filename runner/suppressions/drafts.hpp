@@ -1,4 +1,4 @@
-// Drafts the narrowest suppression rule for a finding, and says which findings a rule would hide.
+// Drafts suppression rules for a finding, and says which findings a rule would hide.
 #pragma once
 
 #include <optional>
@@ -13,13 +13,15 @@ namespace sanrun {
 struct RuleDraft {
   SuppressionRule rule;
   std::string breadth;  // one sentence, if it covers more than a function of the library under test
-  std::vector<const Finding*> also_hides;
 };
 
 // As the finding's tool would decide from its stacks.
 bool rule_hides(const SuppressionRule& rule, const Finding& finding);
 
-// Of the rules that hide `finding`, one that hides the fewest others of `all`. Nothing if its tool has none.
-std::optional<RuleDraft> draft_rule(const Finding& finding, const std::vector<const Finding*>& all);
+// The allocation wrapper that the rule matches in the finding's stack, or nothing.
+std::optional<std::string> wrapper_matched(const SuppressionRule& rule, const Finding& finding);
+
+// The rules that hide `finding`, likeliest to hide nothing else first.
+std::vector<RuleDraft> rules_to_try(const Finding& finding);
 
 }  // namespace sanrun

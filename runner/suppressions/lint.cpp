@@ -5,6 +5,7 @@
 #include <array>
 #include <span>
 
+#include "findings/allocation_wrappers.hpp"
 #include "suppressions/rules.hpp"
 #include "text/regex.hpp"
 #include "text/scanning.hpp"
@@ -110,6 +111,18 @@ std::optional<std::string> lint_rule(const SuppressionRule& rule) {
   const std::string_view reason = why_rule_misses(kind, pattern);
   if (reason.empty()) return std::nullopt;
   return warning_about_rule(rule, reason);
+}
+
+std::optional<std::string> lint_rule_for_wrapper(const SuppressionRule& rule,
+                                                 std::optional<std::string> wrapper) {
+  static const Regex whole_name(R"(\A\^?([\w:]+)[($]?\z)");
+  const auto name = is_any(kind_of_rule(rule), {"leak", "device-leak"})
+                        ? whole_name.search(pattern_of_rule(rule))
+                        : std::nullopt;
+  if (name && is_allocation_wrapper(split_function_name(name->at(1)))) wrapper = name->at(1);
+  if (!wrapper) return std::nullopt;
+  return warning_about_rule(
+      rule, fmt::format("would hide every leak that is allocated through {}; name its caller", *wrapper));
 }
 
 std::optional<std::string> lint_rule_for_binary(const SuppressionRule& rule, std::string_view binary_path) {

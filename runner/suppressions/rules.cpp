@@ -72,6 +72,7 @@ SuppressionRule parse_rule(std::string_view line, const std::string& file, int n
 }  // namespace
 
 std::optional<Tool> tool_of_suppression_kind(std::string_view kind) {
+  if (kind == two_implicit_checks) return Tool::ubsan;
   for (const SuppressionKinds& entry : suppression_kinds) {
     if (std::ranges::count(split(entry.kinds, ' '), kind) > 0) return entry.tool;
   }

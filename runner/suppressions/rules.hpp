@@ -12,6 +12,10 @@
 
 namespace sanrun {
 
+// UBSan has one check under this name.
+inline constexpr std::string_view two_implicit_checks =
+    "implicit-signed-integer-truncation,implicit-integer-sign-change";
+
 // Rules of any tool, cleaned. Throws UsageError with the file and line of a bad one.
 std::vector<SuppressionRule> parse_suppressions(std::string_view text, const std::string& file,
                                                 int first_line = 1);

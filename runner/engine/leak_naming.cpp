@@ -1,0 +1,177 @@
+#include "engine/leak_naming.hpp"
+
+#include <algorithm>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "findings/short_stacks.hpp"
+
+namespace sanrun {
+namespace {
+
+// The slow unwinder can take many times as long. Where these agree, the other tests follow them.
+constexpr std::size_t most_tests_tried = 32;
+
+std::vector<Finding> findings_outside_tests(const ProcessOutcome& outcome) {
+  std::vector<Finding> findings = outcome.loose_findings;
+  for (const OutsideFinding& outside : outcome.outside_findings) findings.push_back(outside.finding);
+  return findings;
+}
+
+template <typename Visit>
+void for_each_leak(const ProcessOutcome& outcome, Visit visit) {
+  const auto visit_leaks = [&](std::optional<TestIndex> test, const std::vector<Finding>& findings) {
+    for (const Finding& finding : findings) {
+      if (finding.tool == Tool::lsan) visit(test, finding);
+    }
+  };
+  for (const TestRun& run : outcome.runs) visit_leaks(run.test, run.findings);
+  visit_leaks(std::nullopt, findings_outside_tests(outcome));
+}
+
+// Enough to bring about what leaked outside the tests.
+void add_tests_around(const ProcessOutcome& outcome, std::set<TestIndex>& tests) {
+  const auto add = [&](std::size_t first, std::size_t end, std::size_t most) {
+    for (const TestRun& run : std::span(outcome.runs).subspan(first, end - first)) {
+      if (run.status >= Status::crashed || most == 0) continue;
+      tests.insert(run.test);
+      --most;
+    }
+  };
+  add(0, outcome.runs.size(), outcome.loose_findings.empty() ? 1 : outcome.runs.size());
+  for (const SuiteRun& suite : outcome.suites) {
+    const auto is_its_own = [&](const OutsideFinding& one) { return one.place.suite == suite.name; };
+    if (std::ranges::any_of(outcome.outside_findings, is_its_own)) add(suite.first_run, suite.end_run, 1);
+  }
+}
+
+bool have_one_id(const std::vector<Finding>& findings) {
+  return std::ranges::all_of(findings, [&](const Finding& one) { return one.id == findings.front().id; });
+}
+
+Finding with_stack_of(Finding whole, const Finding& quick) {
+  whole.bytes = quick.bytes;
+  whole.objects = quick.objects;
+  whole.parts = quick.parts;
+  whole.quick_id = quick.id;
+  return whole;
+}
+
+// What the whole stacks do not explain stays with the first, so that no byte is lost.
+std::vector<Finding> split_like(std::vector<Finding> whole, const std::vector<Finding>& quick) {
+  std::uint64_t bytes = 0;
+  std::uint64_t objects = 0;
+  for (Finding& leak : whole) {
+    leak.quick_id = quick.front().id;
+    leak.parts.resize(1);
+    leak.parts.front().former_id = quick.front().parts.front().former_id;
+    bytes += leak.bytes;
+    objects += leak.objects;
+  }
+  Finding& first = whole.front();
+  for (const Finding& leak : quick) {
+    first.bytes += leak.bytes - std::min(leak.bytes, bytes);
+    first.objects += leak.objects - std::min(leak.objects, objects);
+    bytes -= std::min(leak.bytes, bytes);
+    objects -= std::min(leak.objects, objects);
+    first.parts.insert(first.parts.end(), leak.parts.begin() + 1, leak.parts.end());
+  }
+  return whole;
+}
+
+}  // namespace
+
+std::map<std::string, std::vector<std::optional<TestIndex>>> LeakNaming::unnamed_in(
+    const ProcessOutcome& outcome) const {
+  std::map<std::string, std::vector<std::optional<TestIndex>>> unnamed;
+  for_each_leak(outcome, [&](std::optional<TestIndex> test, const Finding& leak) {
+    // Of very many copies of a leak, the later ones have no stack.
+    const bool is_short = leak.stacks.empty() ? unnamed.contains(leak.id) : has_short_stack(leak);
+    if (!is_short || names_.contains({test, leak.id})) return;
+    auto& places = unnamed[leak.id];
+    if (places.empty() || places.back() != test) places.push_back(test);
+  });
+  return unnamed;
+}
+
+std::optional<Batch> LeakNaming::launch_for(const Batch& batch, const ProcessOutcome& outcome) const {
+  if (std::holds_alternative<Interrupted>(outcome.ending) || outcome.surroundings.was_let_down_by_gpu())
+    return std::nullopt;
+  std::set<TestIndex> tests;
+  for (const auto& [id, places] : unnamed_in(outcome)) {
+    for (const std::optional<TestIndex> test :
+         std::span(places).first(std::min(places.size(), most_tests_tried))) {
+      if (test) tests.insert(*test);
+    }
+    if (!places.back()) add_tests_around(outcome, tests);
+  }
+  if (tests.empty()) return std::nullopt;
+  Batch naming{.binary = batch.binary,
+               .purpose = Purpose::naming,
+               .tests = {tests.begin(), tests.end()},
+               .names_leaks_of = outcome.process};
+  for_each_leak(outcome,
+                [&](auto, const Finding& leak) { naming.keeps_libraries |= has_unloaded_frame(leak); });
+  return naming;
+}
+
+void LeakNaming::learn_at(std::optional<TestIndex> test, const Leaks& quick, const Leaks& whole) {
+  std::map<std::string, Leaks> by_id;
+  for (const Finding& leak : whole) {
+    const auto likeness = [&](const Finding& other) { return likeness_of_stacks(other, leak); };
+    const auto best = std::ranges::max_element(quick, {}, likeness);
+    if (best == quick.end() || likeness(*best) == 0 || !has_short_stack(*best)) continue;
+    mark_frames_missing_in(*best, by_id[best->id].emplace_back(leak));
+  }
+  for (auto& [id, leaks] : by_id) names_.try_emplace({test, id}, std::make_shared<Leaks>(std::move(leaks)));
+}
+
+void LeakNaming::learn(const ProcessOutcome& quick, const ProcessOutcome& whole) {
+  const auto unnamed = unnamed_in(quick);
+  for (const TestRun& run : whole.runs) {
+    const auto same = std::ranges::find(quick.runs, run.test, &TestRun::test);
+    if (same != quick.runs.end()) learn_at(run.test, same->findings, run.findings);
+  }
+  learn_at(std::nullopt, findings_outside_tests(quick), findings_outside_tests(whole));
+  for (const auto& [id, places] : unnamed) {
+    std::shared_ptr<Leaks> agreed = names_[{places.front(), id}];
+    for (std::size_t index = 0; index < places.size(); ++index) {
+      const auto own =
+          names_.try_emplace({places[index], id}, index < most_tests_tried ? nullptr : agreed).first;
+      const bool agrees =
+          agreed && own->second && have_one_id(*own->second) && own->second->front().id == agreed->front().id;
+      if (!agrees) agreed.reset();
+    }
+  }
+}
+
+LeakNaming::Leaks LeakNaming::renamed(std::optional<TestIndex> test, Leaks findings) const {
+  Leaks result;
+  std::map<std::string, Leaks> to_split;
+  for (Finding& finding : findings) {
+    const auto found = names_.find({test, finding.id});
+    if (found == names_.end() || !found->second || (!finding.stacks.empty() && !has_short_stack(finding))) {
+      result.push_back(std::move(finding));
+    } else if (have_one_id(*found->second)) {
+      result.push_back(with_stack_of(found->second->front(), finding));
+    } else {
+      to_split[finding.id].push_back(std::move(finding));
+    }
+  }
+  for (const auto& [id, quick] : to_split)
+    std::ranges::move(split_like(*names_.at({test, id}), quick), std::back_inserter(result));
+  return result;
+}
+
+void LeakNaming::rename(ProcessOutcome& outcome) const {
+  if (names_.empty()) return;
+  for (TestRun& run : outcome.runs) run.findings = renamed(run.test, std::move(run.findings));
+  outcome.loose_findings = renamed(std::nullopt, std::move(outcome.loose_findings));
+  for (OutsideFinding& outside : std::exchange(outcome.outside_findings, {})) {
+    for (Finding& finding : renamed(std::nullopt, {std::move(outside.finding)}))
+      outcome.outside_findings.push_back({std::move(finding), outside.place});
+  }
+}
+
+}  // namespace sanrun
