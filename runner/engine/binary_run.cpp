@@ -40,7 +40,8 @@ void BinaryRun::process_progressed(const ProcessOutcome& so_far, std::size_t fin
 
 void BinaryRun::process_ended(const Batch& batch, ProcessOutcome outcome, ProcessEnded end) {
   if (batch.purpose == Purpose::naming) {
-    end.set_aside = {"all but the stacks of its leaks"};
+    recorder_.record_errors_of(outcome, batch.keeps_libraries);
+    end.set_aside = {"its leaks, and how its tests ended"};
     shared_->sink->record(std::move(end));
     return release_held_process(batch.names_leaks_of, outcome);
   }

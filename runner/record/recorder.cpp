@@ -96,6 +96,22 @@ void Recorder::record_process(const Batch& batch, const ProcessOutcome& outcome,
   sink_->record(std::move(end));
 }
 
+void Recorder::record_errors_of(const ProcessOutcome& outcome, bool has_kept_libraries) {
+  // Two plugins that are never loaded together may define the same global.
+  const auto counts = [&](const Finding& finding) {
+    return !is_leak(finding) && !(has_kept_libraries && finding.kind == "odr-violation") &&
+           !outcome.surroundings.was_let_down_by_gpu();
+  };
+  for (const TestRun& run : outcome.runs) {
+    for (const Finding& finding : run.findings) {
+      if (counts(finding)) record_sighting(outcome.process, run.test, finding);
+    }
+  }
+  for (const OutsideFinding& outside : outcome.outside_findings) {
+    if (counts(outside.finding)) record_sighting(outcome.process, outside);
+  }
+}
+
 void Recorder::record_attempt(ProcessNumber process, const TestRun& run, std::optional<TestIndex> followed) {
   Attempt attempt{.process = process,
                   .status = run.status,

@@ -43,6 +43,8 @@ class Recorder {
   // `end` has the times. `outcome` is as complete_outcome() leaves it.
   void record_process(const Batch& batch, const ProcessOutcome& outcome, ProcessEnded end);
 
+  // For a process whose tests get no attempts.
+  void record_errors_of(const ProcessOutcome& outcome, bool has_kept_libraries);
   void record_finding(const Finding& finding);
   void record_sighting(ProcessNumber process, const OutsideFinding& outside);
   void record_problem(ProblemSeen problem);

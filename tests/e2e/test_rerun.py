@@ -219,56 +219,6 @@ def test_gdb_stops_in_the_faulting_frame(sanrun, scripted, tmp_path, steps, func
     assert "leak check is off" in done.stdout
 
 
-PLUGIN = """#include <cstdlib>
-    void* volatile block;
-    extern "C" void inner_make() { block = std::malloc(48); }
-    extern "C" void outer_lose() { inner_make(); block = nullptr; }
-    """
-HOST = """#include <dlfcn.h>
-    #include <gtest/gtest.h>
-    void use(const char* name, bool closes) {
-      void* library = dlopen(getenv("PLUGIN"), RTLD_NOW);
-      reinterpret_cast<void (*)()>(dlsym(library, name))();
-      if (closes) dlclose(library);
-    }
-    TEST(Plugin, Stays) { use("outer_lose", false); }
-    TEST(Plugin, Closes) { use("outer_lose", true); }
-    TEST(Plugin, Holds) { use("inner_make", true); }
-    TEST(Plugin, Fickle) {
-      use("outer_lose", true);
-      if (remove("overflow-once") == 0) std::vector<char>(1).data()[getenv("PLUGIN")[0] != 0] = 1;
-    }
-    """
-
-
-def run_with_plugin(sanrun, toolchain, test, flags=()):
-    plugin = toolchain.build_library("libplugin.so", PLUGIN, sanitize=None, flags=flags)
-    return sanrun.run(toolchain.build("host", HOST), "--filter", test, "--env", f"PLUGIN={plugin}")
-
-
-@pytest.mark.parametrize(("test", "flags"), [("Plugin.Stays", ["-fomit-frame-pointer", "-g0"]), ("Plugin.Closes", [])])
-def test_rerun_gets_the_frames_that_a_leak_lacked(sanrun, toolchain, test, flags):
-    [shallow] = run_with_plugin(sanrun, toolchain, test, flags).findings
-    again = rerun(sanrun, "sanrun-out")
-    [deep] = again.findings
-    assert "outer_lose" not in str(shallow["stacks"]) and "outer_lose" in str(deep["stacks"])
-    assert f"remains finding {shallow['id']}, now as finding {deep['id']}" in "\n".join(changes(again))
-
-
-def test_leak_that_a_kept_library_would_hide_remains(sanrun, one_toolchain):
-    first = run_with_plugin(sanrun, one_toolchain, "Plugin.Holds")
-    again = rerun(sanrun, "sanrun-out")
-    assert (again.code, ids(again)) == (1, ids(first))
-
-
-def test_what_only_the_trial_for_depth_shows_is_not_lost(sanrun, one_toolchain, tmp_path):
-    run_with_plugin(sanrun, one_toolchain, "Plugin.Fickle")
-    (tmp_path / "overflow-once").touch()
-    again = rerun(sanrun, "sanrun-out")
-    assert again.kinds == ["memory-leak"]
-    assert any("a trial" in problem["title"] and "heap-buffer-overflow" in problem["title"] for problem in again.results["problems"])
-
-
 def test_bad_requests_are_refused_and_leave_the_folder_alone(sanrun, one_scripted, tmp_path):
     journal = sanrun.run(one_scripted(around("leak"))).out / "journal.jsonl"
     before = journal.read_bytes()

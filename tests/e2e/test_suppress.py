@@ -53,9 +53,8 @@ def test_each_draft_hides_only_what_it_says(sanrun, toolchain):
     for finding in findings:
         draft = drafted(sanrun, "--finding", finding["id"].upper())
         left = {other["id"] for other in with_drafts(sanrun, binary).findings}
-        assert left == {other["id"] for other in findings if other["id"] not in draft}
-        assert ("whole test body" in draft) == (finding["tests"] == ["shapes::S.Body"])
-        assert ("also hides" in draft) == (finding["tests"] == ["shapes::S.Direct"])
+        assert left == {other["id"] for other in findings} - {finding["id"]}
+        assert ("whole test body" in draft) == (finding["tests"] in (["shapes::S.Body"], ["shapes::S.Direct"]))
 
 
 @pytest.mark.parametrize("sanitize, bug", [("undefined", "signed_overflow"), ("thread", "race")])

@@ -26,15 +26,10 @@ void check_finding(const Finding& finding) {
   hint_for(finding);
 }
 
-// Each draft looks at every finding, and the first few show as much as all.
 void check_drafts(const std::vector<CountedFinding>& counted) {
-  std::vector<const Finding*> all;
   for (const CountedFinding& each : counted) {
-    if (all.size() < 4) all.push_back(&each.finding);
-  }
-  for (const Finding* finding : all) {
-    const std::optional<RuleDraft> draft = draft_rule(*finding, all);
-    require(!draft || rule_hides(draft->rule, *finding), "a drafted rule hides its finding");
+    for (const RuleDraft& draft : rules_to_try(each.finding))
+      require(rule_hides(draft.rule, each.finding), "a drafted rule hides its finding");
   }
 }
 

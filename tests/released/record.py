@@ -14,6 +14,7 @@ from support import released  # noqa: E402
 from support.builder import ROOT, Toolchain  # noqa: E402
 from support.runner import SANRUN  # noqa: E402
 from support.scripted import install, wait_until  # noqa: E402
+from support.trees import OPTIMISED, tree_tests  # noqa: E402
 
 BUILD = Path("/tmp/ci/build")
 NEUTRAL_PATHS = {str(SANRUN.parents[1]): "/opt/sanrun", str(ROOT): "/tmp/ci/source"}
@@ -39,6 +40,10 @@ def run_all() -> None:
     for shard in (1, 2):
         call(0, "run", "-j1", "green-test", "--shard", f"{shard}/2", "--out", f"shard-{shard}")
     call(0, "merge", "shard-1", "shard-2", "--out", "merged")
+
+    for folder, flags in (("trees", []), ("optimised-trees", OPTIMISED)):
+        shutil.copy(tree_tests(toolchain, flags), BUILD)
+        call(1, "run", "-j1", "tree-test", "--out", folder)
 
     binary = install(toolchain, BUILD, **released.KILLED)
     with start("run", "-j1", "long-test", "--out", "killed") as run:
