@@ -102,7 +102,7 @@ jobs:
           artifact: sanrun-results
       # The findings of an incomplete run would close the alerts of the tests that it missed.
       - if: always() && contains(fromJSON('["passed", "failed"]'), steps.merge.outputs.verdict)
-        uses: github/codeql-action/upload-sarif@v3
+        uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: ${{ steps.merge.outputs.folder }}/findings.sarif
           category: sanrun

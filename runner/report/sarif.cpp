@@ -1,4 +1,4 @@
-// findings.sarif, in SARIF 2.1.0: a result for each finding.
+// findings.sarif, in SARIF 2.1.0: a result for each finding that is not known.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -55,16 +55,24 @@ class SarifLog {
     file.write(fmt::format(
         R"({{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[{{"tool":{},"invocations":[{}],"results":[)",
         json_line(tool()), json_line(Json{{"executionSuccessful", is_complete()}})));
-    std::string_view before = "\n";
-    for (const FindingResult& found : results_->findings) {
-      file.write(std::exchange(before, ",\n"));
-      file.write(json_line(result(found)));
-    }
-    file.write("\n]}]}\n");
+    write_findings(file, false);
+    // GitHub opens an alert for every result, even a suppressed one.
+    file.write("\n],\"properties\":{\"knownFindings\":[");
+    write_findings(file, true);
+    file.write("\n]}}]}\n");
     file.commit();
   }
 
  private:
+  void write_findings(AtomicFile& file, bool are_known) {
+    std::string_view before = "\n";
+    for (const FindingResult& found : results_->findings) {
+      if (is_known(found.excuse) != are_known) continue;
+      file.write(std::exchange(before, ",\n"));
+      file.write(json_line(result(found)));
+    }
+  }
+
   bool is_complete() const {
     return !describe_early_end(*results_) && results_->counts.not_run == 0 &&
            std::ranges::none_of(results_->problems, [](const ProblemResult& result) {

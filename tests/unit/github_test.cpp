@@ -92,16 +92,14 @@ TEST(Sarif, GivesEveryResultALocationAndItsStanding) {
   write_sarif(results, Reruns(results, folder.path()), folder.path() / "sarif");
   const auto log = nlohmann::json::parse(read_file(folder.path() / "sarif", SIZE_MAX))["runs"][0];
   EXPECT_EQ(log["invocations"][0]["executionSuccessful"], false);
-  const auto result_for = [&](const std::string& id) {
-    return log["results"].at(results.finding_positions.at(id));
-  };
-  auto known = result_for("9f2c41d07be3");
+  ASSERT_EQ(log["results"].size(), 1U);
+  auto known = log["properties"]["knownFindings"].at(0);
   EXPECT_EQ(known["locations"][0]["physicalLocation"],
             nlohmann::json::parse(R"({"artifactLocation": {"uri": "gemm-test"}})"));
   EXPECT_EQ(known["baselineState"], "unchanged");
   EXPECT_EQ(known["level"], "warning");
   EXPECT_EQ(known["suppressions"][0]["justification"], "bug 1");
-  auto fresh = result_for("0");
+  auto fresh = log["results"][0];
   EXPECT_EQ(fresh["baselineState"], "new");
   EXPECT_EQ(fresh["suppressions"], nlohmann::json::array());
   ASSERT_EQ(fresh["stacks"].size(), 1U);
