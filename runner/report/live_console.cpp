@@ -15,7 +15,12 @@ std::string LiveConsole::after(const Event& event, const Results& so_far) {
   if (std::holds_alternative<RunStarted>(event) || std::holds_alternative<BinarySelected>(event)) return "";
   ConsoleText text(colour_);
   greet(so_far, text);
-  if (const auto* reached = std::get_if<VerdictReached>(&event)) announce(*reached, so_far, text);
+  if (const auto* reached = std::get_if<VerdictReached>(&event))
+    announce(reached->test, reached->verdict.status, so_far, text);
+  // Its verdict can wait for a recheck that hangs as long again.
+  if (const auto* seen = std::get_if<AttemptSeen>(&event);
+      seen != nullptr && seen->attempt.status == Status::timeout)
+    announce(seen->test, Status::timeout, so_far, text);
   return text.str().empty() ? "" : erase_bar() + text.str();
 }
 
@@ -54,18 +59,16 @@ void LiveConsole::greet(const Results& so_far, ConsoleText& text) {
   if (!so_far.run.choices.empty()) text.line("  " + join(so_far.run.choices, ", "));
 }
 
-void LiveConsole::announce(const VerdictReached& reached, const Results& so_far, ConsoleText& text) {
-  const Status status = reached.verdict.status;
+void LiveConsole::announce(TestIndex test, Status status, const Results& so_far, ConsoleText& text) {
   if (!is_red(status)) {
-    if (announced_.erase(reached.test) == 0) return;
+    if (announced_.erase(test) == 0) return;
     text.labelled(fmt::format("{:>9}", name_of(status)), Style::yellow,
-                  test_label(so_far, reached.test) + ", on a later try");
+                  test_label(so_far, test) + ", on a later try");
     return;
   }
-  if (std::exchange(announced_[reached.test], status) == status) return;
-  text.labelled(
-      fmt::format("{:>9}", name_of(status)), Style::red,
-      fmt::format("{}: {}", test_label(so_far, reached.test), headline(so_far, so_far.tests[reached.test])));
+  if (std::exchange(announced_[test], status) == status) return;
+  text.labelled(fmt::format("{:>9}", name_of(status)), Style::red,
+                fmt::format("{}: {}", test_label(so_far, test), headline(so_far, so_far.tests[test])));
 }
 
 std::string LiveConsole::describe_progress(const Progress& progress) const {

@@ -23,7 +23,7 @@ class LiveConsole {
 
  private:
   void greet(const Results& so_far, ConsoleText& text);
-  void announce(const VerdictReached& reached, const Results& so_far, ConsoleText& text);
+  void announce(TestIndex test, Status status, const Results& so_far, ConsoleText& text);
   std::string describe_progress(const Progress& progress) const;
   std::string bar(const Progress& progress, std::size_t columns) const;
 
