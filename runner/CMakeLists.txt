@@ -32,7 +32,7 @@ sanrun_module(gate USES model text journal)
 
 sanrun_module(merge USES model text journal)
 
-sanrun_module(baseline USES text journal)
+sanrun_module(baseline USES model text journal)
 
 sanrun_module(results USES model text os journal audit gate merge baseline)
 
@@ -67,7 +67,7 @@ sanrun_module(doctor USES model text os gpu options logs host launch engine)
 
 sanrun_module(rerun USES model text os binary options findings suppressions journal gate report frameworks plan settings launch)
 
-sanrun_module(app USES model text os config logs host journal gate results report frameworks plan ctest settings suite blame launch engine doctor rerun
+sanrun_module(app USES model text os config logs host journal gate baseline results report frameworks plan ctest settings suite blame launch engine doctor rerun
               LIBRARIES spdlog::spdlog)
 target_compile_definitions(sanrun_app PUBLIC SANRUN_VERSION="${PROJECT_VERSION}")
 

@@ -19,7 +19,9 @@ bool has_rerun_mode(const Settings& settings) {
   }
   if (settings.has(setting::rerun_out) && !modes.empty())
     throw UsageError(modes.front() + " writes no result folder; leave out --out");
-  if (settings.has(setting::repeat)) modes.push_back(setting::repeat.flag());
+  if (settings.has(setting::rounds) && !settings.is_on(setting::gdb)) modes.push_back(setting::rounds.flag());
+  if (settings.is_on(setting::until_fail) && settings.has(setting::rounds) && !settings.is_on(setting::gdb))
+    modes.push_back(setting::until_fail.flag());
   if (modes.size() > 1) throw UsageError(join(modes, " and ") + " do not go together; give one of them");
   return !modes.empty();
 }
@@ -44,7 +46,7 @@ int report_nothing_to_do(const Results& earlier, const std::string& folder) {
 
 int rerun_tests(const Settings& typed) {
   const bool has_mode = has_rerun_mode(typed);
-  const std::size_t rounds = typed.has(setting::repeat) ? typed.count(setting::repeat) : 1;
+  const std::size_t rounds = typed.has(setting::rounds) ? typed.count(setting::rounds) : 1;
   CaseFilter filter{.failed = typed.is_on(setting::failed),
                     .tests = typed.list(setting::test),
                     .findings = typed.list(setting::finding),
@@ -54,6 +56,9 @@ int rerun_tests(const Settings& typed) {
   const std::string folder = typed.text(setting::folder);
   Settings settings = typed;
   settings.add(setting::out, new_folder(typed, folder));
+  // A debugger has no rounds to count.
+  if (typed.has(setting::rounds) && typed.is_on(setting::gdb))
+    settings.add(setting::repeat, typed.text(setting::rounds));
   const Results earlier = fold_journal(ResultFolder(folder, ResultFolder::Use::earlier_run).journal());
   RerunRequest request{&earlier, choose_cases(earlier, filter), std::move(settings)};
   if (has_mode) std::erase_if(request.cases, [](const Case& one) { return !one.together.empty(); });

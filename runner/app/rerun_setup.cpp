@@ -8,6 +8,7 @@
 #include "app/shell_environment.hpp"
 #include "os/paths.hpp"
 #include "os/self.hpp"
+#include "report/repetitions.hpp"
 #include "rerun/restoration.hpp"
 
 namespace sanrun {
@@ -26,7 +27,24 @@ RerunSetup::RerunSetup(RerunRequest request)
   fit_entries(suite_.entries, *earlier_, relocation_, suite_.warnings);
   restore_settings(settings_, run().settings.flags, relocation_, suite_.warnings);
   settings_.replace(setting::shard, "1/1");
+  limit_repetitions();
   restore_environment();
+}
+
+// An earlier --until-fail would never end once its bug is mended. One that is typed is meant so.
+void RerunSetup::limit_repetitions() {
+  if (settings_.source(setting::until_fail) == SettingSource::flag) {
+    if (settings_.source(setting::repeat) != SettingSource::flag) settings_.replace(setting::repeat, "");
+  } else if (settings_.is_on(setting::until_fail) && !settings_.has(setting::repeat)) {
+    constexpr std::uint64_t margin = 10;
+    std::uint64_t most = margin;
+    for (const Case& one : cases_) {
+      for (const TestIndex test : one.subject ? std::span(&*one.subject, 1) : one.tests())
+        most = std::max(most, failure_rate(*earlier_, earlier_->tests[test]).repetitions);
+    }
+    settings_.add(setting::repeat,
+                  std::to_string(std::min<std::uint64_t>(margin * most, setting::repeat.type.most)));
+  }
 }
 
 void RerunSetup::restore_environment() {
@@ -87,7 +105,8 @@ BareRun RerunSetup::bare_run(const Session& session, const Case& one) const {
   BareRun run{.title = one.title,
               .target = &session.selection.targets.at(target_of(session, one.binary)),
               .finding = one.finding,
-              .status = one.subject ? earlier_->tests[*one.subject].status() : Status::failed};
+              .status = one.subject ? earlier_->tests[*one.subject].status() : Status::failed,
+              .repetitions = session.execution.policy.repeats.times};
   for (const TestIndex test : one.tests()) run.names.push_back(earlier_->tests[test].name());
   return run;
 }

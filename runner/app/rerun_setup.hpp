@@ -40,6 +40,7 @@ class RerunSetup {
 
  private:
   const RunStarted& run() const { return earlier_->run_of(cases_.front().binary); }
+  void limit_repetitions();
   void restore_environment();
   BinaryIndex target_of(const Session& session, BinaryIndex binary) const;
 

@@ -55,6 +55,7 @@ std::vector<std::string> rerun_words(Settings typed, const LoadedSuite& suite,
       !selection.shard.origin.empty() && selection.shard.origin != setting::shard.flag();
   typed.replace(setting::shard, by_suite || has_shard_variables ? "1/1" : "");
   if (selection.jobs != 1) typed.replace(setting::jobs, "");
+  selection.order.spell_out(typed);
   // As they came out, whatever the variables for the category and the GPU say later.
   typed.replace(setting::suite, suite.path);
   typed.replace(setting::kfd_platform, suite.kfd_platform);
@@ -101,6 +102,7 @@ int run_tests(const Settings& typed) {
   start.rerun_words = rerun_words(typed, suite, session.selection);
   start.reruns_by_entry = shapes_entries(typed);
   start.rerun_arguments = sort_gtest_arguments(typed.arguments, {}).passed_on;
+  session.foresee_failures(start, baseline);
   output.record(start);
   session.record_selection(output);
   if (baseline) record_baseline(*baseline, [&](const Event& event) { output.record(event); });

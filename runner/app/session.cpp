@@ -5,6 +5,7 @@
 
 #include <ctime>
 
+#include "baseline/foreseen.hpp"
 #include "config/text_file.hpp"
 #include "ctest/json_files.hpp"
 #include "host/environment_request.hpp"
@@ -64,6 +65,7 @@ RunSettings settings_to_record(Settings settings, const TestSelection& selection
   const EnvironmentRequest environment = settings.environment();
   settings.replace(setting::filter, selection.listing_filter.value_or(""));
   settings.replace(setting::rocm, rocm_tree(environment).value_or(""));
+  selection.order.spell_out(settings);
   RunSettings record = settings_with_variables(environment);
   record.flags = settings.recorded();
   return record;
@@ -144,14 +146,29 @@ Session::Session(const Settings& settings, const LoadedSuite& suite,
   // Shards are merged, and a baseline is often given only then.
   execution.policy.red_may_be_excused =
       !suite.known.empty() || settings.has(setting::baseline) || selection.shard.value.count > 1;
+  execution.policy.repeats = selection.order.repeats;
+  // A repetition that passes is no retry.
+  if (selection.order.repeats.is_any()) execution.policy.retries = 0;
+  if (selection.order.shuffles) {
+    execution.shuffle_seed = selection.order.seed;
+    start_.choices.push_back(fmt::format("shuffled with seed {}", selection.order.seed.value_or(0)));
+  }
   if (requirements_in(settings).asan) require_asan_checks(selection.targets);
   workers_.offer(resources_in(settings.given(setting::resource_spec_file)));
+  foresee_failures(start_, std::nullopt);
   start_.settings = settings_to_record(settings, selection);
   if (const auto& limit = suite.run_seconds.value;
       limit && settings.source(setting::run_timeout) <= SettingSource::suite) {
     start_.choices.push_back(
         fmt::format("at most {} for the run (from {})", format_duration(*limit), suite.run_seconds.origin));
   }
+}
+
+void Session::foresee_failures(const RunStarted& run, const std::optional<Baseline>& baseline) {
+  execution.is_foreseen = [foreseen = ForeseenFailures(run, baseline)](
+                              const Target& target, std::string_view test, const TestRun& seen) {
+    return foreseen.include(target.name, target.entry, test, seen);
+  };
 }
 
 void Session::begin(RunOutput& output) {
@@ -189,17 +206,17 @@ RunStarted Session::start() const {
 }
 
 void Session::record_selection(EventSink& sink) const {
-  std::map<std::filesystem::path, std::string> fingerprints;
+  Fingerprints fingerprints;
   for (const Target& target : selection.targets) {
-    const auto [fingerprint, is_new] = fingerprints.try_emplace(target.path());
-    if (is_new) fingerprint->second = fingerprint_of(target.path());
-    sink.record(BinarySelected{.name = target.name,
-                               .path = target.path(),
-                               .arguments = target.arguments.passed_on,
-                               .environment = target.environment.changed,
-                               .tests = target.tests.all(),
-                               .entry = entry_to_record(target),
-                               .fingerprint = fingerprint->second});
+    sink.record(
+        BinarySelected{.name = target.name,
+                       .path = target.path(),
+                       .arguments = target.arguments.passed_on,
+                       .environment = target.environment.changed,
+                       .tests = target.tests.all(),
+                       .entry = entry_to_record(target),
+                       .fingerprint = fingerprints.of(target.path()),
+                       .libraries_fingerprint = fingerprints.of_all(target.environment.binary.libraries)});
   }
   for (const Event& launch : listings_.launches) sink.record(launch);
   for (const std::string& warning : selection.warnings) sink.record(WarningRaised{warning});

@@ -7,6 +7,7 @@
 
 #include "app/run_output.hpp"
 #include "app/test_selection.hpp"
+#include "baseline/baseline.hpp"
 #include "engine/execution.hpp"
 #include "launch/system_launcher.hpp"
 
@@ -29,6 +30,9 @@ class Session {
   void begin(RunOutput& output);
   // The same where no folder is written.
   void begin_without_folder();
+
+  // So that what the run's [[known]] or the baseline excuses does not end the run early.
+  void foresee_failures(const RunStarted& run, const std::optional<Baseline>& baseline);
 
   // These three come after either.
   RunStarted start() const;

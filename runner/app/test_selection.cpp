@@ -150,6 +150,7 @@ TestSelection::TestSelection(const Settings& settings, const LoadedSuite& suite,
   if (const auto named = binaries_named_by(selection_.patterns, names_of_targets(targets)))
     keep_named_entries(targets, *named);
   prepare_targets(targets, request, suppressions);
+  order = choose_repeat_and_shuffle(settings, variables, targets);
   if (!filter_.value.empty() && settings.source(setting::filter) == SettingSource::variable &&
       std::ranges::any_of(targets, is_filtered_by_ctest)) {
     warnings.push_back(

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "app/repeat_and_shuffle.hpp"
 #include "engine/listing.hpp"
 #include "engine/workers.hpp"
 #include "os/files.hpp"
@@ -39,6 +40,7 @@ class TestSelection {
   TimeLimits limits;
   Suppressions suppressions;
   std::vector<Target> targets;
+  RepeatAndShuffle order;
   std::vector<std::string> warnings;
   ShardPlan split;
 

@@ -2,15 +2,10 @@
 
 #include <algorithm>
 
-#include "text/name_filter.hpp"
+#include "baseline/foreseen.hpp"
 
 namespace sanrun {
 namespace {
-
-bool names_test(const std::string& glob, std::string_view binary, std::string_view test) {
-  return glob_matches(glob, test) ||
-         (glob.find("::") != std::string::npos && glob_matches(glob, test_id(binary, test)));
-}
 
 class KnownFailures {
  public:
@@ -75,15 +70,7 @@ class KnownFailures {
   }
 
   bool names(const KnownFailure& known, BinaryIndex binary, std::string_view test) const {
-    const std::string& name = results_->binaries[binary].name;
-    const Entry& entry = results_->binaries[binary].entry;
-    const auto former = entry.former_names.find(std::string(test));
-    return !test.empty() && std::ranges::any_of(known.tests, [&](const std::string& glob) {
-      // Not by a wildcard, which may be meant for a few of its tests.
-      if (entry.was_one_test && (glob == name || glob == test_id(name, name))) return true;
-      return names_test(glob, name, test) ||
-             (former != entry.former_names.end() && names_test(glob, former->second, former->second));
-    });
+    return is_named_by(known, results_->binaries[binary].name, results_->binaries[binary].entry, test);
   }
 
   const Results* results_;

@@ -13,14 +13,14 @@ std::optional<Experiment> next_trial(History history, const Run& leaking) {
   const TestIndex allocator = leaking.step().test;
   std::vector<TestIndex> later;
   for (const Step& step : std::span(leaking.process->steps).subspan(leaking.position + 1)) {
-    if (step.is_repeatable && step.test > allocator) later.push_back(step.test);
+    if (step.is_repeatable) later.push_back(step.test);
   }
   if (later.empty()) return std::nullopt;
   std::ranges::sort(later);
 
   std::optional<Experiment> untried;
   find_causes(std::move(later), [&](std::vector<TestIndex> tests) {
-    tests.insert(tests.begin(), allocator);
+    tests.insert(std::ranges::upper_bound(tests, allocator), allocator);
     const auto tried = std::ranges::find_if(history, [&](const Observation& process) {
       return process.leak_checks == LeakChecks::around_tests && process.asked_for == tests;
     });

@@ -9,14 +9,17 @@ Step step_of(const TestRun& run) {
   const auto is_gpu_fault = [](const Finding& finding) {
     return finding.tool == Tool::gpu && !is_leak(finding);
   };
-  Step step{.test = run.test,
-            .status = run.status,
-            .leak_check = run.leak_check,
-            .has_error = !run.dropped.empty() || !std::ranges::all_of(run.findings, is_leak),
-            .leaks = std::ranges::any_of(run.findings, is_leak),
-            .was_clean_at_its_end = run.was_clean_at_its_end,
-            .may_be_skip = run.may_be_skip,
-            .is_blocked = run.is_blocked};
+  Step step{
+      .test = run.test,
+      .status = run.status,
+      .leak_check = run.leak_check,
+      .has_error = !run.dropped.empty() || !std::ranges::all_of(run.findings, is_leak),
+      .leaks = std::ranges::any_of(run.findings, is_leak),
+      .was_clean_at_its_end = run.was_clean_at_its_end,
+      .may_be_skip = run.may_be_skip,
+      .has_recovered = !run.repetitions.red.empty() &&
+                       run.repetitions.red.front() + run.repetitions.red.size() <= run.repetitions.count,
+      .is_blocked = run.is_blocked};
   // Nothing works in the context that a GPU's fault leaves.
   step.is_repeatable =
       !run.is_blocked && !step.ends_process() && std::ranges::none_of(run.findings, is_gpu_fault);
@@ -82,7 +85,8 @@ Observation observation_of(const Batch& batch, const ProcessOutcome& outcome) {
                    .surroundings = outcome.surroundings,
                    .was_stopped = std::holds_alternative<Interrupted>(outcome.ending),
                    .is_ambiguous = outcome.is_ambiguous,
-                   .hung_in_company = outcome.hung_in_company};
+                   .hung_in_company = outcome.hung_in_company,
+                   .is_of_repeating_run = batch.repetitions.has_value()};
   std::set<TestIndex> first_blocked;
   for (const ProblemSeen& problem : outcome.problems) {
     if (problem.blocked_test) first_blocked.insert(*problem.blocked_test);

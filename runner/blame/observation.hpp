@@ -25,6 +25,7 @@ struct Step {
   bool leaks = false;
   bool was_clean_at_its_end = false;
   bool may_be_skip = false;
+  bool has_recovered = false;  // it passed in a repetition after one that was red
   bool is_blocked = false;
   bool is_first_blocked = false;  // it stands for the set-up that failed
   bool may_end_process = false;   // the next test's death may have come in this one's last steps
@@ -57,6 +58,7 @@ struct Observation {
   bool was_stopped = false;
   bool is_ambiguous = false;
   bool hung_in_company = false;
+  bool is_of_repeating_run = false;  // in which a test may well pass by chance
 };
 
 using History = std::span<const Observation>;

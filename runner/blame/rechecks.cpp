@@ -36,6 +36,11 @@ class Rechecks {
     if (suspect.stays_red()) explain(test, suspect);
   }
 
+  // Its tests may have their results from other repetitions, which says nothing of this one.
+  void add(const Observation& process) {
+    if (process.is_of_repeating_run && process.is_ambiguous) to_split_.insert(&process);
+  }
+
   std::vector<Experiment> finish(std::optional<Experiment> search) && {
     std::vector<Experiment> all;
     for (const Observation* process : to_split_) add_halves(*process, all);
@@ -238,6 +243,7 @@ class Rechecks {
 std::vector<Experiment> rechecks_for(History history, const Verdicts& verdicts, const Policy& policy) {
   Rechecks rechecks(verdicts, policy);
   for (const auto& [test, suspect] : verdicts.suspects) rechecks.add(test, suspect);
+  for (const Observation& process : history) rechecks.add(process);
   return std::move(rechecks).finish(search_for_dropper(history, verdicts));
 }
 

@@ -44,13 +44,26 @@ std::optional<TestIndex> dropper_of(const Suspect& suspect) {
   return std::nullopt;
 }
 
-// A test that leaked once, and not when the tests after it ran again, has no other cause than itself.
-bool has_leaked_by_chance(const Suspect& suspect, const Run& leaking) {
+// No test came after it, or the leak did not show when those ran again.
+bool has_no_dropper(const Suspect& suspect, const Run& leaking) {
   const auto is_clean_search = [](const Run& run) {
     return run.process->leak_checks == LeakChecks::around_tests && lacks(run, Trouble::leak);
   };
+  return leaking.is_last() || std::ranges::any_of(suspect.runs, is_clean_search);
+}
+
+bool has_leaked_by_chance(const Suspect& suspect, const Run& leaking) {
   return std::ranges::count_if(suspect.runs, [](const Run& run) { return run.step().leaks; }) == 1 &&
-         (leaking.is_last() || std::ranges::any_of(suspect.runs, is_clean_search));
+         has_no_dropper(suspect, leaking);
+}
+
+// After the red one in its process, or in another launch of the same tests.
+bool has_green_repetition(const Suspect& suspect, const Run& red) {
+  const auto is_green_again = [&](const Run& other) {
+    return other.process->asked_for == red.process->asked_for && !other.step().looks_red();
+  };
+  return red.process->is_of_repeating_run &&
+         (red.step().has_recovered || std::ranges::any_of(suspect.runs, is_green_again));
 }
 
 // Takes each test after all that ran before it, which then have their verdicts.
@@ -127,6 +140,15 @@ class Judge {
         retries_ > 0 && failures <= retries_ && std::ranges::none_of(suspect.runs, has_report);
   }
 
+  // Its trouble comes and goes with nothing changed, so a run without it shows no cause.
+  bool is_intermittent(const Suspect& suspect, Trouble trouble, const Run& run) const {
+    if (!run.process->is_of_repeating_run || run.was_let_down_by_gpu() || run.hung_in_company()) return false;
+    if (trouble == Trouble::leak) return has_no_dropper(suspect, run);
+    return run.step().has_recovered || std::ranges::any_of(suspect.runs, [&](const Run& other) {
+             return lacks(other, trouble) && verdicts_.follows_red_test(other);
+           });
+  }
+
   // What `other`, which lacks the trouble, proves about `run`.
   std::optional<Clearing> clearing_by(const Suspect& suspect, Trouble trouble, const Run& run,
                                       const Run& other) {
@@ -151,6 +173,7 @@ class Judge {
 
   std::optional<Clearing> clearing_of(const Suspect& suspect, Trouble trouble, const Run& run) {
     std::optional<Clearing> best;
+    if (is_intermittent(suspect, trouble, run)) return best;
     for (const Run& other : suspect.runs) {
       if ((best && best->cause != Cause::retry) || !lacks(other, trouble)) continue;
       if (const auto clearing = clearing_by(suspect, trouble, run, other)) best = clearing;
@@ -171,7 +194,7 @@ class Judge {
     if (trouble == Trouble::leak) return is_own_leak(run);
     if (trouble == Trouble::set_up) return !verdicts_.follows_red_test(run);
     if (run.step().has_error) return has_own_error(run);
-    return is_unprovoked_failure(run) && !suspect.may_be_flaky;
+    return (is_unprovoked_failure(run) && !suspect.may_be_flaky) || is_intermittent(suspect, trouble, run);
   }
 
   Question question_of(Suspect& suspect, Trouble trouble, std::optional<Status> green) {
@@ -238,11 +261,16 @@ class Judge {
       return has_own_error(run) || (is_unprovoked_failure(run) && !is_beside_others(run));
     };
     Verdict& verdict = suspect.verdict;
-    verdict.passes_alone = is_gone_apart(suspect, Trouble::failure) &&
-                           is_gone_apart(suspect, Trouble::leak) && std::ranges::none_of(red, is_all_alone);
+    const bool has_passed_alone = is_gone_apart(suspect, Trouble::failure) &&
+                                  is_gone_apart(suspect, Trouble::leak) &&
+                                  std::ranges::none_of(red, is_all_alone);
+    // A flaky test may have done that by chance.
+    verdict.passes_alone = has_passed_alone && std::ranges::none_of(red, [&](const Run& run) {
+                             return has_green_repetition(suspect, run);
+                           });
     verdict.untried_alone = std::ranges::none_of(red, is_apart);
     verdict.confirmed =
-        !verdict.passes_alone && (suspect.leak.is_settled || std::ranges::any_of(red, is_its_own));
+        !has_passed_alone && (suspect.leak.is_settled || std::ranges::any_of(red, is_its_own));
     verdict.only_beside_others = verdict.passes_alone && suspect.leak.open.empty() &&
                                  !verdict.drops_memory_of && std::ranges::all_of(red, is_beside_others);
   }

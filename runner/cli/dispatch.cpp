@@ -44,6 +44,11 @@ CLI::Option* declare_flag(CLI::App& app, const Setting& row, std::string help, S
     names = row.spellings().back();
     help += fmt::format(" (also {})", row.flag());
   }
+  // CLI11 gives a flag that has no value this one.
+  if (row.type.has_optional_value) {
+    return app.add_flag(names)->description(help)->each(
+        [&](const std::string& text) { settings.add(row, text == "true" ? "" : text); });
+  }
   if (row.type.kind == ValueType::Kind::toggle)
     return app.add_flag_callback(names, [&] { settings.add(row, "on"); }, help);
   const auto add = [&](const std::string& text) { settings.add(row, text); };

@@ -26,9 +26,10 @@ bool is_settled(const Suspect& suspect) { return suspect.stays_red() || is_green
 
 }  // namespace
 
-BinaryRun::BinaryRun(ObservedBinary binary, SharedByBinaries& shared)
+BinaryRun::BinaryRun(ObservedBinary binary, Repeater repeater, SharedByBinaries& shared)
     : shared_(&shared),
       recorder_(*shared.sink, std::move(binary), shared.sightings),
+      repeater_(std::move(repeater)),
       has_step_(recorder_.binary().tests->all().size()),
       has_plain_pass_(has_step_.size()) {}
 
@@ -57,6 +58,7 @@ void BinaryRun::process_ended(const Batch& batch, ProcessOutcome outcome, Proces
   }
   if (batch.purpose == Purpose::batch) reschedule_unstarted(batch, outcome);
   if (outcome.surroundings.was_crowded) repeat_alone(batch);
+  for (Batch& again : repeater_.batches_after(batch, outcome)) shared_->schedule->defer(std::move(again));
 }
 
 // The same tests in the same order both clear its failures and witness its passes.

@@ -14,6 +14,7 @@
 #include "blame/verdicts.hpp"
 #include "engine/child_reports.hpp"
 #include "engine/completion.hpp"
+#include "engine/repeater.hpp"
 #include "plan/budget.hpp"
 #include "plan/schedule.hpp"
 #include "record/recorder.hpp"
@@ -32,7 +33,7 @@ struct SharedByBinaries {
 
 class BinaryRun {
  public:
-  BinaryRun(ObservedBinary binary, SharedByBinaries& shared);
+  BinaryRun(ObservedBinary binary, Repeater repeater, SharedByBinaries& shared);
 
   void process_progressed(const ProcessOutcome& so_far, std::size_t finished);
   void process_ended(const Batch& batch, ProcessOutcome outcome, ProcessEnded end);
@@ -56,6 +57,10 @@ class BinaryRun {
   }
   void leave_out(const std::vector<TestIndex>& tests, const std::string& reason);
 
+  const Repeater& repeater() const { return repeater_; }
+  bool has_red_verdict(TestIndex test) const {
+    return announced_.contains(test) && is_red(announced_.at(test).status);
+  }
   const std::optional<std::string>& abandoned_for() const { return abandoned_for_; }
   // A test is red or did not run, or something went wrong outside the tests.
   bool has_failure() const { return has_red_test_ || has_tests_left_ || recorder_.has_problem(); }
@@ -73,6 +78,7 @@ class BinaryRun {
 
   SharedByBinaries* shared_;
   Recorder recorder_;
+  Repeater repeater_;
   ChildReports child_reports_;
   std::vector<Observation> history_;
   std::vector<bool> has_step_;                 // by place

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <span>
 #include <utility>
@@ -112,6 +113,23 @@ void set_aside_reports_of_ranks(ProcessOutcome& outcome) {
   }
 }
 
+// A test that first fails in a later repetition has run behind all the others, and any may be the cause.
+void put_late_failures_last(ProcessOutcome& outcome) {
+  const auto first_failure = [](const TestRun& run) -> std::uint64_t {
+    const bool fails = is_red(run.status) || !std::ranges::all_of(run.findings, is_leak);
+    if (!fails || run.repetitions.red.empty()) return 1;
+    return run.status == Status::crashed || run.status == Status::timeout
+               ? run.repetitions.count + (run.repetitions.count > 1 ? 1 : 0)
+               : run.repetitions.red.front();
+  };
+  std::multimap<std::uint64_t, TestRun> sorted;
+  for (TestRun& run : std::exchange(outcome.runs, {})) {
+    const std::uint64_t repetition = first_failure(run);
+    sorted.emplace(repetition, std::move(run));
+  }
+  for (auto& [repetition, run] : sorted) outcome.runs.push_back(std::move(run));
+}
+
 void give_dropped_leaks_to_droppers(ProcessOutcome& outcome) {
   for (TestRun& run : outcome.runs) {
     if (std::ranges::none_of(run.findings, is_leak)) run.dropped_by.reset();
@@ -174,6 +192,7 @@ void complete_outcome(ProcessOutcome& outcome, const Batch& batch, const Observe
   if (outcome.has_strayed) set_aside_what_followed_a_stray(outcome, batch);
   if (outcome.has_several_processes && !outcome.problems.empty()) set_aside_reports_of_ranks(outcome);
   if (outcome.surroundings.was_let_down_by_gpu()) set_aside_doings_of_gpu(outcome);
+  if (batch.repetitions > 1) put_late_failures_last(outcome);
   outcome.hung_in_company = has_hung_in_company(outcome);
   weigh_ambiguity(outcome, batch, binary);
   add_blocked_runs(outcome);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "plan/selection.hpp"
+#include "text/hash.hpp"
 
 namespace sanrun {
 namespace {
@@ -15,6 +16,13 @@ bool is_cleaning_up(const Target& target) { return !target.entry.constraints.fix
 bool has_gpu_fault(const ProcessOutcome& outcome) {
   return !outcome.runs.empty() &&
          std::ranges::count(outcome.runs.back().findings, Tool::gpu, &Finding::tool) > 0;
+}
+
+// A fixture runs once. So does whatever would keep others waiting for ever.
+Repeater repeater_for(const Target& target, Repeats repeats) {
+  const bool runs_once = is_cleaning_up(target) || !target.entry.constraints.fixtures_set_up.empty() ||
+                         (target.may_start_servers && repeats.times == Repeats::unlimited);
+  return {runs_once ? Repeats() : repeats, target.repeats_in_one_process()};
 }
 
 }  // namespace
@@ -30,6 +38,7 @@ Execution::Execution(std::vector<Target>& targets, Workers& workers, EventSink& 
       schedule_(settings.jobs, settings.isolates_tests),
       admission_(targets),
       shared_{.sink = sink_, .schedule = &schedule_, .policy = settings.policy},
+      first_failure_(settings.is_foreseen),
       retirements_left_(settings.policy.confirm),
       has_run_(targets.empty() ? 0 : targets.back().tests.end()) {
   for (BinaryIndex index = 0; index < targets.size(); ++index) add_target(index);
@@ -42,10 +51,13 @@ void Execution::add_target(BinaryIndex index) {
       .is_checked_only_at_exit = !target.uses_probe() || target.reports_in_output(),
       .keeps_together = settings_.keeps_together || stays_whole(target.entry, target.runnable_in_listing) ||
                         !target.entry.constraints.locks.empty() || target.entry.constraints.is_serial,
-      .can_hand_over = target.uses_probe() && target.probe_narrows_selection,
+      .can_hand_over = target.uses_probe() && target.probe_narrows_selection && !target.arguments.shuffles &&
+                       !settings_.policy.repeats.is_any(),
       .cost = target.entry.cost};
   work.earlier_seconds_a_test = target.entry.earlier_seconds /
                                 static_cast<double>(std::max<std::size_t>(target.runnable_in_listing, 1));
+  if (settings_.shuffle_seed)
+    work.cost = static_cast<double>(stable_hash(fmt::format("{} {}", *settings_.shuffle_seed, target.name)));
   work.largest_batch = target.largest_batch();
   if (target.adapter && target.adapter->traits().selects_by_prefix) work.dealt_by_name = &target.tests;
   if (const auto why = target.why_device_leaks_are_unseen(); why && target.gpu.leaks == DeviceLeaks::fail) {
@@ -59,7 +71,7 @@ void Execution::add_target(BinaryIndex index) {
   schedule_.add_binary(std::move(work));
   binaries_.emplace_back(
       ObservedBinary{index, target.name, &target.tests, target.is_plain(), target.start_up_fills_leak_table},
-      shared_);
+      repeater_for(target, settings_.policy.repeats), shared_);
 }
 
 void Execution::admit(BinaryIndex index) {
@@ -114,6 +126,7 @@ void Execution::start(Batch batch) {
   batch.retire_after_report = target.uses_probe() && !target.reports_in_output() &&
                               !target.environment.binary.has_minimal_ubsan &&
                               batch.purpose == Purpose::batch && retirements_left_ > 0;
+  batch.repetitions = binaries_[batch.binary].repeater().repetitions_for(batch);
   const std::string log = log_of(workers_->next_process());
   ProcessStarted started = workers_->start(target, std::move(batch), settings_.result_folder / log);
   started.log = log;
@@ -126,7 +139,12 @@ bool Execution::dispatch(Batch& batch) {
   BinaryRun& binary = binaries_[index];
   if (const auto obstacle = workers_->obstacle_to(target); obstacle && !binary.abandoned_for())
     binary.rule_out(*obstacle, {});
-  const std::optional<std::string> refusal = binary.refusal_of(batch);
+  std::optional<std::string> refusal = binary.refusal_of(batch);
+  // Only a further round has its repetitions before its launch.
+  if (batch.purpose == Purpose::batch && batch.repetitions && first_failure_.has_come()) {
+    refusal = "a failure ended the repetitions";
+    has_cut_repetitions_ = true;
+  }
   if (refusal || !workers_->has_devices_for(target, batch)) {
     schedule_.finished(index, 0, 0, 0);
     binary.leave_out(batch.tests, refusal.value_or("too few healthy GPUs are left for it"));
@@ -214,7 +232,12 @@ void Execution::process_ended(EndedProcess ended) {
   Target& target = (*targets_)[batch.binary];
   schedule_.finished(batch.binary, outcome.runs.size(), outcome.startup_seconds, outcome.test_seconds);
   for (const SickDevice& sick : ended.sick) sink_->record(WarningRaised{sick.describe()});
-  if (!outcome.surroundings.was_let_down_by_gpu() && !outcome.has_strayed) count(outcome);
+  if (!outcome.surroundings.was_let_down_by_gpu() && !outcome.has_strayed) {
+    count(outcome);
+    const bool is_until_fail = settings_.policy.repeats.until_fail;
+    if (settings_.fails_fast || is_until_fail) first_failure_.look_at_tests(target, outcome);
+    if (is_until_fail) first_failure_.look_outside_tests(target, outcome);
+  }
   if (outcome.stop == Stop::retired && !has_gpu_fault(outcome) && retirements_left_ > 0) --retirements_left_;
   // Either way, the framework's own shards are not cut from the tests of the listing.
   if (outcome.has_strayed ||
@@ -254,8 +277,10 @@ void Execution::report_progress() {
 // Rechecks go on, so that the test that is blamed is still the right one.
 void Execution::fail_fast() {
   const std::vector<RunningProcess> running = launcher_->running();
-  const auto has_red_run = [](const RunningProcess& process) { return process.red_runs > 0; };
-  if (!is_cut_short_ && red_ == 0 && std::ranges::none_of(running, has_red_run)) return;
+  for (const RunningProcess& process : running) {
+    if (process.red_runs > 0) first_failure_.look_at_tests(*process.request->target, *process.so_far);
+  }
+  if (!first_failure_.has_come()) return;
   for (const RunningProcess& process : running) {
     if (process.request->batch.purpose == Purpose::batch && !is_cleaning_up(*process.request->target))
       launcher_->interrupt(process.request->process);
@@ -265,6 +290,17 @@ void Execution::fail_fast() {
   for (BinaryIndex index = 0; index < binaries_.size(); ++index) {
     if (!is_cleaning_up((*targets_)[index])) binaries_[index].cut_short("--fail-fast stopped the run");
   }
+}
+
+// Fewer repetitions than were asked for prove nothing.
+void Execution::refuse_green_after_cut_repetitions() {
+  const std::optional<TestIndex> test = first_failure_.clearable_test();
+  const auto blames_it = [&](const BinaryRun& binary) { return binary.has_red_verdict(*test); };
+  if (!has_cut_repetitions_ || !test || std::ranges::any_of(binaries_, blames_it)) return;
+  sink_->record(
+      ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
+                  .title = "the repetitions were ended by the failure of a test that was then cleared",
+                  .remedy = "Leave out the test that broke it."});
 }
 
 void Execution::run() {
@@ -283,6 +319,7 @@ void Execution::run() {
   }
   report_progress();
   for (BinaryRun& binary : binaries_) binary.finish();
+  refuse_green_after_cut_repetitions();
   if (launcher_->is_out_of_time()) {
     sink_->record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
                               .title = "the run was stopped by --run-timeout",

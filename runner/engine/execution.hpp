@@ -10,6 +10,7 @@
 
 #include "engine/admission.hpp"
 #include "engine/binary_run.hpp"
+#include "engine/first_failure.hpp"
 #include "engine/source_adder.hpp"
 #include "engine/workers.hpp"
 #include "launch/target.hpp"
@@ -28,6 +29,8 @@ struct ExecutionSettings {
   // These run first and as they are.
   std::map<BinaryIndex, std::vector<std::vector<TestIndex>>> given_batches;
   bool is_trial = false;  // nothing is rechecked, and a binary with given batches runs only those
+  IsForeseen is_foreseen;
+  std::optional<std::uint32_t> shuffle_seed;  // for the order in which binaries start
 };
 
 class Execution {
@@ -56,6 +59,7 @@ class Execution {
   void count(const ProcessOutcome& outcome);
   void report_progress();
   void fail_fast();
+  void refuse_green_after_cut_repetitions();
 
   std::vector<Target>* targets_;
   Workers* workers_;
@@ -68,11 +72,13 @@ class Execution {
   std::list<Batch> waiting_;  // taken from the schedule, but kept from starting
   SharedByBinaries shared_;
   std::deque<BinaryRun> binaries_;
+  FirstFailure first_failure_;
   std::size_t retirements_left_;
   std::vector<bool> has_run_;  // by test
   std::uint64_t done_ = 0;
   std::uint64_t red_ = 0;
   bool is_cut_short_ = false;
+  bool has_cut_repetitions_ = false;
   bool has_seen_a_skip_ = false;
   bool has_seen_other_than_skips_ = false;
 };

@@ -26,6 +26,8 @@ struct FrameworkArguments {
   std::optional<std::string> filter;  // in --filter's syntax, if the framework shares it
   std::vector<std::string> dropped;   // they would repeat, reorder, cut short or redirect the run
   bool runs_disabled_tests = false;
+  std::optional<std::uint32_t> seed;  // for the order, and for the framework's random values
+  bool shuffles = false;
 };
 
 struct ListingOutput {
@@ -65,6 +67,7 @@ struct RunRequest {
   std::optional<std::uint16_t> port;  // for its events, where no probe takes them
   bool probe_installs_filters = false;
   bool probe_tells_skips = false;
+  std::size_t repetitions = 1;
   bool is_bare = false;  // for a person to run: the framework reports as it usually does
 };
 
@@ -107,6 +110,9 @@ struct FrameworkTraits {
   bool selects_exactly = false;    // else a name may bring other tests along
   bool handles_signals = false;    // around each test, and no flag stops that
   bool selects_by_prefix = false;  // so a large batch is cheap only if its names are alphabetical neighbours
+  bool repeats = false;            // in one process
+  bool shuffles = false;           // so that a seed gives two tests the same order in any batch
+  bool draws_a_seed = false;       // another in each process, unless it is given one
   std::span<const std::string_view> selecting_variables;  // that sanrun removes, and does not apply itself
   std::span<const std::string_view> selecting_arguments;  // that leave out tests which the listing shows
   // Of a listing or of results. These defaults suit an adapter that reads them whole.

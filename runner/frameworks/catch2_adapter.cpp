@@ -128,6 +128,8 @@ class Catch2Adapter : public Adapter {
     return {.log_marks = catch2_marks,
             .handles_signals = true,
             .selects_by_prefix = true,
+            .shuffles = true,
+            .draws_a_seed = !is_version_2_,
             .selecting_variables = selecting,
             .selecting_arguments = without_throws};
   }
@@ -186,7 +188,7 @@ class Catch2Adapter : public Adapter {
       lists_all = lists_all && role != Catch2Role::selects;
       if (role != Catch2Role::selects || request.is_everything) words.push_back(word);
     });
-    words.insert(words.end(), {"--order", "decl"});
+    add_order_and_seed(request, words);
     if (!request.is_bare)
       words.insert(words.end(), {"--durations", "yes", "--reporter", "xml", "--out", request.file});
     if (!is_version_2_ && !request.is_bare) words.emplace_back("--allow-running-no-tests");
@@ -214,6 +216,15 @@ class Catch2Adapter : public Adapter {
   }
 
  private:
+  static void add_order_and_seed(const RunRequest& request, std::vector<std::string>& words) {
+    const FrameworkArguments& arguments = *request.arguments;
+    // A lone test may be selected by its rank.
+    words.insert(words.end(), {"--order", arguments.shuffles && request.names.size() != 1 ? "rand" : "decl"});
+    const auto is_seed = [](const std::string& word) { return word.starts_with("--rng-seed"); };
+    if (arguments.seed && std::ranges::none_of(arguments.passed_on, is_seed))
+      words.insert(words.end(), {"--rng-seed", std::to_string(*arguments.seed)});
+  }
+
   // The selection file has one on each line.
   static void add_pattern(const std::string& pattern, Invocation& call) {
     if (contains(pattern, "\n")) {

@@ -17,6 +17,9 @@ namespace sanrun {
 
 FrameworkArguments sort_gtest_arguments(const std::vector<std::string>& arguments,
                                         const Environment& environment);
+// The value of a flag such as "repeat", or else of its variable. A flag without one gives "1".
+std::optional<std::string> gtest_flag_value(std::string_view flag, const std::vector<std::string>& arguments,
+                                            const Environment& environment);
 void remove_gtest_variables(Environment& environment);
 // The shard is taken already, so any GoogleTest below would run a shard of a shard.
 void remove_gtest_shard_variables(Environment& environment);
@@ -48,6 +51,7 @@ class GtestStream {
 
  private:
   std::string suite_;
+  bool has_failed_repetition_ = false;
 };
 
 }  // namespace sanrun

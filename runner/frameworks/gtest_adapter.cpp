@@ -27,13 +27,22 @@ bool is_costly_filter(const std::vector<std::string_view>& names) {
   return size > 100'000 || size * names.size() > 2'000'000;
 }
 
+std::vector<std::string> arguments_to_run(const RunRequest& request) {
+  const FrameworkArguments& arguments = *request.arguments;
+  std::vector<std::string> words = arguments.passed_on;
+  if (request.repetitions > 1) words.push_back(fmt::format("--gtest_repeat={}", request.repetitions));
+  if (arguments.shuffles) words.emplace_back("--gtest_shuffle");
+  if (arguments.seed) words.push_back(fmt::format("--gtest_random_seed={}", *arguments.seed));
+  return words;
+}
+
 // A filter too long to read goes to a flag file.
 Invocation bare_invocation(const RunRequest& request) {
   constexpr std::size_t longest_flag = 2000;
   std::string flag =
       "--gtest_filter=" + (request.is_everything ? request.arguments->filter.value_or("*")
                                                  : gtest_filter_for(request.names, *request.all_tests));
-  Invocation call{.arguments = request.arguments->passed_on};
+  Invocation call{.arguments = arguments_to_run(request)};
   if (flag.size() > longest_flag)
     call.selection = std::exchange(flag, "--gtest_flagfile=" + request.selection_file.string()) + "\n";
   call.arguments.push_back(std::move(flag));
@@ -61,6 +70,8 @@ class GtestAdapter : public Adapter {
     static constexpr auto selecting =
         std::to_array<std::string_view>({"GTEST_FLAGFILE", "GTEST_REPEAT", "TESTBRIDGE_TEST_ONLY"});
     return {.selects_exactly = true,
+            .repeats = true,
+            .shuffles = true,
             .selecting_variables = selecting,
             .largest_file_mib = 8192,
             .largest_printed_listing_mib = 4096};
@@ -113,7 +124,7 @@ class GtestAdapter : public Adapter {
 
   Invocation invocation(const RunRequest& request) const override {
     if (request.is_bare) return bare_invocation(request);
-    Invocation call{.arguments = request.arguments->passed_on,
+    Invocation call{.arguments = arguments_to_run(request),
                     .writes_results = request.port || !request.probe_tells_skips};
     const bool needs_probe =
         !request.is_everything && request.probe_installs_filters && is_costly_filter(request.names);

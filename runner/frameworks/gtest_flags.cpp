@@ -37,6 +37,15 @@ FrameworkArguments sort_gtest_arguments(const std::vector<std::string>& argument
   return sorted;
 }
 
+std::optional<std::string> gtest_flag_value(std::string_view flag, const std::vector<std::string>& arguments,
+                                            const Environment& environment) {
+  std::optional<std::string> found = value_of(environment, "GTEST_" + upper_case(flag));
+  for (std::string_view value : arguments) {
+    if (consume(value, "--gtest_") && take_until(value, '=') == flag) found = value.empty() ? "1" : value;
+  }
+  return found;
+}
+
 void remove_gtest_variables(Environment& environment) {
   std::erase_if(environment, [](const auto& variable) {
     std::string_view name = variable.first;

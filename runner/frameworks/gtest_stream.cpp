@@ -57,7 +57,9 @@ FrameworkEvent GtestStream::read(std::string_view line) {
   if (event == "TestPartResult") return remark_in(line);
   if (event == "TestCaseEnd") return SuiteEnded{passed};
   if (event == "TestProgramStart") return ProgramStarted{};
-  if (event == "TestProgramEnd") return ProgramEnded{passed};
+  if (event == "TestIterationEnd" && !passed) has_failed_repetition_ = true;
+  // That event tells only of the last repetition.
+  if (event == "TestProgramEnd") return ProgramEnded{passed && !has_failed_repetition_};
   return NothingNew{};
 }
 

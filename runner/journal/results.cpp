@@ -62,6 +62,14 @@ std::span<const TestIndex> Results::tests_started_in(ProcessNumber number) const
   return std::span(batch).first(std::min<std::size_t>(batch.size(), ended->second.tests_started));
 }
 
+std::span<const TestIndex> Results::tests_up_to(const ProcessStarted& process, TestIndex last) const {
+  for (const auto order : {tests_started_in(process.process), std::span(process.tests)}) {
+    if (const auto found = std::ranges::find(order, last); found != order.end())
+      return {order.begin(), found + 1};
+  }
+  return process.tests;
+}
+
 std::string_view Results::baseline_state(TestIndex test) const {
   if (!baseline) return {};
   return baseline->known_tests.contains(test) ? "known" : "new";

@@ -30,6 +30,7 @@ struct BinaryResult {
   std::string id_prefix;  // "SUITE/" where two suites on one GPU have a binary of this name
   Entry entry;
   std::string fingerprint;
+  std::string libraries_fingerprint;
 };
 
 // One of the runs in a merged result.
@@ -151,6 +152,8 @@ struct Results {
   const ProcessStarted* process(ProcessNumber number) const;
   // In their order; none for a process whose end the journal does not hold.
   std::span<const TestIndex> tests_started_in(ProcessNumber number) const;
+  // The tests that ran before `last` in that process, and then `last` itself.
+  std::span<const TestIndex> tests_up_to(const ProcessStarted& process, TestIndex last) const;
 };
 
 }  // namespace sanrun

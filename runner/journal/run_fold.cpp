@@ -31,6 +31,7 @@ void RunFold::apply(const BinarySelected& event) {
       {event.name, event.path, event.arguments, first, static_cast<TestIndex>(results_.tests.size())});
   results_.binaries.back().entry = event.entry;
   results_.binaries.back().fingerprint = event.fingerprint;
+  results_.binaries.back().libraries_fingerprint = event.libraries_fingerprint;
   results_.binaries.back().environment = event.environment;
   results_.has_several_binaries = binary > 0;
 }

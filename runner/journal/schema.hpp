@@ -107,6 +107,10 @@ inline constexpr auto fields<SuppressionHit> =
                Field{"bytes", &SuppressionHit::bytes}};
 
 template <>
+inline constexpr auto fields<Repetitions> =
+    std::tuple{Field{"count", &Repetitions::count}, Field{"red", &Repetitions::red}};
+
+template <>
 inline constexpr auto fields<Attempt> =
     std::tuple{Field{"process", &Attempt::process},
                Field{"status", &Attempt::status},
@@ -117,7 +121,8 @@ inline constexpr auto fields<Attempt> =
                Field{"failed_before_dying", &Attempt::failed_before_dying},
                Field{"may_be_skip", &Attempt::may_be_skip},
                Field{"report", &Attempt::report},
-               Field{"output", &Attempt::output}};
+               Field{"output", &Attempt::output},
+               Field{"repetitions", &Attempt::repetitions}};
 
 template <>
 inline constexpr auto fields<Place> =
@@ -242,10 +247,14 @@ inline constexpr auto fields<RunStarted> =
                Field{"known", &RunStarted::known}};
 
 template <>
-inline constexpr auto fields<BinarySelected> = std::tuple{
-    Field{"name", &BinarySelected::name},           Field{"path", &BinarySelected::path},
-    Field{"arguments", &BinarySelected::arguments}, Field{"environment", &BinarySelected::environment},
-    Field{"entry", &BinarySelected::entry},         Field{"fingerprint", &BinarySelected::fingerprint}};
+inline constexpr auto fields<BinarySelected> =
+    std::tuple{Field{"name", &BinarySelected::name},
+               Field{"path", &BinarySelected::path},
+               Field{"arguments", &BinarySelected::arguments},
+               Field{"environment", &BinarySelected::environment},
+               Field{"entry", &BinarySelected::entry},
+               Field{"fingerprint", &BinarySelected::fingerprint},
+               Field{"libraries_fingerprint", &BinarySelected::libraries_fingerprint}};
 
 template <>
 inline constexpr auto fields<ProcessStarted> = std::tuple{Field{"process", &ProcessStarted::process},

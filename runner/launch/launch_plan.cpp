@@ -127,7 +127,8 @@ std::vector<std::string_view> names_of(const Target& target, std::span<const Tes
   return names;
 }
 
-RunRequest run_request_for(const Target& target, std::span<const TestIndex> batch, const LaunchPlace& place) {
+RunRequest run_request_for(const Target& target, std::span<const TestIndex> batch, std::size_t repetitions,
+                           const LaunchPlace& place) {
   constexpr std::size_t fewest_for_a_stride = 100;
   return {.arguments = &target.arguments,
           .all_tests = &target.tests.all(),
@@ -140,7 +141,8 @@ RunRequest run_request_for(const Target& target, std::span<const TestIndex> batc
           .selection_file = place.folder / "selection",
           .port = place.stream_port,
           .probe_installs_filters = target.uses_probe() && target.probe_installs_filters,
-          .probe_tells_skips = target.probe_tells_skips};
+          .probe_tells_skips = target.probe_tells_skips,
+          .repetitions = repetitions};
 }
 
 // Where no probe turns the framework's handlers away, the runtime can.
@@ -197,7 +199,8 @@ std::vector<std::string> plan_arguments(const Target& target, const Batch& batch
   if (!target.adapter->traits().log_marks.empty())
     settings.add(probe::setting::framework_file, file.native());
   if (batch.purpose != Purpose::list)
-    return plan_tests(target, run_request_for(target, batch.tests, place), plan, settings);
+    return plan_tests(target, run_request_for(target, batch.tests, batch.repetitions.value_or(1), place),
+                      plan, settings);
   if (batch.selects_nothing) return target.adapter->invocation({.arguments = &target.arguments}).arguments;
   if (target.reports_in_output()) plan.standard_output = file;
   return target.adapter->arguments_to_list(target.arguments, file);

@@ -82,6 +82,10 @@ struct Target {
   void make_plain();
   bool keeps_shard_variables() const;
   bool uses_probe() const { return probed_environment.has_value(); }
+  // A result file tells the skips of the last repetition only.
+  bool repeats_in_one_process() const {
+    return adapter && adapter->traits().repeats && uses_probe() && probe_tells_skips;
+  }
   DeviceLeaks device_leaks() const;
   // Why its device objects cannot be followed, if they should be.
   std::optional<std::string> why_device_leaks_are_unseen() const;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -37,10 +38,11 @@ struct Batch {
   std::vector<TestIndex> tests;  // ascending
   LeakChecks leak_checks = LeakChecks::now_and_then;
   Company company = Company::any;
-  bool reports_to_stderr = false;    // without the probe: lets a death test see its child's report
-  bool selects_nothing = false;      // beside a listing: shows what the program does outside its tests
-  bool is_given = false;             // it repeats an earlier process, and is not spread over workers
-  bool retire_after_report = false;  // end the process after a report that its tool prints only once
+  bool reports_to_stderr = false;          // without the probe: lets a death test see its child's report
+  bool selects_nothing = false;            // beside a listing: shows what the program does outside its tests
+  bool is_given = false;                   // it repeats an earlier process, and is not spread over workers
+  bool retire_after_report = false;        // end the process after a report that its tool prints only once
+  std::optional<std::size_t> repetitions;  // in this one process; chosen at its launch unless given
   auto operator<=>(const Batch&) const = default;
 };
 

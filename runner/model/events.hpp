@@ -79,7 +79,8 @@ struct BinarySelected {
   Environment environment;      // only what sanrun set
   std::vector<TestCase> tests;  // this shard's, in the order in which the binary runs them
   Entry entry;
-  std::string fingerprint;  // of the program
+  std::string fingerprint;            // of the program
+  std::string libraries_fingerprint;  // of all that the loader gives it; none in the first release
   bool operator==(const BinarySelected&) const = default;
 };
 
@@ -89,7 +90,7 @@ struct ProcessStarted {
   Purpose purpose = Purpose::batch;
   std::uint32_t worker = 0;
   double at_seconds = 0;         // since the run began
-  std::vector<TestIndex> tests;  // ascending, which is the order in which they run
+  std::vector<TestIndex> tests;  // ascending; see ProcessEnded for the order in which they ran
   std::string log;               // relative to the result folder
   std::vector<std::uint32_t> devices;
   bool operator==(const ProcessStarted&) const = default;

@@ -59,6 +59,7 @@ struct TestRun {
   bool may_be_end_of_previous = false;  // nothing showed where the test before it ended
   bool lacked_gpu_memory = false;       // and did not pass
   bool is_blocked = false;              // a set-up kept it from running
+  Repetitions repetitions;
 
   bool is_red() const { return sanrun::is_red(status) || !findings.empty() || !dropped.empty(); }
 };

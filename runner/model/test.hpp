@@ -35,6 +35,13 @@ inline std::string test_id(std::string_view binary_name, std::string_view test_n
   return std::string(binary_name).append("::").append(test_name);
 }
 
+// A test's turns in a process that was asked to repeat it.
+struct Repetitions {
+  std::uint64_t count = 1;
+  std::vector<std::uint64_t> red;  // from 1, ascending
+  bool operator==(const Repetitions&) const = default;
+};
+
 struct Attempt {
   ProcessNumber process = 0;
   Status status = Status::not_run;
@@ -44,9 +51,10 @@ struct Attempt {
   bool may_be_skip = false;           // failed, or skipped itself: nothing told which
   bool failed_before_dying = false;
   // These three are bounded in size, hold any bytes, and are empty for a passed attempt.
-  std::string message;  // the failed assertions, how the process died, or why the test skipped itself
-  std::string report;   // the tools' text; where empty, each finding's own text stands for it
-  std::string output;   // what the test printed
+  std::string message;      // the failed assertions, how the process died, or why the test skipped itself
+  std::string report;       // the tools' text; where empty, each finding's own text stands for it
+  std::string output;       // what the test printed
+  Repetitions repetitions;  // the rest is of them all, or of the first red one
   bool operator==(const Attempt&) const = default;
 };
 

@@ -163,8 +163,9 @@ class Conclusion {
   bool has_failure_in_a_suite() const {
     const auto has_failed = [&](const SuiteRecord& suite) {
       const auto runs = std::span(outcome_.runs).subspan(suite.first_run, suite.end_run - suite.first_run);
-      return suite.passed == false && (!suite.set_up_remarks.empty() || !suite.tear_down_remarks.empty() ||
-                                       std::ranges::any_of(runs, is_red, &TestRun::status));
+      return suite.passed == false &&
+             (!suite.set_up_remarks.empty() || !suite.tear_down_remarks.empty() ||
+              suite.has_failed_repetition || std::ranges::any_of(runs, is_red, &TestRun::status));
     };
     return std::ranges::any_of(timeline_.suites(), has_failed) ||
            std::ranges::any_of(timeline_.unselected_runs(),
@@ -236,6 +237,7 @@ class Conclusion {
       return;
     }
     run.status = std::holds_alternative<TimedOut>(outcome_.ending) ? Status::timeout : Status::crashed;
+    timeline_.mark_red(phase_);
     run.may_be_skip = false;
     std::string message = fmt::format("the process {} in this test", describe(outcome_.ending));
     if (cause) message += fmt::format(": {}\n{}", cause->title, cause->remedy);

@@ -46,6 +46,7 @@ Observer::Observer(ObserverSetup setup)
           [this](probe::Kind kind, std::string_view payload) { read_message(kind, payload); }),
       skip_lines_(setup_.skip_output, setup_.skip_patterns) {
   timeline_.expect_runs(setup_.tests.size());
+  if (setup_.is_repeating) timeline_.count_repetitions();
   if (reads_events_from_output()) {
     reports_.expect_outside_tests(*setup_.findings_without_tests);
     timeline_.assume_start_up(setup_.startup_seconds);

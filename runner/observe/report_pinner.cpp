@@ -57,6 +57,7 @@ void ReportPinner::pin(Finding finding, Phase phase) {
   if (phase.is_any_test() && !finding.stacks.empty()) identify(finding, name_of_test_at(phase));
   if (phase.kind == Phase::Kind::test) {
     outcome.runs[phase.index].findings.push_back(std::move(finding));
+    timeline_->mark_red(phase);
     return;
   }
   // A test that began as the process was being ended will run again, and has had no chance to clean up.

@@ -73,7 +73,8 @@ void Timeline::take(const FrameworkEvent& event, double now) {
 
 void Timeline::end_stretch() {
   last_span_ = log_->end_stretch();
-  if (last_phase().kind == PhaseKind::test) spans_[last_phase().index] = last_span_;
+  if (last_phase().kind == PhaseKind::test && !follows_red_repetition(last_phase()))
+    spans_[last_phase().index] = last_span_;
   if (last_phase().kind == PhaseKind::other_test) unselected_runs_[last_phase().index].span = last_span_;
 }
 
@@ -88,6 +89,30 @@ Phase Timeline::start_suite(const SuiteStarted& suite, double now) {
   return in_current_suite(PhaseKind::suite_set_up);
 }
 
+std::vector<TestRun>::iterator Timeline::earlier_run_of(TestIndex test) {
+  std::vector<TestRun>& runs = outcome_.runs;
+  if (test > highest_test_) return runs.end();
+  for (std::size_t position = run_positions_.size(); position < runs.size(); ++position)
+    run_positions_[runs[position].test] = position;
+  const auto found = run_positions_.find(test);
+  return found == run_positions_.end() ? runs.end()
+                                       : runs.begin() + static_cast<std::ptrdiff_t>(found->second);
+}
+
+void Timeline::mark_red(Phase phase) {
+  if (phase.repetition == 0) return;
+  std::vector<std::uint64_t>& red = outcome_.runs[phase.index].repetitions.red;
+  const auto place = std::ranges::lower_bound(red, phase.repetition);
+  if (place == red.end() || *place != phase.repetition) red.insert(place, phase.repetition);
+}
+
+// The first red one gives the test's message and output.
+bool Timeline::follows_red_repetition(Phase phase) const {
+  if (phase.repetition == 0) return false;
+  const TestRun& run = outcome_.runs[phase.index];
+  return is_red(run.status) && !run.repetitions.red.empty() && run.repetitions.red.front() < phase.repetition;
+}
+
 Phase Timeline::start_test(const TestStarted& test, double now) {
   last_start_ = {.phase_number = current_phase_number(), .seconds = now};
   next_end_is_skip_.reset();
@@ -99,9 +124,9 @@ Phase Timeline::start_test(const TestStarted& test, double now) {
     return {PhaseKind::other_test, static_cast<std::uint32_t>(unselected_runs_.size() - 1)};
   }
 
-  // A binary can repeat its tests by itself; a repeat adds to the first run.
+  // A repeat adds to the first run.
   auto& runs = outcome_.runs;
-  auto run = *index > highest_test_ ? runs.end() : std::ranges::find(runs, *index, &TestRun::test);
+  auto run = earlier_run_of(*index);
   highest_test_ = std::max(highest_test_, *index);
   if (run == runs.end()) {
     run = runs.insert(runs.end(), TestRun{.test = *index});
@@ -111,10 +136,13 @@ Phase Timeline::start_test(const TestStarted& test, double now) {
     run->may_be_end_of_previous = test.has_unseen_start && runs.size() > 1;
   } else {
     last_start_.earlier_findings = run->findings.size();
+    if (counts_repetitions_) ++run->repetitions.count;
+    if (counts_repetitions_ && !is_red(run->status)) run->message.clear();  // a skip's
   }
   run->leak_check = LeakCheck::pending;
   run->was_clean_at_its_end = false;
-  return {PhaseKind::test, static_cast<std::uint32_t>(run - runs.begin())};
+  return {PhaseKind::test, static_cast<std::uint32_t>(run - runs.begin()),
+          static_cast<std::uint32_t>(counts_repetitions_ ? run->repetitions.count : 0)};
 }
 
 void Timeline::share_stretch() {
@@ -133,6 +161,7 @@ Phase Timeline::reassign_stretch(const std::string& name) {
   share_stretch();
   if (phases_.back().kind == PhaseKind::test && !last_start_.earlier_findings &&
       !outcome_.runs.back().is_red()) {
+    run_positions_.erase(outcome_.runs.back().test);
     outcome_.runs.pop_back();
     spans_.pop_back();
     suites_.back().end_run = outcome_.runs.size();
@@ -148,7 +177,7 @@ void Timeline::add_remark(const Remark& remark) {
   switch (current.kind) {
     case PhaseKind::test:
     case PhaseKind::other_test:
-      if (TestRun& run = *run_at(current); !remark.text.empty()) {
+      if (TestRun& run = *run_at(current); !remark.text.empty() && !follows_red_repetition(current)) {
         append_remark(run.message, remark);
       }
       break;
@@ -187,9 +216,12 @@ Phase Timeline::end_test(const TestEnded& end, double now) {
     if (!end.passed && !skipped) {
       run.may_be_skip = !next_end_is_skip_.has_value();
       run.status = Status::failed;
-    } else if (!is_red(run.status)) {
+      mark_red(current);
+      if (current.repetition > 1 && !suites_.empty()) suites_.back().has_failed_repetition = true;
+    } else if (!is_red(run.status) && (current.repetition <= 1 || run.status != Status::passed)) {
       run.status = skipped ? Status::skipped : Status::passed;
     }
+    if (follows_red_repetition(current)) return in_current_suite(PhaseKind::after_test);
     if (run.is_red()) run.output = output_of_test_at(current);
     if (run.is_red() && !run.may_be_skip && current.kind == PhaseKind::test) ++red_runs_;
   }
@@ -242,7 +274,9 @@ void Timeline::end_assumed_start_up(double now) {
 void Timeline::close(double now) {
   end_assumed_start_up(now);
   end_stretch();
-  if (last_phase().kind == PhaseKind::test) outcome_.runs[last_phase().index].seconds += now - phase_began_;
+  if (last_phase().kind != PhaseKind::test) return;
+  spans_[last_phase().index] = last_span_;
+  outcome_.runs[last_phase().index].seconds += now - phase_began_;
 }
 
 Phase Timeline::phase(std::size_t number) const {

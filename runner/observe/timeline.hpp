@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "frameworks/events.hpp"
@@ -30,7 +31,8 @@ struct Phase {
     unplaced,  // the process was already being ended, or is one of several
   };
   Kind kind = Kind::start_up;
-  std::uint32_t index = 0;  // of the run or the unselected run for a test, else of the suite
+  std::uint32_t index = 0;       // of the run or the unselected run for a test, else of the suite
+  std::uint32_t repetition = 0;  // of a test, from 1; 0 unless the process was asked to repeat
 
   bool operator==(const Phase&) const = default;
   bool is_any_test() const { return kind == Kind::test || kind == Kind::other_test; }
@@ -44,7 +46,8 @@ struct SuiteRecord {
   std::string set_up_remarks;
   std::string tear_down_remarks;
   std::optional<bool> passed;
-  bool set_up_has_failed = false;  // surely, where a remark alone may be a skip's
+  bool set_up_has_failed = false;      // surely, where a remark alone may be a skip's
+  bool has_failed_repetition = false;  // of a test whose run is in the suite's first record
   bool is_torn_down = false;
   bool holds_device_objects = false;
 };
@@ -68,6 +71,10 @@ class Timeline {
   Timeline(ProcessNumber process, Lookup lookup, OutputLog& log);
 
   void expect_runs(std::size_t count) { outcome_.runs.reserve(count); }
+  // The process was asked to repeat its tests, so each turn of a test is counted.
+  void count_repetitions() { counts_repetitions_ = true; }
+  // Notes which repetition of a test has gone wrong.
+  void mark_red(Phase phase);
   // The process is one test, from its launch to its end.
   void begin_as_test(TestIndex test);
   // The new phase is like the last, until an event says what it is.
@@ -119,6 +126,8 @@ class Timeline {
  private:
   Phase start_suite(const SuiteStarted& suite, double now);
   Phase start_test(const TestStarted& test, double now);
+  std::vector<TestRun>::iterator earlier_run_of(TestIndex test);
+  bool follows_red_repetition(Phase phase) const;
   void share_stretch();
   Phase reassign_stretch(const std::string& name);
   void add_remark(const Remark& remark);
@@ -144,6 +153,8 @@ class Timeline {
   std::optional<bool> next_end_is_skip_;
   std::optional<std::size_t> frozen_at_;
   TestIndex highest_test_ = 0;
+  std::unordered_map<TestIndex, std::size_t> run_positions_;  // filled only once tests come out of order
+  bool counts_repetitions_ = false;
   struct TestStart {
     std::size_t phase_number = 0;
     double seconds = 0;

@@ -89,6 +89,11 @@ void Schedule::append(Batch batch) {
   enqueue(batch, std::move(tests));
 }
 
+void Schedule::defer(Batch batch) {
+  ++binaries_[batch.binary].open_batches;
+  deferred_.push_back(std::move(batch));
+}
+
 void Schedule::enqueue(const Batch& pattern, std::vector<TestIndex> tests) {
   Binary& binary = binaries_[pattern.binary];
   const bool is_free = pattern.purpose == Purpose::batch && !pattern.is_given;
@@ -110,7 +115,8 @@ std::vector<TestIndex> Schedule::withdraw(BinaryIndex binary) {
       tests.insert(tests.end(), batch.tests.begin(), batch.tests.end());
     }
   }
-  binaries_[binary].open_batches -= std::erase_if(ready_, is_withdrawn);
+  binaries_[binary].open_batches -=
+      std::erase_if(ready_, is_withdrawn) + std::erase_if(deferred_, is_withdrawn);
   return tests;
 }
 
@@ -215,6 +221,7 @@ void Schedule::add_handed_over(const Batch& from, const std::vector<TestIndex>& 
 
 std::optional<Batch> Schedule::next(std::size_t idle_workers) {
   if (ready_.empty()) plan_wave();
+  if (ready_.empty()) ready_.swap(deferred_);
   if (ready_.empty()) return std::nullopt;
   if (ready_.size() == 1 && idle_workers > 1) share_out(idle_workers);
   Batch batch = std::move(ready_.front());

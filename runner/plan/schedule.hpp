@@ -46,6 +46,8 @@ class Schedule {
   void add(Batch batch);
   // The same, but after those that were added before.
   void append(Batch batch);
+  // Goes after the waves, so that tests which repeat for ever keep no others waiting.
+  void defer(Batch batch);
   // Takes back all of a binary's tests that have not gone out.
   std::vector<TestIndex> withdraw(BinaryIndex binary);
 
@@ -89,6 +91,7 @@ class Schedule {
   bool isolates_tests_;
   std::vector<Binary> binaries_;
   std::deque<Batch> ready_;
+  std::deque<Batch> deferred_;
 };
 
 }  // namespace sanrun

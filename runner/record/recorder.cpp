@@ -54,8 +54,9 @@ std::vector<TestIndex> Recorder::record_so_far(const ProcessOutcome& so_far, std
   return passed;
 }
 
-void Recorder::record_runs(const ProcessOutcome& outcome) {
-  const Written written = std::move(written_[outcome.process]);
+void Recorder::record_runs(const Batch& batch, const ProcessOutcome& outcome) {
+  // Repetitions add to runs that were written, and change their order.
+  const Written written = batch.repetitions > 1 ? Written() : std::move(written_[outcome.process]);
   written_.erase(outcome.process);
   std::optional<TestIndex> first_red;
   for (std::size_t index = 0; index < outcome.runs.size(); ++index) {
@@ -69,7 +70,7 @@ void Recorder::record_runs(const ProcessOutcome& outcome) {
 }
 
 void Recorder::record_process(const Batch& batch, const ProcessOutcome& outcome, ProcessEnded end) {
-  record_runs(outcome);
+  record_runs(batch, outcome);
   for (const OutsideFinding& outside : outcome.outside_findings) record_sighting(outcome.process, outside);
   for (const auto& [test, finding] : outcome.advisories) record_sighting(outcome.process, test, finding);
   for (const Finding& finding : outcome.loose_findings) record_finding(finding);
@@ -101,7 +102,8 @@ void Recorder::record_attempt(ProcessNumber process, const TestRun& run, std::op
                   .status = run.status,
                   .seconds = run.seconds,
                   .may_be_skip = run.may_be_skip,
-                  .failed_before_dying = run.failed_before_dying};
+                  .failed_before_dying = run.failed_before_dying,
+                  .repetitions = run.repetitions};
   if (run.is_red()) {
     attempt.status = std::max(run.status, Status::failed);
     attempt.followed = followed;
@@ -110,7 +112,11 @@ void Recorder::record_attempt(ProcessNumber process, const TestRun& run, std::op
     for (const auto* findings : {&run.findings, &run.dropped}) {
       for (const Finding& finding : *findings) {
         record_finding(finding);
-        if (listed.insert(finding.id).second) attempt.findings.push_back(finding.id);
+        if (listed.insert(finding.id).second) {
+          attempt.findings.push_back(finding.id);
+        } else if (run.repetitions.red.size() > 1) {
+          continue;
+        }
         if (sightings_->at(finding.id) < most_own_reports) attempt.report += finding.text + "\n";
       }
     }

@@ -61,7 +61,7 @@ class Recorder {
   void record_attempt(ProcessNumber process, const TestRun& run, std::optional<TestIndex> followed);
   void record_sighting(ProcessNumber process, TestIndex test, const Finding& finding);
   void record_death_reports(const TestRun& run);
-  void record_runs(const ProcessOutcome& outcome);
+  void record_runs(const Batch& batch, const ProcessOutcome& outcome);
 
   EventSink* sink_;
   ObservedBinary binary_;

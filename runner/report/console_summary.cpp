@@ -7,6 +7,7 @@
 #include "gate/gate.hpp"
 #include "report/console_text.hpp"
 #include "report/finding_text.hpp"
+#include "report/repetitions.hpp"
 #include "report/wording.hpp"
 #include "text/strings.hpp"
 
@@ -118,8 +119,18 @@ class ConsoleSummary {
                                rule.file.empty() ? "built in" : fmt::format("{}:{}", rule.file, rule.line)));
   }
 
+  void add_seed() {
+    const auto& flags = results_->run.settings.flags;
+    if (const auto seed = flags.find("shuffle"); seed != flags.end())
+      text_.labelled("shuffled:", Style::cyan,
+                     fmt::format("--shuffle={} gives this order again", join(seed->second, "")));
+  }
+
   void add_notes() {
     if (!text_.str().empty()) text_.blank_line();
+    add_some(describe_failure_rates(*results_), "failure rate",
+             [&](const std::string& rate) { text_.labelled("red in:", Style::red, rate); });
+    add_seed();
     name_tests("flaky:", [](const TestResult& test) { return test.verdict().flaky; });
     name_tests("cleared:", [](const TestResult& test) { return test.was_cleared(); });
     name_tests("not run:", [](const TestResult& test) { return test.status() == Status::not_run; });

@@ -38,16 +38,20 @@ Reruns::Reruns(const Results& results, const std::filesystem::path& folder)
     : results_(&results), folder_(std::filesystem::absolute(folder)) {
   for (TestIndex test = 0; test < results.tests.size(); ++test) {
     if (const ProcessStarted* process = replay_for(results.tests[test]))
-      last_replayed_[process->process] = test;
+      replay_at_least(*process, results.tests_up_to(*process, test));
   }
   for (const FindingResult& finding : results.findings) {
-    if (const ProcessStarted* process = replay_for(finding))
-      last_replayed_[process->process] = process->tests.back();
+    if (const ProcessStarted* process = replay_for(finding)) replay_at_least(*process, process->tests);
   }
   for (const ProblemResult& problem : results.problems) {
     if (const ProcessStarted* process = replay_for(problem.problem))
-      last_replayed_[process->process] = process->tests.back();
+      replay_at_least(*process, process->tests);
   }
+}
+
+void Reruns::replay_at_least(const ProcessStarted& process, std::span<const TestIndex> tests) {
+  std::span<const TestIndex>& longest = replayed_[process.process];
+  if (tests.size() > longest.size()) longest = tests;
 }
 
 const ProcessStarted* Reruns::replay_for(const TestResult& test) const {
@@ -116,13 +120,9 @@ std::optional<std::string> Reruns::of_problem(const ProblemSeen& problem) const 
 
 void Reruns::write_replay_lists() const {
   std::filesystem::create_directory(folder_ / result_file::logs);
-  for (const auto& [process, last] : last_replayed_) {
+  for (const auto& [process, tests] : replayed_) {
     AtomicFile list(folder_ / result_file::replay_list(process));
-    const std::vector<TestIndex>& tests = results_->processes.at(process).tests;
-    const bool is_in_order = std::ranges::is_sorted(tests);  // not so for a rerun of several merged shards
-    for (const TestIndex test : tests) {
-      if (test <= last || !is_in_order) list.write(results_->tests.at(test).name() + "\n");
-    }
+    for (const TestIndex test : tests) list.write(results_->tests.at(test).name() + "\n");
     list.commit();
   }
 }

@@ -25,6 +25,7 @@ class Reruns {
   void write_replay_lists() const;
 
  private:
+  void replay_at_least(const ProcessStarted& process, std::span<const TestIndex> tests);
   const ProcessStarted* replay_for(const TestResult& test) const;
   const ProcessStarted* replay_for(const FindingResult& finding) const;
   const ProcessStarted* replay_for(const ProblemSeen& problem) const;
@@ -39,7 +40,7 @@ class Reruns {
 
   const Results* results_;
   std::filesystem::path folder_;
-  std::map<ProcessNumber, TestIndex> last_replayed_;
+  std::map<ProcessNumber, std::span<const TestIndex>> replayed_;
 };
 
 }  // namespace sanrun

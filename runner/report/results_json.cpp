@@ -7,6 +7,7 @@
 #include "journal/schema.hpp"
 #include "os/atomic_file.hpp"
 #include "report/finding_json.hpp"
+#include "report/repetitions.hpp"
 #include "report/reports.hpp"
 #include "report/wording.hpp"
 #include "text/json_line.hpp"
@@ -209,7 +210,13 @@ class ResultsJson {
                 {"findings", verdict.findings},
                 {"reason", reason_of(*results_, verdict)},
                 {"attempts", Json::array()}};
-    for (const Attempt& attempt : test.attempts()) record["attempts"].push_back(attempt_record(attempt));
+    std::uint64_t listed = 0;
+    for (const Attempt& attempt : test.attempts()) {
+      for_each_repetition(attempt, listed, [&](const Attempt& one, std::uint64_t number) {
+        record["attempts"].push_back(attempt_record(one));
+        if (number > 0) record["attempts"].back()["repetition"] = number;
+      });
+    }
     for (const Finding& report : test.death_reports())
       record["death_reports"].push_back(finding_json(report));
     if (test.was_cleared()) record["cleared"] = true;

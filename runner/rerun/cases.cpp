@@ -170,7 +170,7 @@ class CaseChooser {
     const TestResult& test = earlier_->tests[index];
     const ProcessStarted* const process = test.may_need_earlier_tests() ? process_that_shows(test) : nullptr;
     if (process == nullptr) return {};
-    return {process->tests.begin(), std::ranges::upper_bound(process->tests, index)};
+    return earlier_->tests_up_to(*process, index);
   }
 
   void add_processes_beside(const ProcessStarted& own) {

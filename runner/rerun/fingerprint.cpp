@@ -21,4 +21,16 @@ std::string fingerprint_of(const std::filesystem::path& program) {
   }
 }
 
+const std::string& Fingerprints::of(const std::filesystem::path& file) {
+  const auto [known, is_new] = known_.try_emplace(file);
+  if (is_new) known->second = fingerprint_of(file);
+  return known->second;
+}
+
+std::string Fingerprints::of_all(const std::vector<std::filesystem::path>& files) {
+  std::string all;
+  for (const std::filesystem::path& file : files) all += of(file) + "\n";
+  return fmt::format("{:016x}", stable_hash(all));
+}
+
 }  // namespace sanrun

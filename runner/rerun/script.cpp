@@ -55,6 +55,35 @@ std::string in_its_folder(const Target& target, const std::string& command) {
   return fmt::format("(cd {} && {})", shell_word(target.entry.working_directory.native()), command);
 }
 
+std::size_t repetitions_in_one_process(const BareRun& run) {
+  // A leak shows only when a process ends.
+  constexpr std::size_t most_without_a_limit = 10'000;
+  if (!run.target->adapter || !run.target->adapter->traits().repeats) return 1;
+  return run.repetitions == Repeats::unlimited ? most_without_a_limit
+                                               : std::max<std::size_t>(run.repetitions, 1);
+}
+
+std::string until_it_fails(const std::string& command, const BareRun& run, std::size_t each_time) {
+  if (run.repetitions <= each_time) return command;
+  if (run.repetitions == Repeats::unlimited) return fmt::format("while {}; do :; done; false", command);
+  return fmt::format("for _ in $(seq {}); do {} || exit; done", run.repetitions / each_time, command);
+}
+
+// A program that has stopped still has a thread.
+std::string runs_in_debugger(const BareRun& run) {
+  const std::string times = run.repetitions == Repeats::unlimited ? "-1" : std::to_string(run.repetitions);
+  return fmt::format(R"(set $left = {}
+run
+while --$left != 0 && $_thread == 0 && !$_isvoid($_exitcode)
+  if $_exitcode != 0
+    loop_break
+  end
+  run
+end
+)",
+                     times);
+}
+
 std::string comment(const std::string& text) { return fmt::format("# {}\n", printable_line(text)); }
 
 std::vector<std::string> breakpoints_for(const BareRun& run) {
@@ -100,7 +129,7 @@ std::vector<std::string> ScriptWriter::env_words(const Target& target, const Env
   return words;
 }
 
-std::vector<std::string> ScriptWriter::program_words(const BareRun& run) const {
+std::vector<std::string> ScriptWriter::program_words(const BareRun& run, std::size_t repetitions) const {
   const Target& target = *run.target;
   std::vector<std::string> words{target.path()};
   if (target.is_plain())
@@ -115,6 +144,7 @@ std::vector<std::string> ScriptWriter::program_words(const BareRun& run) const {
                      .all_tests = &target.tests.all(),
                      .names = {run.names.begin(), run.names.end()},
                      .is_everything = run.names.empty(),
+                     .repetitions = repetitions,
                      .is_bare = true};
   const std::string selection = target.adapter->invocation(request).selection;
   if (!selection.empty()) request.selection_file = stored(selection, "tests");
@@ -132,14 +162,17 @@ std::string ScriptWriter::command(const BareRun& run) const {
   if (!target.is_plain()) append(words, target.entry.launcher);
   append(words, target.gpu.wrapper);
   append(words, env_words(target, bare_variables(run)));
-  append(words, program_words(run));
+  // `timeout` limits a process, and not a test.
+  const std::size_t each_time = run.status == Status::timeout ? 1 : repetitions_in_one_process(run);
+  append(words, program_words(run, each_time));
   std::string text = shell_command(words);
   if (run.status == Status::crashed && run.finding == nullptr && target.framework == Framework::gtest) {
     // The test may have called exit(0). GoogleTest removes this file only if it gets to its end.
     text = fmt::format(
         R"sh(mark=$(mktemp) && TEST_PREMATURE_EXIT_FILE="$mark" {} && ! rm "$mark" 2>/dev/null)sh", text);
   }
-  return in_its_folder(target, target.entry.ending.will_fail && run.finding == nullptr ? "! " + text : text);
+  if (target.entry.ending.will_fail && run.finding == nullptr) text = "! " + text;
+  return in_its_folder(target, until_it_fails(text, run, each_time));
 }
 
 std::string ScriptWriter::fixture_commands(const std::vector<BareRun>& runs, bool is_set_up) const {
@@ -193,8 +226,14 @@ std::string ScriptWriter::debugger_script(const BareRun& run, const std::filesys
   if (!relocation.from().empty()) {
     commands.push_back(shell_command({"set", "substitute-path", relocation.from(), relocation.to()}));
   }
-  append(commands, breakpoints_for(run));
-  append(commands, {"run", "source " + stored(std::string(frame_chooser), "py").string()});
+  constexpr std::size_t most_in_one_process = 1'000'000'000;
+  const std::size_t each_time =
+      repetitions_in_one_process(run) > 1 ? std::min(run.repetitions, most_in_one_process) : 1;
+  const bool runs_again = run.repetitions > 1 && each_time == 1;
+  // The breakpoint for a test that exits would stop the first run that passes.
+  if (!runs_again || run.finding != nullptr) append(commands, breakpoints_for(run));
+  commands.push_back(runs_again ? "source " + stored(runs_in_debugger(run), "gdb").string() : "run");
+  append(commands, {"source " + stored(std::string(frame_chooser), "py").string()});
 
   const std::string file = std::filesystem::path(run.finding != nullptr ? run.finding->file : "").filename();
   // The wrapper is quoted for this shell.
@@ -202,7 +241,7 @@ std::string ScriptWriter::debugger_script(const BareRun& run, const std::filesys
       "env", "-u", "LD_PRELOAD", "SHELL=/bin/sh", "SANRUN_FAULTING_FILE=" + file, debugger, "-q"};
   for (const std::string& line : commands) append(words, {"-ex", line});
   words.emplace_back("--args");
-  const std::vector<std::string> program = program_words(run);
+  const std::vector<std::string> program = program_words(run, each_time);
   words.insert(words.end(), std::ranges::find(program, target.path().native()), program.end());
   if (run.finding == nullptr && target.framework == Framework::gtest)
     words.emplace_back("--gtest_break_on_failure");

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "launch/launch.hpp"
+#include "model/policy.hpp"
 #include "rerun/cases.hpp"
 #include "rerun/relocation.hpp"
 
@@ -19,6 +20,7 @@ struct BareRun {
   std::vector<std::string> names;  // none: all that it runs by itself
   const Finding* finding = nullptr;
   Status status = Status::failed;
+  std::size_t repetitions = 1;  // at most; it stops at a failure
 };
 
 class ScriptWriter {
@@ -36,7 +38,7 @@ class ScriptWriter {
  private:
   std::filesystem::path stored(const std::string& text, const std::string& extension) const;
   std::vector<std::string> env_words(const Target& target, const Environment& variables) const;
-  std::vector<std::string> program_words(const BareRun& run) const;
+  std::vector<std::string> program_words(const BareRun& run, std::size_t repetitions) const;
   std::string command(const BareRun& run) const;
   std::string fixture_commands(const std::vector<BareRun>& runs, bool is_set_up) const;
 

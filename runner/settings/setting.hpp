@@ -54,10 +54,12 @@ struct ValueType {
   std::size_t least = 0;
   std::size_t most = 0;
   void (*check)(std::string_view text, std::string_view origin) = nullptr;  // for a text in a suite
+  bool has_optional_value = false;  // a toggle that also takes --flag=VALUE
 };
 
 namespace value {
 inline constexpr ValueType toggle{ValueType::Kind::toggle};
+inline constexpr ValueType toggle_or_value{.kind = ValueType::Kind::toggle, .has_optional_value = true};
 inline constexpr ValueType time{ValueType::Kind::time, "TIME"};
 inline constexpr ValueType file{ValueType::Kind::path, "FILE"};
 inline constexpr ValueType folder{ValueType::Kind::path, "DIR"};

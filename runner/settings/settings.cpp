@@ -14,6 +14,7 @@ namespace {
 void append_flag(std::vector<std::string>& words, const Setting& row, const std::vector<std::string>& texts) {
   for (const std::string& text : texts) {
     if (!row.is_operand()) words.push_back(row.flag());
+    if (row.type.has_optional_value && !text.empty()) words.back() += "=" + text;
     if (row.type.kind != ValueType::Kind::toggle) words.push_back(text);
   }
 }
@@ -106,7 +107,8 @@ EnvironmentRequest Settings::environment() const {
 }
 
 std::vector<std::string> Settings::portable_values(const Setting& row) const {
-  if (row.type.kind == ValueType::Kind::toggle) return std::vector<std::string>(is_on(row) ? 1 : 0, "on");
+  if (row.type.kind == ValueType::Kind::toggle && !row.type.has_optional_value)
+    return std::vector<std::string>(is_on(row) ? 1 : 0, "on");
   std::vector<std::string> texts = list(row);
   for (std::string& text : texts) {
     if (row.type.kind == ValueType::Kind::path) text = absolute_path(text);

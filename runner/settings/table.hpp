@@ -42,8 +42,9 @@ inline const Setting& timeout =
         {.journal_key = "timeout",
          .carried = Carried::always,
          .other_help = {command::rerun, "Limit for one test (default: the earlier run's)"}});
-inline const Setting& fail_fast = row("--fail-fast", value::toggle, command::running, everyday,
-                                      "Start no further test after the first red one; the rest is not-run");
+inline const Setting& fail_fast =
+    row("--fail-fast", value::toggle, command::running, everyday,
+        "Start no further test after the first new failure; the rest is not-run");
 inline const Setting& stream =
     row("--stream", value::toggle, command::running, everyday, "Show the tests' output as it comes");
 inline const Setting& reports =
@@ -124,6 +125,19 @@ inline const Setting& baseline =
 inline const Setting& retries = row("--retries", value::count(0, 1000), command::running, verdicts,
                                     "Run a failed test up to N more times; a pass marks it flaky",
                                     {.suite_key = "retries", .default_value = "0", .journal_key = "retries"});
+inline const Setting& repeat = row("--repeat", value::count(1, 1'000'000), command::running, verdicts,
+                                   "Run each test N times; it is red if any of them is",
+                                   {.journal_key = "repeat", .carried = Carried::always});
+inline const Setting& until_fail =
+    row("--until-fail", value::toggle, command::running | command::rerun, verdicts,
+        "Repeat the tests until one fails", {.journal_key = "until_fail", .carried = Carried::always});
+inline const Setting& shuffle =
+    row("--shuffle", value::toggle_or_value, command::running, verdicts,
+        "Run the tests in a random order; --shuffle=SEED gives an earlier one again",
+        {.journal_key = "shuffle", .carried = Carried::always});
+inline const Setting& seed = row("--seed", value::count(1, 99'999, "SEED"), command::running, verdicts,
+                                 "The seed of Catch2's random values (default: a new one for each run)",
+                                 {.journal_key = "seed", .carried = Carried::always});
 inline const Setting& confirm = row("--confirm", value::text("N|all"), command::running, verdicts,
                                     "Launches for rechecks, beyond those that are free",
                                     {.default_value = "12", .journal_key = "confirm"});
@@ -258,7 +272,7 @@ inline const Setting& root =
     row("--root", value::folder, command::rerun, everyday, "Where the build tree is now, if it has moved");
 inline const Setting& rerun_out = row("--out", value::folder, command::rerun, everyday,
                                       "The new result folder", {.default_value = "sanrun-rerun"});
-inline const Setting& repeat = row("--repeat", value::count(1, 1'000'000), command::rerun, everyday,
+inline const Setting& rounds = row("--repeat", value::count(1, 1'000'000), command::rerun, everyday,
                                    "Run N times, and count the failures");
 inline const Setting& print = row("--print", value::toggle, command::rerun, everyday,
                                   "Print shell commands that show the failures without sanrun");

@@ -60,8 +60,6 @@ def test_filter_from_the_environment(sanrun, one_scripted):
 
 def test_inherited_gtest_variables_do_not_steer_the_tests(sanrun, one_scripted, tmp_path, mode):
     variables = {
-        "GTEST_REPEAT": 3,
-        "GTEST_SHUFFLE": 1,
         "GTEST_RANDOM_SEED": 7,
         "GTEST_FAIL_FAST": 1,
         "GTEST_BRIEF": 1,

@@ -1,0 +1,33 @@
+// Watches for the failure that ends a run under --fail-fast or --until-fail. A foreseen one does not.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "launch/target.hpp"
+#include "model/outcome.hpp"
+
+namespace sanrun {
+
+// Whether a [[known]] or a baseline is likely to excuse this. The test's name is empty outside tests.
+using IsForeseen = std::function<bool(const Target&, std::string_view test, const TestRun&)>;
+
+class FirstFailure {
+ public:
+  explicit FirstFailure(IsForeseen is_foreseen) : is_foreseen_(std::move(is_foreseen)) {}
+
+  // Of a process that may still be running.
+  void look_at_tests(const Target& target, const ProcessOutcome& outcome);
+  void look_outside_tests(const Target& target, const ProcessOutcome& outcome);
+
+  bool has_come() const { return has_come_; }
+  // The test, if it has no report, so that a recheck can still clear it of all blame.
+  std::optional<TestIndex> clearable_test() const { return clearable_test_; }
+
+ private:
+  IsForeseen is_foreseen_;
+  bool has_come_ = false;
+  std::optional<TestIndex> clearable_test_;
+};
+
+}  // namespace sanrun
