@@ -16,8 +16,8 @@
 namespace sanrun {
 namespace {
 
-enum class Change : std::uint8_t { fixed, remains, is_new, unknown };
-constexpr EnumNames<Change, 4> change_names{{"fixed", "remains", "new", "unknown"}};
+enum class Change : std::uint8_t { fixed, ran, remains, is_new, unknown };
+constexpr EnumNames<Change, 5> change_names{{"fixed", "ran", "remains", "new", "unknown"}};
 
 std::string capped_lines(const std::vector<std::string>& lines) {
   constexpr std::size_t most = 20;
@@ -36,6 +36,7 @@ class ChangeList {
  public:
   ChangeList(const Results& earlier, const Results& later) : earlier_(&earlier), later_(&later) {
     for (const TestResult& test : later.tests) later_tests_[plain_id(later, test)] = &test;
+    for (const BinaryResult& binary : later.binaries) later_binaries_[binary.name] = &binary;
   }
 
   void add_cases(const std::vector<Case>& cases) {
@@ -78,6 +79,11 @@ class ChangeList {
       for (std::string& line : lines) line = fmt::format("{:<8} {}", change_names.name_of(change), line);
       text += capped_lines(lines);
     }
+    if (has_failure_stayed_away_) {
+      text +=
+          "Neither the program nor its libraries have changed, so what did not come back may be flaky; try "
+          "--repeat 100.\n";
+    }
     return changes_.empty() ? text + "  nothing has changed\n" : text;
   }
 
@@ -87,6 +93,22 @@ class ChangeList {
   }
 
   void add(Change change, std::string what) { changes_[change].push_back(std::move(what)); }
+
+  bool is_another_build(BinaryIndex binary) const {
+    const BinaryResult& was = earlier_->binaries[binary];
+    const auto now = later_binaries_.find(was.name);
+    if (now == later_binaries_.end()) return false;
+    return was.fingerprint != now->second->fingerprint ||
+           (!was.libraries_fingerprint.empty() &&
+            was.libraries_fingerprint != now->second->libraries_fingerprint);
+  }
+
+  // The same build is not mended by passing once.
+  void add_gone(BinaryIndex binary, const std::string& what, const std::string& doubt = {}) {
+    if (is_another_build(binary)) return add(Change::fixed, what + doubt);
+    has_failure_stayed_away_ = true;
+    add(Change::unknown, what + " (did not come back)" + doubt);
+  }
 
   bool is_same_problem(const ProblemSeen& was, const ProblemSeen& now) const {
     const bool is_in_same_place =
@@ -126,13 +148,13 @@ class ChangeList {
     } else if (now == Status::not_run || (now == Status::skipped && is_red(before.status))) {
       add(Change::unknown, fmt::format("{} ({})", id, name_of(now)));
     } else if (before.status == Status::not_run) {
-      add(Change::fixed, fmt::format("{} (did not run then; now {})", id, name_of(now)));
+      add(Change::ran, fmt::format("{} (did not run then; now {})", id, name_of(now)));
     } else if (std::ranges::any_of(before.findings,
                                    [&](const std::string& one) { return is_suppressed_now(one); })) {
       add(Change::unknown, id + " (suppressed)");
     } else if (is_red(before.status)) {
       const bool is_sure = before.confirmed || before.passes_alone;
-      add(Change::fixed, is_sure ? id : id + " (or it needs the tests before it, which --shard replays)");
+      add_gone(test.binary(), id, is_sure ? "" : " (or it needs the tests before it, which --shard replays)");
     }
   }
 
@@ -140,8 +162,8 @@ class ChangeList {
     const bool remains = std::ranges::any_of(later_->problems, [&](const ProblemResult& now) {
       return is_same_problem(*one.problem, now.problem);
     });
-    const Change otherwise = have_ended(one) && later_->problems.empty() ? Change::fixed : Change::unknown;
-    add(remains ? Change::remains : otherwise, one.title);
+    if (!remains && have_ended(one) && later_->problems.empty()) return add_gone(one.binary, one.title);
+    add(remains ? Change::remains : Change::unknown, one.title);
   }
 
   void add_finding(const FindingResult& found) {
@@ -162,7 +184,7 @@ class ChangeList {
       add(Change::unknown, finding_label(found.finding) + " (suppressed)");
     } else if (std::ranges::all_of(found.tests, passes) &&
                (!needs_more || checked_outside_tests_.contains(id))) {
-      add(Change::fixed, finding_label(found.finding));
+      add_gone(found.binary, finding_label(found.finding));
     } else {
       add(Change::unknown,
           finding_label(found.finding) + " (not seen, but not all of its tests have passed)");
@@ -172,6 +194,8 @@ class ChangeList {
   const Results* earlier_;
   const Results* later_;
   std::map<std::string, const TestResult*> later_tests_;
+  std::map<std::string, const BinaryResult*> later_binaries_;
+  bool has_failure_stayed_away_ = false;
   std::set<std::string> checked_outside_tests_;
   std::set<std::string> successors_;
   std::map<Change, std::vector<std::string>> changes_;

@@ -87,6 +87,9 @@ def test_it_says_what_is_fixed_and_what_remains(sanrun, one_scripted, tmp_path):
     first = sanrun.run(binary)
     mended, still = (first.tests[name]["findings"][0] for name in ("S.Mended", "S.Still"))
     (tmp_path / "fixture.script").write_text("test\tS.Green\ntest\tS.Mended\ntest\tS.Still\tleak_handle\n")
+    # Another build: it differs only in its build id.
+    subprocess.run(["objcopy", "-R", ".note.gnu.build-id", binary.path, tmp_path / "rebuilt"], check=True)
+    os.replace(tmp_path / "rebuilt", binary.path)
 
     again = rerun(sanrun, "sanrun-out")
     assert again.statuses == {"S.Mended": "passed", "S.Still": "failed", "S.Gone": "not-run"}
