@@ -16,6 +16,7 @@
 #include "os/paths.hpp"
 #include "os/self.hpp"
 #include "rerun/changes.hpp"
+#include "rerun/leaking_allocation.hpp"
 #include "results/fold.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
@@ -188,19 +189,26 @@ int rerun_in_debugger(RerunRequest request) {
     const auto setup = lasting_setup(std::move(request));
     const auto session = setup->session();
     session->begin_without_folder();
-    const BareRun run = setup->bare_run(*session, setup->cases().front());
+    BareRun run = setup->bare_run(*session, setup->cases().front());
     auto debugger = find_program("rocgdb", run.target->environment.variables);
     if (!debugger) debugger = find_program("gdb", own);
     if (!debugger) throw MachineError("--gdb: neither rocgdb nor gdb is on PATH; install one");
-    script = setup->script_writer(*session).debugger_script(run, *debugger, setup->relocation());
+    const ScriptWriter writer = setup->script_writer(*session);
 
     Terminal terminal;
     terminal.write(fmt::format("Debugging {}\n", printable_line(run.title)));
     if (count > 1)
       terminal.write(fmt::format("It is the first of {}; --test or --finding chooses another.\n", count));
     terminal.write("The leak check is off, because it cannot run under a debugger.\n");
-    if (run.finding != nullptr && is_leak(*run.finding))
-      terminal.write("The debugger stops where the memory is allocated.\n");
+    if (run.finding != nullptr && is_leak(*run.finding)) {
+      run.leaking_allocation = find_leaking_allocation(writer, run);
+      if (run.leaking_allocation) run.repetitions = 1;
+      terminal.write(run.leaking_allocation
+                         ? "The debugger stops at the allocation that leaked in a run without it.\n"
+                         : "A run without the debugger did not show which allocation leaks, so it stops each "
+                           "time that the line runs.\n");
+    }
+    script = writer.debugger_script(run, *debugger, setup->relocation());
   }
   finish_messages(0);
   replace_process_with_shell(script, own);

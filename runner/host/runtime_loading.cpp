@@ -11,6 +11,7 @@
 #include "host/test_environment.hpp"
 #include "model/advice.hpp"
 #include "os/paths.hpp"
+#include "os/self.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -152,6 +153,15 @@ void add_preloads(TestEnvironment& environment, const std::vector<fs::path>& lib
   for (const fs::path& library : libraries) preloads.push_back(loader.preload_entry(absolute_path(library)));
   preloads.push_back(environment.user_preload);
   store_loader_variables(environment, loader, preloads);
+}
+
+Environment with_preload(const TestEnvironment& environment, const Environment& variables,
+                         std::string_view library) {
+  TestEnvironment loading{.binary = environment.binary,
+                          .variables = variables,
+                          .user_preload = value_of(variables, "LD_PRELOAD").value_or("")};
+  add_preloads(loading, {installation_root() / "lib/sanrun" / library});
+  return std::move(loading.variables);
 }
 
 }  // namespace sanrun

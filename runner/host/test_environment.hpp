@@ -40,6 +40,9 @@ TestEnvironment prepare_environment(const std::filesystem::path& binary, const E
 
 // Sets LD_PRELOAD to the shared sanitizer runtime if there is one, then `libraries`, then the user's own.
 void add_preloads(TestEnvironment& environment, const std::vector<std::filesystem::path>& libraries);
+// `variables`, with one more of sanrun's own libraries.
+Environment with_preload(const TestEnvironment& environment, const Environment& variables,
+                         std::string_view library);
 
 // Throws UsageError, which says why, unless `path` is an executable file.
 void require_executable(const std::filesystem::path& path);

@@ -108,12 +108,8 @@ Environment environment_for(const Target& target, const Batch& batch, const Laun
 void ask_for_whole_stacks(const Target& target, const Batch& batch, Environment& environment) {
   set_common_option(environment, "fast_unwind_on_malloc", "0");
   set_common_option(environment, "malloc_context_size", "200");
-  if (!batch.keeps_libraries) return;
-  TestEnvironment loading{.binary = target.environment.binary,
-                          .variables = environment,
-                          .user_preload = value_of(environment, "LD_PRELOAD").value_or("")};
-  add_preloads(loading, {installation_root() / "lib/sanrun/libsanrun-keep-loaded.so"});
-  environment = std::move(loading.variables);
+  if (batch.keeps_libraries)
+    environment = with_preload(target.environment, environment, "libsanrun-keep-loaded.so");
 }
 
 std::optional<Stride> stride_of(const Target& target, std::span<const TestIndex> batch) {

@@ -74,7 +74,7 @@ void DevicePinner::pin_leak(DeviceObjects objects) {
   TestRun* const run = phase.kind == Phase::Kind::test ? &outcome.runs[phase.index] : nullptr;
   identify(leak, reports_->name_of_test_at(phase));
   if (leaks_->has_seen_leak(objects.handles, leak, phase)) return;
-  if (const SuppressionRule* rule = device_leak_rule_for(leak, *plan_->suppressions)) {
+  if (const SuppressionRule* rule = own_rule_for(leak, *plan_->suppressions)) {
     reports_->count_hit({rule->rule, leak.objects, leak.bytes});
     return;
   }

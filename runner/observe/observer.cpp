@@ -335,6 +335,7 @@ void Observer::finish_plain_program(EndingWatch& ending) {
   // Printed text counts only beside another sign that something went wrong.
   const bool ended_badly = !is_clean_exit(timeline_.outcome().ending);
   if (ended_badly && !probe_.works) reports_.read_reports_in_output(whole_output());
+  reports_.apply_own_rules(setup_.devices.suppressions);
   if (!ended_badly && !run.is_red()) run.output.clear();
   devices_.pin_faults();
   conclude_plain_program(timeline_, reports_, ending, setup_.has_sanitizer && probe_.works);
@@ -354,6 +355,7 @@ void Observer::finish_tests(int process_id) {
   } else {
     finish_without_probe(process_id);
   }
+  reports_.apply_own_rules(setup_.devices.suppressions);
   settle_skips();
   devices_.pin_faults();
   if (setup_.warns_of_repeats) warn_of_hidden_repeats();

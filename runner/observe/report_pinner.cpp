@@ -8,6 +8,7 @@
 #include "observe/exit_reports.hpp"
 #include "observe/leak_shares.hpp"
 #include "os/files.hpp"
+#include "suppressions/rules.hpp"
 #include "text/regex.hpp"
 #include "text/strings.hpp"
 
@@ -333,6 +334,23 @@ void ReportPinner::read_unplaced_files(int process_id, std::string_view output, 
       outcome.loose_child_findings.push_back(std::move(finding));
     }
   }
+}
+
+void ReportPinner::apply_own_rules(const std::vector<SuppressionRule>* rules) {
+  if (rules == nullptr) return;
+  const auto is_hidden = [&](const Finding& finding) {
+    const SuppressionRule* rule = is_leak(finding) ? nullptr : own_rule_for(finding, *rules);
+    if (rule == nullptr) return false;
+    count_hit({rule->rule, 1, 0});
+    // A hidden report must not explain why the process ended badly.
+    std::erase_if(own_errors_, [&](const OwnError& error) { return error.tool == finding.tool; });
+    return true;
+  };
+  ProcessOutcome& outcome = timeline_->outcome();
+  for (TestRun& run : outcome.runs) std::erase_if(run.findings, is_hidden);
+  std::erase_if(outcome.loose_findings, is_hidden);
+  std::erase_if(outcome.loose_child_findings, is_hidden);
+  std::erase_if(outcome.outside_findings, [&](const OutsideFinding& one) { return is_hidden(one.finding); });
 }
 
 void ReportPinner::count_hit(const SuppressionHit& hit) {

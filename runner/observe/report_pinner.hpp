@@ -60,6 +60,8 @@ class ReportPinner {
   void pin_own_errors(const ParsedLog& log, Phase phase);
   // For a report that came at no known time.
   void pin_unplaced(Finding finding, bool is_last);
+  // Once all are pinned: drops the errors that a rule hides although their runtime printed them.
+  void apply_own_rules(const std::vector<SuppressionRule>* rules);
   void note_tool_state(const ParsedLog& log);
   void count_hit(const SuppressionHit& hit);
   void note_lost_report();

@@ -60,3 +60,7 @@ add_dependencies(sanrun-probe sanrun-lines)
 add_library(sanrun-keep-loaded MODULE keep_loaded/dlclose.cpp)
 target_link_libraries(sanrun-keep-loaded PRIVATE sanrun_probe_options)
 add_dependencies(sanrun-probe sanrun-keep-loaded)
+
+add_library(sanrun-allocations MODULE allocations/counter.cpp)
+target_link_libraries(sanrun-allocations PRIVATE sanrun_probe_options)
+add_dependencies(sanrun-probe sanrun-allocations)

@@ -20,6 +20,9 @@ inline constexpr std::string_view protocol_version = "1";
 inline constexpr std::string_view settings_variable = "SANRUN_PROBE";
 // Ends in the current phase, so that a process left behind still tells where it came from.
 inline constexpr std::string_view place_variable = "SANRUN_PLACE";
+// For the counter of allocations: "BYTES NUMBER FILE". It stops at that number, or with 0 lists them in the
+// file.
+inline constexpr std::string_view allocations_variable = "SANRUN_ALLOCATIONS";
 
 namespace setting {
 inline constexpr std::string_view version = "version";

@@ -10,6 +10,7 @@
 #include "os/atomic_file.hpp"
 #include "os/self.hpp"
 #include "plan/fixtures.hpp"
+#include "probe/protocol.hpp"
 #include "text/hash.hpp"
 #include "text/printable.hpp"
 #include "text/shell.hpp"
@@ -20,7 +21,7 @@ namespace {
 
 // Selects the report's own frame, or else the first whose source is here and is not the system's.
 constexpr std::string_view frame_chooser = R"(import os
-def choose_frame(wanted):
+def choose_frame(wanted, line):
     frames = []
     frame = gdb.newest_frame() if gdb.selected_thread() else None
     while frame and len(frames) < 200:
@@ -28,12 +29,13 @@ def choose_frame(wanted):
             frames.append((frame, frame.find_sal().symtab.fullname()))
         frame = frame.older()
     own = [frame for frame, path in frames if os.path.basename(path) == wanted]
+    own.sort(key=lambda frame: frame.find_sal().line != line)
     own += [frame for frame, path in frames
             if os.path.exists(path) and not path.startswith("/usr/") and "/googletest/" not in path]
     if own:
         own[0].select()
         gdb.execute("frame")
-choose_frame(os.environ["SANRUN_FAULTING_FILE"])
+choose_frame(os.environ["SANRUN_FAULTING_FILE"], int(os.environ["SANRUN_FAULTING_LINE"]))
 )";
 
 void append(std::vector<std::string>& words, const std::vector<std::string>& more) {
@@ -49,6 +51,13 @@ Environment bare_variables(const BareRun& run) {
     set_option(variables, options_variable(run.finding->tool), "halt_on_error", "1");
   }
   return variables;
+}
+
+Environment counting_variables(const BareRun& run, Allocation stop_at, const std::filesystem::path& list) {
+  Environment variables = bare_variables(run);
+  variables[std::string(probe::allocations_variable)] =
+      fmt::format("{} {} {}", stop_at.bytes, stop_at.number, list.native());
+  return with_preload(run.target->environment, variables, "libsanrun-allocations.so");
 }
 
 std::string in_its_folder(const Target& target, const std::string& command) {
@@ -90,7 +99,7 @@ std::vector<std::string> breakpoints_for(const BareRun& run) {
   if (run.finding == nullptr)
     return run.status == Status::crashed ? std::vector<std::string>{"break _exit"}
                                          : std::vector<std::string>();
-  if (!is_leak(*run.finding) || run.finding->line == 0) return {};
+  if (!is_leak(*run.finding) || run.finding->line == 0 || run.leaking_allocation) return {};
   return {fmt::format("break '{}':{}", std::filesystem::path(run.finding->file).filename().string(),
                       run.finding->line)};
 }
@@ -213,12 +222,40 @@ std::string ScriptWriter::script(const std::vector<BareRun>& runs) const {
   return text + after + "test \"$failed\" = 0\n";
 }
 
+// Without a launcher, which the debugger would take for the program.
+std::vector<std::string> ScriptWriter::debugged_words(const BareRun& run, std::size_t repetitions) const {
+  std::vector<std::string> words = program_words(run, repetitions);
+  words.erase(words.begin(), std::ranges::find(words, run.target->path().native()));
+  return words;
+}
+
+double ScriptWriter::seconds_for(const BareRun& run) const {
+  const auto tests = static_cast<double>(std::max<std::size_t>(run.names.size(), 1));
+  return run.target->startup_seconds + tests * test_seconds_for(*run.target, limits_);
+}
+
+std::string ScriptWriter::allocation_listing_script(const BareRun& run, std::uint64_t bytes,
+                                                    const std::filesystem::path& list,
+                                                    const std::filesystem::path& reports) const {
+  Environment variables = counting_variables(run, {.bytes = bytes}, list);
+  set_common_option(variables, "log_path", reports.native());
+  set_option(variables, options_variable(Tool::lsan), "report_objects", "1");
+  if (!run.finding->stacks.empty() &&
+      std::ranges::any_of(run.finding->stacks.front().frames, &Frame::is_unseen_by_rules))
+    set_common_option(variables, "fast_unwind_on_malloc", "0");
+  std::vector<std::string> words = env_words(*run.target, variables);
+  append(words, debugged_words(run, 1));
+  return fmt::format("{}{}\n{}", fixture_commands({run}, true),
+                     in_its_folder(*run.target, shell_command(words)), fixture_commands({run}, false));
+}
+
 // A runtime that aborts has printed its report, and has the faulting frame still on its stack. That needs
 // none of the runtime's own symbols, which a stripped one lacks.
 std::string ScriptWriter::debugger_script(const BareRun& run, const std::filesystem::path& debugger,
                                           const Relocation& relocation) const {
   const Target& target = *run.target;
-  Environment variables = bare_variables(run);
+  Environment variables =
+      run.leaking_allocation ? counting_variables(run, *run.leaking_allocation, {}) : bare_variables(run);
   set_common_option(variables, "detect_leaks", "0");
   set_common_option(variables, "abort_on_error", "1");
   std::vector<std::string> commands{"set breakpoint pending on",
@@ -238,11 +275,17 @@ std::string ScriptWriter::debugger_script(const BareRun& run, const std::filesys
   const std::string file = std::filesystem::path(run.finding != nullptr ? run.finding->file : "").filename();
   // The wrapper is quoted for this shell.
   std::vector<std::string> words{
-      "env", "-u", "LD_PRELOAD", "SHELL=/bin/sh", "SANRUN_FAULTING_FILE=" + file, debugger, "-q"};
+      "env",
+      "-u",
+      "LD_PRELOAD",
+      "SHELL=/bin/sh",
+      "SANRUN_FAULTING_FILE=" + file,
+      fmt::format("SANRUN_FAULTING_LINE={}", run.finding != nullptr ? run.finding->line : 0),
+      debugger,
+      "-q"};
   for (const std::string& line : commands) append(words, {"-ex", line});
   words.emplace_back("--args");
-  const std::vector<std::string> program = program_words(run, each_time);
-  words.insert(words.end(), std::ranges::find(program, target.path().native()), program.end());
+  append(words, debugged_words(run, each_time));
   if (run.finding == nullptr && target.framework == Framework::gtest)
     words.emplace_back("--gtest_break_on_failure");
   return fmt::format("trap : INT\n{}{}\nstatus=$?\n{}exit $status\n", fixture_commands({run}, true),

@@ -13,6 +13,12 @@
 
 namespace sanrun {
 
+// The allocations of one size, counted from 1.
+struct Allocation {
+  std::uint64_t bytes = 0;
+  std::uint64_t number = 0;
+};
+
 // One process.
 struct BareRun {
   std::string title;
@@ -21,6 +27,7 @@ struct BareRun {
   const Finding* finding = nullptr;
   Status status = Status::failed;
   std::size_t repetitions = 1;  // at most; it stops at a failure
+  std::optional<Allocation> leaking_allocation;
 };
 
 class ScriptWriter {
@@ -34,11 +41,18 @@ class ScriptWriter {
   std::string script(const std::vector<BareRun>& runs) const;
   std::string debugger_script(const BareRun& run, const std::filesystem::path& debugger,
                               const Relocation& relocation) const;
+  // Runs what the debugger would. The addresses of all allocations of that size go to `list`, and the leaks
+  // to files that begin with `reports`.
+  std::string allocation_listing_script(const BareRun& run, std::uint64_t bytes,
+                                        const std::filesystem::path& list,
+                                        const std::filesystem::path& reports) const;
+  double seconds_for(const BareRun& run) const;
 
  private:
   std::filesystem::path stored(const std::string& text, const std::string& extension) const;
   std::vector<std::string> env_words(const Target& target, const Environment& variables) const;
   std::vector<std::string> program_words(const BareRun& run, std::size_t repetitions) const;
+  std::vector<std::string> debugged_words(const BareRun& run, std::size_t repetitions) const;
   std::string command(const BareRun& run) const;
   std::string fixture_commands(const std::vector<BareRun>& runs, bool is_set_up) const;
 

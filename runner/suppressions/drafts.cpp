@@ -44,7 +44,7 @@ std::string rule_kind_for_check(const Finding& finding) {
   const bool is_annotated = contains(finding.text, "_Nonnull ");
   if (finding.kind == "nonnull-attribute" && is_annotated) return "nullability-arg";
   if (finding.kind == "returns-nonnull-attribute" && is_annotated) return "nullability-return";
-  if (finding.kind == "builtin") return "invalid-builtin-use";
+  if (finding.kind == "builtin") return std::string(builtin_check);
   if (summary == "implicit-signed-integer-truncation-or-sign-change") return std::string(two_implicit_checks);
   if (is_a_check(summary)) return std::string(summary);
   return is_a_check(finding.kind) ? finding.kind : "";

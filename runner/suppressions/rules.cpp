@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "findings/identity.hpp"
 #include "model/error.hpp"
@@ -135,14 +136,17 @@ bool suppression_matches_frame(std::string_view pattern, const Frame& frame) {
          suppression_matches(pattern, frame.module);
 }
 
-const SuppressionRule* device_leak_rule_for(const Finding& finding,
-                                            const std::vector<SuppressionRule>& rules) {
-  if (finding.kind != device_leak_kind || finding.stacks.empty()) return nullptr;
+const SuppressionRule* own_rule_for(const Finding& finding, const std::vector<SuppressionRule>& rules) {
+  const bool is_builtin = finding.tool == Tool::ubsan && finding.kind == "builtin";
+  if ((!is_builtin && finding.kind != device_leak_kind) || finding.stacks.empty()) return nullptr;
+  std::span<const Frame> frames = finding.stacks.front().frames;
+  if (is_builtin && !frames.empty()) frames = frames.first(1);
   for (const SuppressionRule& rule : rules) {
     const auto matches = [&](const Frame& frame) {
       return suppression_matches_frame(pattern_of_rule(rule), frame);
     };
-    if (kind_of_rule(rule) == device_leak_kind && std::ranges::any_of(finding.stacks.front().frames, matches))
+    if (kind_of_rule(rule) == (is_builtin ? builtin_check : device_leak_kind) &&
+        std::ranges::any_of(frames, matches))
       return &rule;
   }
   return nullptr;

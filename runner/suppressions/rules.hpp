@@ -12,6 +12,7 @@
 
 namespace sanrun {
 
+inline constexpr std::string_view builtin_check = "invalid-builtin-use";
 // UBSan has one check under this name.
 inline constexpr std::string_view two_implicit_checks =
     "implicit-signed-integer-truncation,implicit-integer-sign-change";
@@ -33,9 +34,8 @@ bool suppression_matches(std::string_view pattern, std::string_view subject);
 // By its function, its file or its module.
 bool suppression_matches_frame(std::string_view pattern, const Frame& frame);
 
-// No runtime knows `device-leak:`, so sanrun matches it itself: the first rule that matches any frame. Null
-// if none does, or if the finding is no device leak. A `leak:` rule never matches.
-const SuppressionRule* device_leak_rule_for(const Finding& finding,
-                                            const std::vector<SuppressionRule>& rules);
+// The first rule that hides a finding where no runtime would, or null. None knows `device-leak:`, and UBSan
+// accepts rules for its check of builtins but ignores them. A `leak:` rule never matches.
+const SuppressionRule* own_rule_for(const Finding& finding, const std::vector<SuppressionRule>& rules);
 
 }  // namespace sanrun

@@ -202,24 +202,47 @@ def test_bisect_names_the_causes(sanrun, one_scripted, causes, victim, most_laun
     assert shell(found.stdout.partition("\n\n")[2])[0] != 0
 
 
-@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
-@pytest.mark.parametrize(
-    ("steps", "function"), [("strcpy_overflow", "copy_past_end"), ("leak", "leak_workspace")], ids=["error", "leak"]
-)
-def test_gdb_stops_in_the_faulting_frame(sanrun, scripted, tmp_path, steps, function):
-    assert sanrun.run(scripted(around(steps))).code == 1
+def debugged(folder):
     done = subprocess.run(
         [SANRUN, "rerun", "sanrun-out", "--gdb"],
         input="set width 0\necho selected:\nframe\n",
-        cwd=tmp_path,
+        cwd=folder,
         env=clean_environment({"DEBUGINFOD_URLS": ""}),
         capture_output=True,
         text=True,
         timeout=100,
     )
     print(done.stdout, done.stderr)
-    assert re.search(rf"selected:.*#\d+ .*{function}.* at .*bugs.cpp:\d+", done.stdout)
-    assert "leak check is off" in done.stdout
+    return done.stdout
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
+@pytest.mark.parametrize(
+    ("steps", "function"), [("strcpy_overflow", "copy_past_end"), ("leak", "leak_workspace")], ids=["error", "leak"]
+)
+def test_gdb_stops_in_the_faulting_frame(sanrun, scripted, tmp_path, steps, function):
+    assert sanrun.run(scripted(around(steps))).code == 1
+    output = debugged(tmp_path)
+    assert re.search(rf"selected:.*#\d+ .*{function}.* at .*bugs.cpp:\d+", output)
+    assert "leak check is off" in output
+
+
+LEAKS_ONCE = """#include <gtest/gtest.h>
+    char* volatile block;
+    char* xmalloc(int bytes) { return static_cast<char*>(malloc(bytes)); }
+    void handle(int request) {
+      block = xmalloc(request == 9 ? 100 : 24);
+      if (request != 7 && request != 9) free(block);
+      block = nullptr;
+    }
+    TEST(S, Serves) { for (int request = 0; request < 12; ++request) handle(request); }
+    """
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
+def test_gdb_stops_at_the_allocation_that_leaks(sanrun, toolchain, tmp_path):
+    assert sanrun.run(toolchain.build("leaks-once", LEAKS_ONCE)).code == 1
+    assert re.search(r"selected:.*#\d+ .*handle \(request=[79]\)", debugged(tmp_path))
 
 
 def test_bad_requests_are_refused_and_leave_the_folder_alone(sanrun, one_scripted, tmp_path):

@@ -143,13 +143,13 @@ TEST(DeviceLeak, IsHiddenOnlyByRulesOfItsOwnKind) {
   Finding leak = device_leak_below("hipMalloc (/opt/libsanrun-probe-hip.so+0x12)");
   for (const std::string pattern : {"^gemm::pool(", "pool.cpp$", "lib*mm.so"}) {
     const auto rules = parse_suppressions("leak:*\ndevice-leak:^pool\nDevice-Leak : " + pattern, "f");
-    EXPECT_EQ(device_leak_rule_for(leak, rules), &rules.back()) << pattern;
+    EXPECT_EQ(own_rule_for(leak, rules), &rules.back()) << pattern;
     EXPECT_TRUE(rules.back().counted);
     EXPECT_EQ(lint_rule(rules.back()), std::nullopt);
     EXPECT_EQ(suppression_file_for(Tool::lsan, rules), "leak:*\n");
   }
   leak.kind = leak_kind;
-  EXPECT_EQ(device_leak_rule_for(leak, parse_suppressions("device-leak:*", "f")), nullptr);
+  EXPECT_EQ(own_rule_for(leak, parse_suppressions("device-leak:*", "f")), nullptr);
 }
 
 TEST(DeviceLeak, ARuleThatHidesEverythingIsNamed) {
