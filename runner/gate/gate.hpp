@@ -21,4 +21,7 @@ struct Gate {
 
 Gate gate_of(const Results& results);
 
+// Results that would gate are missing. That can hold of a failed run too.
+bool is_incomplete(const Results& results);
+
 }  // namespace sanrun
