@@ -30,19 +30,20 @@ endfunction()
 
 function(sanrun_embed_html_page target)
   sanrun_read_page_files(style theme.css page.css findings.css tests.css charts.css)
-  sanrun_read_page_files(script data.js format.js widgets.js theme.js overview.js findings.js notices.js
-                         virtual_list.js test_detail.js tests.js timeline.js charts.js main.js)
+  sanrun_read_page_files(script data.js format.js widgets.js address.js theme.js overview.js digest.js findings.js
+                         notices.js virtual_list.js test_detail.js test_filters.js tests.js timeline.js charts.js main.js)
   sanrun_policy_hash(style_hash "${style}")
   sanrun_policy_hash(script_hash "${script}")
   sanrun_read_page_files(page page.html)
   string(CONFIGURE "${page}" page @ONLY)
+  string(REPLACE "PLAIN_PAGE" ")page\";\ninline constexpr std::string_view before_data = R\"page(" page "${page}")
   string(REPLACE "RUN_DATA" ")page\";\ninline constexpr std::string_view after_data = R\"page(" page "${page}")
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/html_page")
   file(CONFIGURE OUTPUT "${folder}/html_page.hpp" @ONLY CONTENT [[
 #pragma once
 #include <string_view>
 namespace sanrun::html_page {
-inline constexpr std::string_view before_data = R"page(@page@)page";
+inline constexpr std::string_view before_plain_page = R"page(@page@)page";
 }
 ]])
   target_include_directories(${target} SYSTEM PRIVATE "${folder}")

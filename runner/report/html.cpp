@@ -5,9 +5,11 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
+#include <utility>
 
 #include "html_page.hpp"
 #include "report/html_data.hpp"
+#include "report/html_plain.hpp"
 #include "report/html_records.hpp"
 #include "report/reports.hpp"
 
@@ -24,6 +26,13 @@ constexpr std::uint32_t first_page_detail = 2;
 
 std::uint64_t whole_microseconds(double seconds) {
   return static_cast<std::uint64_t>(std::llround(std::max(seconds, 0.0) * 1e6));
+}
+
+double longest_attempt(const TestResult& test) {
+  double seconds = test.seconds();
+  if (test.passed_at_once()) return seconds;
+  for (const Attempt& attempt : test.attempts()) seconds = std::max(seconds, attempt.seconds);
+  return seconds;
 }
 
 std::vector<std::uint32_t> put_test_details(HtmlData& data, const Results& results, const Reruns& reruns) {
@@ -59,15 +68,19 @@ void put_test_columns(HtmlData& data, const Results& results, const std::vector<
   data.run_column("shard", tests,
                   [&](const TestResult& test) { return results.binaries[test.binary()].run; });
   data.run_column("process", tests, [](const TestResult& test) { return test.process(); });
+  data.run_column("baseline", tests, [&](const TestResult& test) {
+    return is_red(test.status()) ? results.baseline_state(static_cast<TestIndex>(&test - tests.data())) : "";
+  });
   data.run_column("detail", details, [](std::uint32_t detail) { return detail; });
   data.number_column("micros", tests,
-                     [](const TestResult& test) { return whole_microseconds(test.seconds()); });
+                     [](const TestResult& test) { return whole_microseconds(longest_attempt(test)); });
   data.close('}');
 }
 
 struct ProcessRow {
   const ProcessStarted* start = nullptr;
   const ProcessEnded* end = nullptr;
+  std::vector<TestIndex> ran;  // ascending
   std::uint32_t red = 0;
   bool died = false;  // in a test
 };
@@ -77,19 +90,38 @@ std::vector<ProcessRow> process_rows(const Results& results) {
   rows.reserve(results.processes.size());
   for (const auto& [number, start] : results.processes) {
     const auto end = results.process_ends.find(number);
-    rows.push_back({&start, end == results.process_ends.end() ? nullptr : &end->second});
+    const std::span<const TestIndex> started = results.tests_started_in(number);
+    rows.push_back({&start,
+                    end == results.process_ends.end() ? nullptr : &end->second,
+                    {started.begin(), started.end()}});
   }
   const auto number_of = [](const ProcessRow& row) { return row.start->process; };
-  for (const TestResult& test : results.tests) {
-    if (test.passed_at_once()) continue;
-    for (const Attempt& attempt : test.attempts()) {
+  // Attempts also tell of a process whose end is lost, and of those in the first release's journals.
+  for (TestIndex test = 0; test < results.tests.size(); ++test) {
+    for (const Attempt& attempt : results.tests[test].attempts()) {
       const auto row = std::ranges::lower_bound(rows, attempt.process, {}, number_of);
-      if (!is_red(attempt.status) || row == rows.end() || number_of(*row) != attempt.process) continue;
+      if (row == rows.end() || number_of(*row) != attempt.process) continue;
+      row->ran.push_back(test);
+      if (!is_red(attempt.status)) continue;
       ++row->red;
       row->died = row->died || attempt.status != Status::failed;
     }
   }
+  for (ProcessRow& row : rows) {
+    std::ranges::sort(row.ran);
+    row.ran.erase(std::unique(row.ran.begin(), row.ran.end()), row.ran.end());
+  }
   return rows;
+}
+
+// Tests are dealt like cards, so the steps from one to the next repeat.
+std::vector<TestIndex> steps_between_tests(const std::vector<ProcessRow>& rows) {
+  std::vector<TestIndex> steps;
+  for (const ProcessRow& row : rows) {
+    TestIndex last = 0;
+    for (const TestIndex test : row.ran) steps.push_back(test - std::exchange(last, test));
+  }
+  return steps;
 }
 
 void put_process_columns(HtmlData& data, const Results& results) {
@@ -109,12 +141,14 @@ void put_process_columns(HtmlData& data, const Results& results) {
   data.name_column("log", rows, [](const Row& row) { return std::string_view(row.start->log); });
   data.run_column("binary", rows, [](const Row& row) { return row.start->binary; });
   data.run_column("shard", rows, [&](const Row& row) {
-    return row.start->binary < results.binaries.size() ? results.binaries[row.start->binary].run : 0;
+    const RunResult* const run = results.run_with(row.start->process);
+    return run != nullptr ? static_cast<std::size_t>(run - results.runs.data()) : 0;
   });
   data.run_column("purpose", rows, [](const Row& row) { return std::string(name_of(row.start->purpose)); });
   data.run_column("devices", rows,
                   [](const Row& row) { return fmt::to_string(fmt::join(row.start->devices, ",")); });
-  data.run_column("tests", rows, [](const Row& row) { return row.start->tests.size(); });
+  data.run_column("tests", rows, [](const Row& row) { return row.ran.size(); });
+  data.run_column("steps", steps_between_tests(rows), [](TestIndex step) { return step; });
   data.run_column("red", rows, [](const Row& row) { return row.red; });
   data.run_column("died", rows, [](const Row& row) { return row.died ? 1U : 0U; });
   data.run_column("how", rows,
@@ -126,6 +160,8 @@ void put_process_columns(HtmlData& data, const Results& results) {
 
 void write_html(const Results& results, const Reruns& reruns, const std::filesystem::path& path) {
   AtomicFile file(path);
+  file.write(html_page::before_plain_page);
+  file.write(plain_page(results, reruns));
   file.write(html_page::before_data);
   HtmlData data(file);
   data.open('{');

@@ -1,5 +1,6 @@
 #include "report/html_records.hpp"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "findings/false_alarms.hpp"
@@ -31,11 +32,18 @@ PageJson page_shards(const Results& results) {
                       {"arch", run.arch},
                       {"suite", run.suite},
                       {"seconds", seconds},
+                      {"isRerun", !run.rerun_of.empty()},
                       {"isRepeat", is_repeat}});
   };
   for (const RunResult& run : results.runs) add(run.start, run.seconds, run.is_repeat);
   if (results.runs.empty()) add(results.run, results.seconds, false);
   return shards;
+}
+
+// Those of the shards that a merge lacks.
+std::uint64_t missing_tests(const Results& results) {
+  const std::uint64_t all = results.is_merged ? results.run.tests_in_all_shards : 0;
+  return all - std::min<std::uint64_t>(all, results.tests.size());
 }
 
 PageJson page_fixed(const Results& results) {
@@ -59,12 +67,24 @@ PageJson page_attempt(const Attempt& attempt, bool is_in_columns) {
 
 }  // namespace
 
-PageJson page_run(const Results& results) {
-  const Gate gate = gate_of(results);
+std::vector<std::string> page_verdicts(const Results& results) {
+  const RunVerdict gate = gate_of(results).gate;
+  std::vector<std::string> words;
+  if (gate == RunVerdict::failed && is_incomplete(results))
+    words.emplace_back(name_of(RunVerdict::incomplete));
+  words.emplace_back(name_of(gate));
+  return words;
+}
+
+std::vector<std::string> page_notes(const Results& results) {
   std::vector<std::string> notes;
   for (const auto& note : {describe_early_end(results), describe_gate(results)}) {
     if (note) notes.push_back(*note);
   }
+  return notes;
+}
+
+PageJson page_run(const Results& results) {
   std::vector<std::string> warnings = results.warnings;
   for (const std::string& sentence : describe_known_passes(results)) {
     warnings.push_back("known to fail, but passed: " + sentence);
@@ -81,8 +101,11 @@ PageJson page_run(const Results& results) {
                             {"bytes", result.bytes}});
   }
   const RunStarted& run = results.run;
-  return {{"gate", name_of(gate.gate)},
-          {"exitCode", gate.exit_code},
+  return {{"verdicts", page_verdicts(results)},
+          {"exitCode", gate_of(results).exit_code},
+          {"missingTests", missing_tests(results)},
+          {"hasBaseline", results.baseline.has_value()},
+          {"redWithoutFinding", results.red_without_finding()},
           {"share", describe_shard(results)},
           {"suite", run.suite},
           {"choices", run.choices},
@@ -90,7 +113,7 @@ PageJson page_run(const Results& results) {
           {"seconds", results.seconds},
           {"version", run.sanrun_version},
           {"directory", run.working_directory},
-          {"notes", notes},
+          {"notes", page_notes(results)},
           {"warnings", warnings},
           {"binaries", std::move(binaries)},
           {"fixed", page_fixed(results)},
@@ -109,6 +132,7 @@ PageJson page_finding(const Results& results, const Reruns& reruns, const Findin
                   {"line", bug.line},
                   {"bytes", bug.bytes},
                   {"objects", bug.objects},
+                  {"holds", finding_json(bug).value("holds", PageJson::array())},
                   {"hint", hint_for(bug)},
                   {"text", bug.text},
                   {"baseline", results.baseline_state(finding)},
@@ -156,7 +180,8 @@ PageJson page_test_detail(const Results& results, const Reruns& reruns, TestInde
   add_excuse(record, results.excuse_of(test));
   if (!is_red(verdict.status)) return record;
   record["rerun"] = reruns.of_test(test);
-  if (results.baseline) record["baseline"] = results.baseline_state(test);
+  if (const Attempt* telling = telling_attempt(attempts, verdict.status))
+    record["telling"] = telling - attempts.data();
   return record;
 }
 

@@ -2,11 +2,17 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <vector>
 
 #include "journal/results.hpp"
 #include "report/rerun.hpp"
 
 namespace sanrun {
+
+// The gate's word. A failed run that also lacks results has "incomplete" before it.
+std::vector<std::string> page_verdicts(const Results& results);
+std::vector<std::string> page_notes(const Results& results);
 
 nlohmann::ordered_json page_run(const Results& results);
 nlohmann::ordered_json page_finding(const Results& results, const Reruns& reruns,

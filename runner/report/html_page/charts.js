@@ -37,7 +37,7 @@ function shardChart() {
   const mean = times.reduce((sum, seconds) => sum + seconds) / times.length;
   const caption = `The slowest took ${(Math.max(...times) / mean || 1).toFixed(2)} times the mean`;
   const bars = shards.map((shard) => ({
-    label: shardWords(shard),
+    label: shardNames[shard.at],
     size: shard.seconds,
     value: dotted(countOf(counts[shard.at], 'test'), formatTime(shard.seconds)),
   }));

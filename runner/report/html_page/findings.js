@@ -1,7 +1,9 @@
 // A card for each finding: stacks, source lines, tests and the rerun command.
 
-/** Opens a finding's card and goes there. @type {(finding: Finding) => void} */
-let revealFinding = () => {};
+/** @type {(finding: Finding) => number} */
+function findingRank(finding) {
+  return standingRank(finding) + (finding.advisory ? 4 : 0);
+}
 
 /** @type {(finding: Finding) => boolean} */
 function gates(finding) {
@@ -10,7 +12,7 @@ function gates(finding) {
 
 /** @type {(finding: Finding, label?: string) => HTMLElement} */
 function findingLink(finding, label = `${finding.kind}${finding.name && ` in ${finding.name}`}`) {
-  return button(label, 'link', () => revealFinding(finding));
+  return placeLink({finding: finding.id}, 'link', label);
 }
 
 /** The numbers are the report's, and each stretch outside the user's code folds. @type {(stack: Stack) => HTMLElement} */
@@ -49,7 +51,7 @@ function sourceView({source, line}) {
 
 /** @type {(test: number) => HTMLElement} */
 function testLink(test) {
-  return button(dotted(tests.name[test], testOrigin(test)), 'link mono', () => revealTest(test));
+  return placeLink(placeOfTest(test), 'link mono', dotted(tests.name[test], testOrigin(test)));
 }
 
 /** @type {(title: string, indices: number[]) => Child} */
@@ -60,10 +62,19 @@ function testLinks(title, indices) {
   return titled(title, list);
 }
 
+/** @type {(finding: Finding) => Child} */
+function heldView({holds}) {
+  if (holds.length === 0) return null;
+  const list = make('ul', 'held');
+  addPaged(list, holds, 8, (held) => make('li', '', `${formatBytes(held.bytes)} in ${countOf(held.objects, 'object')}`,
+                                          held.function && ' from ', make('code', '', held.function)));
+  return titled('The leaked memory holds', list);
+}
+
 /** @type {(finding: Finding) => Child[]} */
 function findingBody(finding) {
   const stacks = finding.stacks.length > 0 && make('div', 'stacked', ...finding.stacks.map(stackView));
-  const places = make('div', 'stacked', sourceView(finding),
+  const places = make('div', 'stacked', sourceView(finding), heldView(finding),
                       testLinks(countOf(finding.tests.length, 'test'), finding.tests),
                       testLinks('Seen during these tests, which are not blamed', finding.during),
                       finding.places.length > 0 && titled('Outside tests', finding.places.join('; ')));
@@ -79,11 +90,10 @@ function findingBody(finding) {
 /** @type {(finding: Finding, position: number) => HTMLElement} */
 function findingCard(finding, position) {
   const size = finding.bytes > 0 && formatBytes(finding.bytes);
-  const place = finding.file && shortPath(finding.file) + (finding.line ? `:${finding.line}` : '');
   const heading = [
     make('h3', '', make('span', `kind ${gates(finding) ? 'failed' : 'neutral'}`, finding.kind), size && ` of ${size}`,
          finding.name && ` in ${finding.name}`),
-    make('p', 'quiet', dotted(place, finding.summary, finding.objects > 1 && countOf(finding.objects, 'object'),
+    make('p', 'quiet', dotted(findingPlace(finding), finding.summary, finding.objects > 1 && countOf(finding.objects, 'object'),
                               binaryNames.length > 1 && finding.binary)),
   ];
   const badges = [
@@ -92,19 +102,16 @@ function findingCard(finding, position) {
     badge(finding.tool, 'neutral'),
     make('code', 'quiet', finding.id),
   ];
-  return entryCard(heading, badges, () => findingBody(finding), gates(finding) && position < 3);
+  return entryCard({finding: finding.id}, heading, badges, () => findingBody(finding), gates(finding) && position < 3);
 }
 
 function showFindings() {
   if (findings.length === 0) return;
-  /** @type {(finding: Finding) => number} */
-  const rank = (finding) => standingRank(finding) + (finding.advisory ? 4 : 0);
-  const ordered = [...findings].sort((left, right) => rank(left) - rank(right));
+  const ordered = [...findings].sort((left, right) => findingRank(left) - findingRank(right));
   const cardAt = addPaged(openSection('findings', findings.length), ordered, 20, findingCard);
-  revealFinding = (finding) => {
-    const card = /** @type {HTMLDetailsElement} */ (cardAt(ordered.indexOf(finding)));
-    card.open = true;
-    card.scrollIntoView();
-    card.querySelector('summary')?.focus();
+  revealers.finding = (id) => {
+    const position = ordered.findIndex((finding) => finding.id === id);
+    if (position >= 0) revealCard(cardAt(position));
+    return position >= 0;
   };
 }

@@ -24,9 +24,9 @@ function formatBytes(bytes) {
   return `${(bytes / 1024 ** power).toFixed(1)} ${' KMGT'[power]}iB`;
 }
 
-/** Relative to the run's working directory, if it lies there. @type {(path: string) => string} */
+/** Relative to the working directory, if it lies there. Merged runs may share none. @type {(path: string) => string} */
 function shortPath(path) {
-  return path.startsWith(`${run.directory}/`) ? path.slice(run.directory.length + 1) : path;
+  return run.directory && path.startsWith(`${run.directory}/`) ? path.slice(run.directory.length + 1) : path;
 }
 
 /** @type {(row: number) => string} */
@@ -45,10 +45,24 @@ function dotted(...parts) {
   return parts.filter(Boolean).join(' · ');
 }
 
-/** @type {(shard: Shard) => string} */
-function shardWords(shard) {
-  return dotted(suiteNames.length > 1 && shard.suite, archNames.length > 1 && shard.arch,
-                `shard ${shard.index}${shard.isRepeat ? ' again' : ''}`);
+/** A name for each of the merged runs; no two are alike. @returns {string[]} */
+function nameShards() {
+  /** @type {Map<string, number>} */
+  const uses = new Map();
+  return run.shards.map((shard) => {
+    const name = dotted(suiteNames.length > 1 && shard.suite, archNames.length > 1 && shard.arch,
+                        shard.isRerun ? 'rerun' : `shard ${shard.index}${shard.isRepeat ? ' again' : ''}`);
+    const use = (uses.get(name) ?? 0) + 1;
+    uses.set(name, use);
+    return use > 1 ? `${name} (${use})` : name;
+  });
+}
+
+const shardNames = nameShards();
+
+/** @type {(finding: Finding) => string} */
+function findingPlace({file, line}) {
+  return file && shortPath(file) + (line ? `:${line}` : '');
 }
 
 /** What tells a test from others of its name. @type {(test: number) => string} */

@@ -2,9 +2,12 @@
 
 startTheme();
 showOverview();
+showDigest();
 showFindings();
 showNotices();
 showTests();
 showTimeline();
 showCharts();
-byId('unstarted').remove();
+byId('plain').remove();
+byId('top').hidden = false;
+followAddress();

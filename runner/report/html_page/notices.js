@@ -11,9 +11,9 @@ function problemCard(problem, position) {
     problem.detail && textBlock(problem.detail),
     problem.remedy && titled('Remedy', problem.remedy),
     rerunBox(problem.rerun),
-    logLink(problem.process),
+    processRows.has(problem.process) && make('p', 'inline', processLink(problem.process), logLink(problem.process)),
   ];
-  return entryCard([make('h3', '', problem.title)], badges, body, position < 3);
+  return entryCard({problem: String(position + 1)}, [make('h3', '', problem.title)], badges, body, position < 3);
 }
 
 /** @type {(rule: Suppression) => HTMLElement} */
@@ -23,8 +23,18 @@ function suppressionRow({rule, file, line, hits, bytes}) {
               make('span', '', dotted(countOf(hits, 'hit'), bytes > 0 && formatBytes(bytes))));
 }
 
+function showProblems() {
+  if (problems.length === 0) return;
+  const cardAt = addPaged(openSection('problems', problems.length), problems, 20, problemCard);
+  revealers.problem = (number) => {
+    const position = problems.findIndex((_, index) => String(index + 1) === number);
+    if (position >= 0) revealCard(cardAt(position));
+    return position >= 0;
+  };
+}
+
 function showNotices() {
-  if (problems.length > 0) addPaged(openSection('problems', problems.length), problems, 20, problemCard);
+  showProblems();
   /** @type {(id: string, count: number) => HTMLElement} */
   const listIn = (id, count) => openSection(id, count).appendChild(make('ul', 'card rows'));
   if (run.warnings.length > 0) {

@@ -16,7 +16,7 @@ function gatherLanes() {
   /** @type {Map<string, number[]>} */
   const rowsByLabel = new Map();
   processes.number.forEach((_, row) => {
-    const label = dotted(run.shards.length > 1 && shardWords(run.shards[processes.shard[row]]), gpuWords(row),
+    const label = dotted(run.shards.length > 1 && shardNames[processes.shard[row]], gpuWords(row),
                          `worker ${processes.worker[row] + 1}`);
     if (!rowsByLabel.has(label)) rowsByLabel.set(label, []);
     rowsByLabel.get(label)?.push(row);
@@ -40,7 +40,7 @@ function drawLane({rows, picture}, scale) {
   for (const row of rows) {
     const from = processes.start[row] * scale;
     const to = Math.max(processes.end[row] * scale - 1, from + 1);
-    const ready = processes.tests[row] === 0 ? to : Math.min(from + processes.startup[row] * scale, to - 1);
+    const ready = processes.purpose[row] === 'list' ? to : Math.min(from + processes.startup[row] * scale, to - 1);
     if (ready > from) shapes.startup.add(boxPath(from, ready));
     if (to > ready) shapes[processes.red[row] > 0 ? 'troubled' : 'testing'].add(boxPath(ready, to));
     if (processes.died[row]) shapes.died.add(`M${to.toFixed(1)} 10h0`);
@@ -60,6 +60,11 @@ function timeAxis(seconds) {
   return axis;
 }
 
+/** @type {(process: number) => Child} */
+function processLink(process) {
+  return processRows.has(process) && placeLink({process: String(process)}, 'process', `Process ${process}`);
+}
+
 /** @type {(row: number) => void} */
 function describeProcess(row) {
   const number = processes.number[row];
@@ -67,10 +72,10 @@ function describeProcess(row) {
                        formatTime((processes.end[row] - processes.start[row]) / 1e6),
                        processes.startup[row] > 0 && `start-up ${formatTime(processes.startup[row] / 1e6)}`,
                        processes.red[row] > 0 && `${processes.red[row]} red`, processes.how[row]);
-  const hasTests = processes.tests[row] > 0;
+  const count = processes.tests[row];
   fill(byId('process'), [
     make('span', 'inline', make('strong', '', `Process ${number}`), make('span', '', facts),
-         hasTests && button(`Show the tests that ran (of ${processes.tests[row]})`, 'link', () => showTestsOfProcess(number)),
+         count > 0 && filterLink({'ran-in': String(number)}, '', `${countOf(count, 'test')} ran here`),
          logLink(number)),
   ]);
 }
@@ -100,16 +105,32 @@ function showTimeline() {
     picture.scrollIntoView({block: 'nearest'});
     describeProcess(row);
   };
+  /** @type {(isByKey: boolean) => void} */
+  const recordChoice = (isByKey) => {
+    const row = lanes[chosen.lane].rows[chosen.position];
+    if (row !== undefined) record(at({process: String(processes.number[row])}), isByKey && 'process' in address);
+  };
   const box = byId('lanes');
+  revealers.process = (number) => {
+    const row = processRows.get(Number(number)) ?? -1;
+    const lane = lanes.findIndex(({rows}) => rows.includes(row));
+    if (lane < 0) return false;
+    choose(lane, lanes[lane].rows.indexOf(row));
+    byId('timeline').scrollIntoView();
+    box.focus({preventScroll: true});
+    return true;
+  };
   lanes.forEach((lane, index) => {
     drawLane(lane, scale);
     box.append(make('span', '', lane.label), lane.picture);
     lane.picture.addEventListener('click', (event) => {
       const {left, width} = lane.picture.getBoundingClientRect();
       choose(index, nearestInLane(lane, ((event.clientX - left) / width) * micros));
+      recordChoice(false);
     });
   });
   box.append(timeAxis(micros / 1e6));
+  box.addEventListener('keyup', ({key}) => /^(Arrow|Home|End)/.test(key) && recordChoice(true));
   box.addEventListener('keydown', (event) => {
     const along = {ArrowRight: 1, ArrowLeft: -1, End: Infinity, Home: -Infinity}[event.key];
     const across = {ArrowDown: 1, ArrowUp: -1}[event.key];

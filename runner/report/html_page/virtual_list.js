@@ -1,19 +1,21 @@
 // A list box of any length, which holds elements only for the rows in view.
 
-const ROW_HEIGHT = 32;  // as in tests.css
+const ROW_HEIGHT = 44;  // as in tests.css
 // Browsers limit an element's height. Past this one, a pixel of the scroll bar stands for several.
 const TALLEST = 8_000_000;
 
 class VirtualList {
   /**
    * @param {HTMLElement} box
-   * @param {(item: number) => HTMLElement} render
+   * @param {(item: number, position: number) => HTMLElement} render
    * @param {(item: number | undefined) => void} onChoose
+   * @param {(item: number, isByKey: boolean) => void} onPick when the reader has chosen, and let go of the key
    */
-  constructor(box, render, onChoose) {
+  constructor(box, render, onChoose, onPick) {
     this.box = box;
     this.render = render;
     this.onChoose = onChoose;
+    this.onPick = onPick;
     /** @type {number[]} */
     this.items = [];
     this.chosen = 0;
@@ -66,6 +68,11 @@ class VirtualList {
     if (step === undefined) return;
     event.preventDefault();
     this.choose(this.chosen + step);
+    // Browsers refuse to change the address as fast as a held key repeats.
+    this.box.onkeyup = () => {
+      this.box.onkeyup = null;
+      if (this.items.length > 0) this.onPick(this.items[this.chosen], true);
+    };
   }
 
   draw() {
@@ -80,14 +87,17 @@ class VirtualList {
 
   /** @param {number} item @param {number} position */
   option(item, position) {
-    const row = Object.assign(this.render(item), {
+    const row = Object.assign(this.render(item, position), {
       id: `${this.box.id}-${position}`,
       role: 'option',
       ariaSelected: String(position === this.chosen),
       ariaPosInSet: String(position + 1),
       ariaSetSize: String(this.items.length),
     });
-    row.addEventListener('click', () => this.choose(position));
+    row.addEventListener('click', () => {
+      this.choose(position);
+      this.onPick(item, false);
+    });
     if (position === this.chosen) this.box.setAttribute('aria-activedescendant', row.id);
     return row;
   }

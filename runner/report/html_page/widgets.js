@@ -46,13 +46,13 @@ function badge(text, tone) {
   return make('span', `badge ${tone}`, text);
 }
 
-/** How something red stands against the baseline and the suite. @type {(red: Finding | Detail) => HTMLElement[]} */
+/** How something red stands against the baseline and the suite. @type {(red: Standing) => HTMLElement[]} */
 function standingBadges({baseline, excuse}) {
   return [...new Set([baseline, excuse?.kind])].flatMap(
       (label) => (label ? badge(label, label === 'new' ? 'failed' : 'warning') : []));
 }
 
-/** What gates comes first, and what is new before what is known. @type {(red: Finding | Detail) => number} */
+/** What gates comes first, and what is new before what is known. @type {(red: Standing) => number} */
 function standingRank({baseline, excuse}) {
   return (excuse ? 2 : 0) + (baseline === 'known' ? 1 : 0);
 }
@@ -97,17 +97,27 @@ function rerunBox(command) {
 }
 
 /**
- * A card that opens. Its body is made when it is first needed.
- * @type {(heading: Child[], badges: Child[], body: () => Child[], isOpen: boolean) => HTMLDetailsElement}
+ * A card that opens, and is then the address's place. Its body is made when it is first needed.
+ * @type {(place: Address, heading: Child[], badges: Child[], body: () => Child[], isOpen: boolean) => HTMLDetailsElement}
  */
-function entryCard(heading, badges, body, isOpen) {
+function entryCard(place, heading, badges, body, isOpen) {
   const summary = make('summary', '', make('div', '', ...heading), make('div', 'inline', ...badges));
   const card = /** @type {HTMLDetailsElement} */ (make('details', 'card entry', summary));
-  const addBody = () => card.append(make('div', 'stacked', ...body()));
+  const addBody = () => card.children.length > 1 || card.append(make('div', 'stacked', ...body()));
   card.open = isOpen;
   if (isOpen) addBody();
-  else card.addEventListener('toggle', addBody, {once: true});
+  card.addEventListener('toggle', addBody);
+  summary.addEventListener('click', () => card.open || record(at(place)));
   return card;
+}
+
+/** Opens a card and goes there. @type {(card: HTMLElement) => void} */
+function revealCard(card) {
+  card.setAttribute('open', '');
+  // Now, and not when the browser tells: without its body the page may be too short to scroll there.
+  card.dispatchEvent(new Event('toggle'));
+  card.scrollIntoView();
+  card.querySelector('summary')?.focus({preventScroll: true});
 }
 
 /**
@@ -152,6 +162,6 @@ function openSection(id, count) {
   const section = byId(id);
   section.hidden = false;
   const title = section.querySelector('h2')?.textContent;
-  byId('nav').append(link(`#${id}`, title, count && make('span', 'quiet', numberFormat.format(count))));
+  byId('nav').append(placeLink({section: id}, '', title, count && make('span', 'quiet', numberFormat.format(count))));
   return section;
 }

@@ -20,6 +20,7 @@ FLAGS = (
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND",
 )
+SHOWN = "[...document.querySelectorAll(arguments[0])].filter((element) => element.checkVisibility())"
 
 
 class Browser:
@@ -33,13 +34,29 @@ class Browser:
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
         self.driver = webdriver.Chrome(service=Service(driver), options=options)
 
-    def open(self, path, width=1280, height=900, theme="light"):
+    def open(self, path, fragment="", width=1280, height=900, theme="light"):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
         scheme = {"name": "prefers-color-scheme", "value": theme}
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [scheme]})
-        self.driver.get(path.as_uri())
+        # Or a new fragment alone would not load the page anew.
+        self.driver.get("about:blank")
+        self.driver.get(path.as_uri() + fragment)
         return self
+
+    @property
+    def fragment(self):
+        return self.script("return location.hash")
+
+    def boxes(self, selector):
+        """Where the text of the matching elements is drawn, in the window."""
+        box = "const range = new Range(); range.selectNodeContents(element); return range.getBoundingClientRect().toJSON()"
+        return self.script(f"return {SHOWN}.map((element) => {{ {box} }})", selector)
+
+    def is_in_view(self, selector):
+        width, height = self.script("return [innerWidth, innerHeight]")
+        boxes = self.boxes(selector)
+        return bool(boxes) and all(0 <= b["top"] and b["bottom"] <= height and 0 <= b["left"] and b["right"] <= width for b in boxes)
 
     def script(self, source, *arguments):
         return self.driver.execute_script(source, *arguments)
@@ -49,8 +66,7 @@ class Browser:
 
     def texts(self, selector):
         """Of the matching elements that are shown."""
-        shown = "[...document.querySelectorAll(arguments[0])].filter((element) => element.checkVisibility())"
-        return self.script(f"return {shown}.map((element) => element.textContent)", selector)
+        return self.script(f"return {SHOWN}.map((element) => element.textContent)", selector)
 
     def text(self, selector):
         [text] = self.texts(selector)
