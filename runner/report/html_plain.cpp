@@ -55,16 +55,6 @@ std::string standing_note(std::string_view baseline, const std::optional<Excuse>
   return excuse || baseline.empty() ? excuse_note(excuse) : fmt::format(" ({})", baseline);
 }
 
-std::string marked_source(const Finding& finding) {
-  std::string text;
-  int number = finding.source.first_line;
-  for (const std::string& line : finding.source.lines) {
-    text += fmt::format("{} {:4}  {}\n", number == finding.line ? '>' : ' ', number, line);
-    ++number;
-  }
-  return text;
-}
-
 class PlainPage {
  public:
   PlainPage(const Results& results, const Reruns& reruns) : results_(&results), reruns_(&reruns) {}
@@ -130,7 +120,6 @@ class PlainPage {
               describe(finding) + standing_note(results_->baseline_state(found), found.excuse));
     add_line(page_, fmt::format("{}{}, {}", finding.id, finding.is_advisory ? ", which only warns" : "",
                                 join(describe_places(*results_, found, most_named), "; ")));
-    add_block(page_, marked_source(finding));
     add_block(page_, format_stacks(finding, ""));
     add_command(page_, reruns_->of_finding(found));
   }

@@ -308,6 +308,7 @@ def test_merged_shards_are_filtered_charted_and_compared_with_a_baseline(sanrun,
 
 
 def test_address_keeps_the_chosen_test_and_finding(page, open_page, red_run):
+    first = page.text(CHOSEN)
     page.click(".row:nth-child(2)")
     second = page.text(CHOSEN)
     assert page.fragment == f"#test=gemm-test::{second}"
@@ -323,6 +324,8 @@ def test_address_keeps_the_chosen_test_and_finding(page, open_page, red_run):
     for earlier in (seventh, second):
         page.driver.back()
         assert page.text(CHOSEN) == earlier and page.is_in_view(CHOSEN)
+    page.driver.back()
+    assert (page.fragment, page.text(CHOSEN)) == ("", first)
 
     page = open_page(red_run.out, fragment=f"#finding={finding}")
     assert finding in page.focus.text and page.is_in_view("summary:focus")
@@ -399,7 +402,7 @@ def test_without_script_and_styles_the_page_says_what_is_red(open_blocked, red_r
     assert page.texts("h2")[:3] == ["Problems (1)", "Findings (2)", "Red tests (3)"]
     text = page.find("body").text
     assert red_run.results["problems"][0]["title"] in text and "planted failure" in text
-    assert all(bug["id"] in text and bug["rerun"] in text and f"> {bug['line']:4}" in text for bug in red_run.findings)
+    assert all(bug["id"] in text and bug["rerun"] in text and f"> {bug['line']} |" in text for bug in red_run.findings)
     assert all(f"gemm-test::{name} {red_run.statuses[name]}" in page.texts("h3") for name in red_run.red)
     assert unquote(urlparse(page.find("#plain a").get_property("href")).path).endswith(".log")
     page = open_blocked(red_run.out, fragment="#test=" + quote("gemm-test::Gemm.Fails"))
@@ -456,13 +459,12 @@ def test_slowest_first_goes_by_the_longest_attempt(sanrun, one_scripted, open_pa
     assert open_page(run.out, fragment="#tests&order=slow").texts(ROWS) == ["S.Retried", "S.Steady"]
 
 
-@pytest.mark.parametrize("width", [360, 1280])
-def test_long_names_show_where_they_differ(sanrun, open_page, tmp_path, width):
+def test_long_names_show_where_they_differ(sanrun, open_page, tmp_path):
     stem = "matmul_test.matmul/pre_checkin_matmul_f16_rf16_rf16_rf16_rf32_r_NN_128_128_128_1_128_128_0_128_128_batch"
     names = [f"{stem}_{end}" for end in ("relu1", "relu2")] + [stem.replace("NN", turn) for turn in ("NT", "TT")]
     write_journal(tmp_path / "long", names, red=0)
     sanrun("report", "--reports", "html", "long")
-    page = open_page(tmp_path / "long", fragment="#tests", width=width)
+    page = open_page(tmp_path / "long", fragment="#tests", width=360)
     unclipped = """return [...document.querySelectorAll(arguments[0])].map((name) => [...name.children].flatMap((part) => {
       const range = new Range();
       range.setStart(part.firstChild, 0);

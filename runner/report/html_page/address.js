@@ -69,7 +69,7 @@ function placeOfTest(test) {
 /** Each goes to the place that its key names, and says whether there is one. @type {Record<string, (value: string) => boolean>} */
 const revealers = {
   section: (id) => {
-    const section = document.getElementById(id);
+    const section = [...document.querySelectorAll('section')].find((other) => other.id === id && !other.hidden);
     section?.scrollIntoView();
     // The keyboard follows, as it does after a plain link.
     section?.setAttribute('tabindex', '-1');
@@ -91,6 +91,7 @@ function showAddress() {
 function followAddress() {
   addEventListener('popstate', () => {
     address = readAddress();
+    testList.choose(0);  // as after a reload
     showAddress();
   });
   showAddress();

@@ -26,7 +26,7 @@ function testDigest(test) {
   const message = attempts[telling ?? -1]?.message?.slice(0, 1000) ?? '';
   const [, place = '', assertion = headline] = /^(\S.*?:\d+):\s*(?:Failure\n)?([^]*)/.exec(message) ?? [];
   const title = placeLink(placeOfTest(test), '', dotted(`${tests.name[test]} ${tests.status[test]}`, testOrigin(test)));
-  return digestRow('failed', title, standingOf(test), shortPath(place), assertion);
+  return digestRow('failed', title, standingOf(test), shortPath(place), assertion?.trim().replace(/\s*\n\s*/g, ' · '));
 }
 
 function showDigest() {
