@@ -22,11 +22,12 @@ function findingDigest(finding) {
 
 /** @type {(test: number) => HTMLElement} */
 function testDigest(test) {
+  const mostLines = 5;
   const {attempts, telling, headline} = tests.detail[test];
   const message = attempts[telling ?? -1]?.message?.slice(0, 1000) ?? '';
-  const [, place = '', assertion = headline] = /^(\S.*?:\d+):\s*(?:Failure\n)?([^]*)/.exec(message) ?? [];
+  const [, place = '', assertion = headline] = /^(\S.*?:\d+):\s*([^]*)/.exec(message) ?? [];
   const title = placeLink(placeOfTest(test), '', dotted(`${tests.name[test]} ${tests.status[test]}`, testOrigin(test)));
-  return digestRow('failed', title, standingOf(test), shortPath(place), assertion?.trim().replace(/\s*\n\s*/g, ' · '));
+  return digestRow('failed', title, standingOf(test), shortPath(place), assertion?.trim().split('\n', mostLines).join('\n'));
 }
 
 function showDigest() {

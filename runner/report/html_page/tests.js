@@ -32,7 +32,7 @@ function shrinkingName(name, neighbours) {
 function testRow(test, position) {
   const status = tests.status[test];
   const neighbours = [position - 1, position + 1].map((near) => tests.name[testList.items[near]]);
-  const note = dotted(testOrigin(test), RED.includes(status) && tests.detail[test].headline);
+  const note = dotted(testOrigin(test), RED.includes(status) && shortPath(tests.detail[test].headline ?? ''));
   return make('div', 'row', shrinkingName(tests.name[test], neighbours),
               make('div', 'facts', make('span', `status ${status}`, statusWords(status)),
                    ...standingBadges(standingOf(test)), make('span', 'aside', note),
