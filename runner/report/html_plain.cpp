@@ -144,7 +144,8 @@ class PlainPage {
 
   const Results* results_;
   const Reruns* reruns_;
-  pugi::xml_document page_;
+  pugi::xml_document document_;
+  pugi::xml_node page_ = document_.root();
 };
 
 }  // namespace
