@@ -65,7 +65,7 @@ sanrun_module(engine USES model text os findings gpu_faults host plan blame obse
 
 sanrun_module(doctor USES model text os gpu options logs host launch engine)
 
-sanrun_module(rerun USES model text os binary options findings logs suppressions host journal gate report frameworks plan settings launch)
+sanrun_module(rerun USES model text os binary options logs suppressions host journal gate report frameworks plan settings launch)
 
 sanrun_module(app USES model text os config logs host journal gate baseline results report frameworks plan ctest settings suite blame launch engine doctor rerun
               LIBRARIES spdlog::spdlog)

@@ -52,7 +52,11 @@ bool ForeseenFailures::include(const std::string& binary, const Entry& entry, st
   Attempt attempt{
       .status = run.status, .failed_before_dying = run.failed_before_dying, .message = run.message};
   for (const Finding& finding : run.findings) attempt.findings.push_back(finding.id);
-  return (!fails_by_itself(attempt) || is_expected("")) && std::ranges::all_of(attempt.findings, is_expected);
+  const auto has_expected_id = [&](const Finding& finding) {
+    const auto had_one = [&](const LeakPart& part) { return part.is_held || is_expected(part.former_id); };
+    return is_expected(finding.id) || (!finding.parts.empty() && std::ranges::all_of(finding.parts, had_one));
+  };
+  return (!fails_by_itself(attempt) || is_expected("")) && std::ranges::all_of(run.findings, has_expected_id);
 }
 
 }  // namespace sanrun

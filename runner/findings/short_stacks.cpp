@@ -28,7 +28,8 @@ bool has_short_stack(const Finding& finding) {
   for (const Frame& frame : frames) {
     const FunctionName function = split_function_name(frame.function);
     if (is_entry_point(function) || function.name == "start_thread" ||
-        contains(function.name, "thread_start") || function.name == "execute_native_thread_routine")
+        contains(function.name, "thread_start") || function.name == "_M_run" ||
+        function.name == "execute_native_thread_routine")
       return false;
     const FrameOrigin origin = origin_of(frame, function);
     // Only GoogleTest's test bodies are always known by their names.

@@ -56,6 +56,10 @@ std::vector<CommandResult> run_commands(const std::vector<ExternalCommand>& comm
   return results;
 }
 
+std::vector<std::string> words_to_run(const std::string& shell_script) {
+  return {"/bin/sh", "-c", shell_script};
+}
+
 std::vector<std::string> words_to_preload(const std::string& libraries) {
   return {"/bin/sh", "-c", R"(LD_PRELOAD="$0" exec "$@")", libraries};
 }

@@ -30,6 +30,8 @@ struct StoppedBySignal : std::exception {
 // Throws StoppedBySignal, or std::system_error if one cannot start.
 std::vector<CommandResult> run_commands(const std::vector<ExternalCommand>& commands, double seconds_each);
 
+std::vector<std::string> words_to_run(const std::string& shell_script);
+
 // Words that give LD_PRELOAD this value for the program that follows them, and for none before it.
 std::vector<std::string> words_to_preload(const std::string& libraries);
 

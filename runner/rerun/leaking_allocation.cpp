@@ -67,7 +67,7 @@ std::optional<Allocation> find_leaking_allocation(const ScriptWriter& writer, co
     write_file(list, "");
     std::filesystem::create_directory(reports);
     const std::string script = writer.allocation_listing_script(run, bytes, list, reports / "report");
-    run_commands({{{"/bin/sh", "-c", script}, inherited_environment()}}, writer.seconds_for(run));
+    run_commands({{words_to_run(script), inherited_environment()}}, writer.seconds_for(run));
     const std::vector<LeakedObject> objects = lost_objects(leak, reports);
     if (objects.empty()) break;
     if (const auto number = first_to_leak(objects, read_file(list, any_size)))

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "frameworks/gtest.hpp"
+#include "host/test_environment.hpp"
 #include "options/options.hpp"
 #include "os/atomic_file.hpp"
 #include "os/self.hpp"
