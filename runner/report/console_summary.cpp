@@ -133,6 +133,9 @@ class ConsoleSummary {
     add_seed();
     name_tests("flaky:", [](const TestResult& test) { return test.verdict().flaky; });
     name_tests("cleared:", [](const TestResult& test) { return test.was_cleared(); });
+    const auto cleared = std::ranges::find_if(results_->tests, &TestResult::was_cleared);
+    if (cleared != results_->tests.end())
+      text_.line(fmt::format("  {}: {}", cleared->name(), reason_of(*results_, cleared->verdict())));
     name_tests("not run:", [](const TestResult& test) { return test.status() == Status::not_run; });
     const auto explained = std::ranges::find_if(results_->tests, [](const TestResult& test) {
       return test.status() == Status::not_run && !test.verdict().reason.empty();

@@ -67,8 +67,8 @@ std::string describe_clearing(const Results& results, const Clearing& clearing) 
   switch (clearing.cause) {
     case Clearing::Cause::earlier_test:
       return fmt::format(
-          "it or its set-up failed after the red test {}, and passed when its process ran again without red "
-          "tests",
+          "it or its set-up failed after {} had failed in the same process, and it passed in a recheck "
+          "without the failing tests",
           test_label(results, clearing.test.value_or(0)));
     case Clearing::Cause::finding:
     case Clearing::Cause::leak_by_chance:
@@ -114,8 +114,9 @@ std::string describe_shard(const Results& results) {
   if (results.is_merged) return describe_merge(results);
   const RunStarted& run = results.run;
   const std::size_t all = std::max<std::size_t>(run.tests_in_all_shards, results.tests.size());
-  return fmt::format("shard {}/{} ({}), {} of {}", run.shard, run.shard_count,
-                     run.shard_origin.empty() ? "default" : "from " + run.shard_origin, results.tests.size(),
+  if (run.shard_count == 1 && run.shard_origin.empty()) return "run of " + count_of(all, "test");
+  return fmt::format("shard {}/{}{}, {} of {}", run.shard, run.shard_count,
+                     run.shard_origin.empty() ? "" : " (from " + run.shard_origin + ")", results.tests.size(),
                      count_of(all, "test"));
 }
 

@@ -21,7 +21,7 @@ std::string test_label(const Results& results, TestIndex test);
 // "Gemm.Split, Gemm.Join and 3 more".
 std::string describe_tests(const Results& results, const std::vector<TestIndex>& tests,
                            std::size_t most_named);
-// "shard 2/4 (from SHARD_INDEX), 250 of 1000 tests".
+// "shard 2/4 (from SHARD_INDEX), 250 of 1000 tests", or with no shards "run of 1000 tests".
 std::string describe_shard(const Results& results);
 // "240 passed, 8 failed, 2 not run".
 std::string describe_counts(const Results& results);

@@ -121,7 +121,7 @@ inline const Setting& replay = row("--replay", value::file, command::selecting, 
 
 inline const Setting& baseline =
     row("--baseline", value::folder, command::running | command::merge | command::report, verdicts,
-        "An earlier result folder; only failures that it did not have gate");
+        "An earlier result folder; only failures that it did not have fail the run");
 inline const Setting& retries = row("--retries", value::count(0, 1000), command::running, verdicts,
                                     "Run a failed test up to N more times; a pass marks it flaky",
                                     {.suite_key = "retries", .default_value = "0", .journal_key = "retries"});
@@ -139,7 +139,7 @@ inline const Setting& seed = row("--seed", value::count(1, 99'999, "SEED"), comm
                                  "The seed of Catch2's random values (default: a new one for each run)",
                                  {.journal_key = "seed", .carried = Carried::always});
 inline const Setting& confirm = row("--confirm", value::text("N|all"), command::running, verdicts,
-                                    "Launches for rechecks, beyond those that are free",
+                                    "The budget: how many further processes may recheck red tests",
                                     {.default_value = "12", .journal_key = "confirm"});
 inline const Setting& death_reports =
     row("--death-reports", value::one_of("warn|fail"), command::running, verdicts,
@@ -205,7 +205,7 @@ inline const Setting& no_device_wait = row("--no-device-wait", value::toggle, co
                                            "Do not wait for the GPU at each test's end",
                                            {.journal_key = "no_device_wait", .carried = Carried::always});
 inline const Setting& wrap =
-    row("--wrap", {ValueType::Kind::shell_command, "COMMAND"}, command::running, gpus,
+    row("--wrap", {ValueType::Kind::shell_command, "COMMAND"}, command::running, processes,
         "Run the binaries under COMMAND; compute-sanitizer's reports become findings",
         {.journal_key = "wrap", .carried = Carried::always});
 

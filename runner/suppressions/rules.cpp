@@ -56,7 +56,7 @@ SuppressionRule parse_rule(std::string_view line, const std::string& file, int n
     throw bad_line(
         fmt::format("no sanitizer has the kind '{:.80}'; use leak, device-leak, race, interceptor_via_fun, "
                     "one UBSan check such as "
-                    "shift-base, or another kind in docs/suppressions.md",
+                    "shift-base, or another kind in docs/reference/environment.md",
                     kind));
   }
   if (pattern.empty() || pattern.starts_with('#')) {

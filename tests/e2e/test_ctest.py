@@ -144,7 +144,7 @@ def test_discovered_tests_share_processes(sanrun, scripted, tmp_path):
 
     command = run.tests["S.Leaks"]["rerun"]
     again = subprocess.run(command, shell=True, cwd=folder, env=clean_environment(), capture_output=True, text=True)
-    assert again.returncode == 1 and "1 of 1 test" in again.stdout
+    assert again.returncode == 1 and "run of 1 test" in again.stdout
 
 
 def test_what_cmake_itself_discovers_is_folded(sanrun, one_scripted, tmp_path):

@@ -55,7 +55,7 @@ def test_name_that_is_not_listed_is_run_as_ctest_would(sanrun, one_toolchain, tm
     run = sanrun.run("--ctest", ctest_folder(tmp_path / "b", entries, shell_test("later", "true", DEPENDS="unit.hidden")))
     assert ids_of(run) == {"planted::first": "passed", "unit.hidden::unit.hidden": "failed", "later::later": "passed"}
     again = run_again(run, "unit.hidden", tmp_path)
-    assert again.returncode == 1 and "1 of 1 test" in again.stdout
+    assert again.returncode == 1 and "run of 1 test" in again.stdout
 
 
 def test_entry_with_a_selection_is_opened_and_one_that_only_lists_is_not(sanrun, one_toolchain, tmp_path):

@@ -23,7 +23,7 @@ TEST(ConsoleSummary, ShowsAFindingOnceForAllItsTests) {
             "\nFINDING 1/1 memory-leak of 128 bytes in make_workspace [9f2c41d07be3]\n"
             "  in A.a, A.c\n"
             "  rerun: sanrun run '/my build/gemm-test' --filter A.a\n"
-            "\nFAILED shard 1/1 (default), 3 of 3 tests: 1 passed, 2 failed, 1 finding; 1 process in 2.0 s; "
+            "\nFAILED run of 3 tests: 1 passed, 2 failed, 1 finding; 1 process in 2.0 s; "
             "results in out\n");
 }
 
@@ -51,7 +51,7 @@ TEST(LiveConsole, NamesTheShardAndThenEachRedVerdictOnce) {
     text += console.after(event, fold.so_far());
   }
   EXPECT_EQ(text,
-            "sanrun shard 1/1 (default), 2 of 2 tests in gemm-test, 1 job\n"
+            "sanrun run of 2 tests in gemm-test, 1 job\n"
             "   failed A.b: memory-leak in make_workspace\n");
 }
 
