@@ -21,6 +21,13 @@ bool holds_frame(std::span<const Frame> frames, const Frame& frame) {
   });
 }
 
+// A finding may stand for several lines of one function.
+bool holds_function(std::span<const Frame> frames, const Frame& frame) {
+  return std::ranges::any_of(frames, [&](const Frame& other) {
+    return other.function == frame.function && other.module == frame.module;
+  });
+}
+
 }  // namespace
 
 bool has_short_stack(const Finding& finding) {
@@ -55,14 +62,14 @@ std::size_t likeness_of_stacks(const Finding& quick, const Finding& whole) {
   const std::span<const Frame> few = frames_of_leak(quick);
   const std::span<const Frame> all = frames_of_leak(whole);
   // The first two frames are right whatever the unwinder.
-  if (few.size() < 2 || (few[1].module != unknown_module && !holds_frame(all, few[1]))) return 0;
+  if (few.size() < 2 || (few[1].module != unknown_module && !holds_function(all, few[1]))) return 0;
   const auto shared = std::ranges::count_if(few, [&](const Frame& frame) { return holds_frame(all, frame); });
   return (2 * static_cast<std::size_t>(shared)) + (quick.bytes == whole.bytes ? 1 : 0);
 }
 
 void mark_frames_missing_in(const Finding& quick, Finding& whole) {
   for (Frame& frame : whole.stacks.front().frames)
-    frame.is_unseen_by_rules = !holds_frame(frames_of_leak(quick), frame);
+    frame.is_unseen_by_rules = !holds_function(frames_of_leak(quick), frame);
 }
 
 }  // namespace sanrun

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 #include "gate/gate.hpp"
 #include "report/console_text.hpp"
@@ -57,6 +59,16 @@ class ConsoleSummary {
 
   void add_rerun(const std::string& command) { text_.labelled("  rerun:", Style::cyan, command); }
 
+  // They keep their own ids: no stack tells whether the line is at fault, or each of its callers.
+  void add_first_at_same_line(const Finding& finding, std::size_t number) {
+    if (finding.line == 0) return;
+    const auto [first, is_new] =
+        first_at_line_.try_emplace({finding.kind, finding.file, finding.line}, number);
+    if (is_new) return;
+    text_.line(fmt::format("  at the same line as finding {}, through other callers: one fix may mend both",
+                           first->second));
+  }
+
   void add_finding(const FindingResult& found, std::size_t number) {
     text_.blank_line();
     text_.labelled(
@@ -66,6 +78,7 @@ class ConsoleSummary {
     for (const std::string& place : describe_places(*results_, found, most_named)) {
       text_.line("  " + place, Style::bold);
     }
+    add_first_at_same_line(found.finding, number);
     if (number <= most_with_stacks) text_.block(format_stacks(found.finding, indent), "");
     add_rerun(reruns_->of_finding(found));
   }
@@ -169,6 +182,7 @@ class ConsoleSummary {
   const Reruns* reruns_;
   std::filesystem::path folder_;
   ConsoleText text_;
+  std::map<std::tuple<std::string, std::string, int>, std::size_t> first_at_line_;
 };
 
 }  // namespace

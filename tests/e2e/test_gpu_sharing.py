@@ -29,7 +29,7 @@ def was_crowded(run):
 
 
 def test_auto_fills_the_gpu(sanrun, one_scripted, tmp_path):
-    run = sanrun.run("--jobs-per-gpu", " Auto", "-j2", one_scripted(eight("gpu_use"), **WITH_HIP), env=gpu_machine(tmp_path))
+    run = sanrun.run("--jobs-per-gpu", " Auto", "-j2", one_scripted(eight("gpu_use; sleep 0.1"), **WITH_HIP), env=gpu_machine(tmp_path))
     assert run.verdicts == (0, {}) and most_at_once(run) == 2 and not run.warnings
 
 
@@ -44,14 +44,14 @@ def test_auto_stays_within_the_hosts_memory(sanrun, one_scripted, tmp_path):
 @pytest.mark.parametrize("reaction", ["fail", "skip", "write_null", "abort"])
 @pytest.mark.parametrize("flags", [AUTO, ("--jobs-per-gpu", "3")])
 def test_no_test_is_red_or_skipped_for_its_neighbours_memory(sanrun, one_scripted, tmp_path, reaction, flags):
-    run = sanrun.run(*flags, one_scripted(eight(f"gpu_use_or {reaction}"), **WITH_HIP), env=small_gpu(tmp_path, 1))
+    run = sanrun.run(*flags, one_scripted(eight(f"gpu_use_or {reaction}; gpu_await_refusal"), **WITH_HIP), env=small_gpu(tmp_path, 1))
     assert run.verdicts == (0, {}) and run.findings == [] and was_crowded(run)
     assert "again alone" in run.warnings
 
 
 @pytest.mark.parametrize("place", [{"global_setup": "gpu_use"}, {"suite_setup": {"S": "gpu_use"}}, {"main": "gpu_use_or exit 1"}])
 def test_nor_is_a_set_up(sanrun, one_scripted, tmp_path, place):
-    run = sanrun.run(*AUTO, one_scripted(eight("gpu_use"), **place, **WITH_HIP), env=small_gpu(tmp_path, 1))
+    run = sanrun.run(*AUTO, one_scripted(eight("gpu_use; gpu_await_refusal"), **place, **WITH_HIP), env=small_gpu(tmp_path, 1))
     assert run.verdicts == (0, {}) and was_crowded(run)
 
 

@@ -94,7 +94,7 @@ def test_ids_of_the_first_release_go_on_matching(sanrun, one_toolchain, tmp_path
     known = sanrun.run(*known_suite(tmp_path, binary, old_ids))
     assert known.code == 0 and "did not show" not in known.warnings
     same = sanrun.run("--baseline", "old", binary)
-    assert same.code == 0 and "fixed" not in same.console.replace("0 fixed", "")
+    assert same.code == 0 and "fixed: 0 tests, 0 findings" in same.console
     for more in ("held", "cycle"):
         assert sanrun.run("--baseline", "old", binary, env={"TREE_MORE": more}).code == 1
 
@@ -163,6 +163,28 @@ def test_ubsan_rules_name_the_check_that_hides_the_report(sanrun, tmp_path):
     assert len(sanrun.run(program).findings) == 6
     (tmp_path / "a.supp").write_text(sanrun("suppress", "sanrun-out").stdout)
     assert sanrun.run("--suppressions", "a.supp", program).verdicts == (0, {})
+
+
+TWO_CALLERS = """#include <cstdlib>
+    #define APART __attribute__((noinline))
+    void* volatile block;
+    APART void prepare(bool large) {
+      if (large) block = std::malloc(640);
+      asm volatile("" ::: "memory");
+      block = std::malloc(24);
+      block = nullptr;
+    }
+    APART void first() { prepare(true); block = nullptr; }
+    APART void second() { prepare(false); block = nullptr; }
+    APART void third() { prepare(false); block = nullptr; }
+    int main() { first(); second(); third(); }
+    """
+
+
+def test_no_rule_is_drafted_for_a_function_that_other_findings_share(sanrun, one_toolchain):
+    run = sanrun.run(one_toolchain.build("callers", TWO_CALLERS, gtest=False, flags=OPTIMISED))
+    assert len(run.findings) == 3 and "at the same line as finding" in run.stdout
+    assert "leak:" not in sanrun("suppress", "sanrun-out").stdout
 
 
 PLUGIN = """#include <cstdlib>

@@ -241,7 +241,7 @@ LEAKS_ONCE = """#include <gtest/gtest.h>
 
 @pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
 def test_gdb_stops_at_the_allocation_that_leaks(sanrun, toolchain, tmp_path):
-    assert sanrun.run(toolchain.build("leaks-once", LEAKS_ONCE)).code == 1
+    assert sanrun.run(toolchain.build("leaks-once", LEAKS_ONCE, flags=["-g"])).code == 1
     assert re.search(r"selected:.*#\d+ .*handle \(request=[79]\)", debugged(tmp_path))
 
 
