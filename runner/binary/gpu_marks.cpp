@@ -71,7 +71,8 @@ void note_gpu_library(BinaryInfo& info, const std::filesystem::path& library) {
 }
 
 void note_gpu_code(BinaryInfo& info, const std::filesystem::path& path, bool has_checks) {
-  const GpuMarks* const marks = vendor_of_library(path) == nullptr ? remembered_from<gpu_marks_in>(path) : nullptr;
+  const GpuMarks* const marks =
+      vendor_of_library(path) == nullptr ? remembered_from<gpu_marks_in>(path) : nullptr;
   if (marks == nullptr) return;
   if (marks->vendor) note_vendor(info, *marks->vendor);
   info.has_static_gpu_runtime |= marks->has_static_runtime;
