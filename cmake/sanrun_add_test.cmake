@@ -1,4 +1,4 @@
-# sanrun_add_test() adds CTest tests that call `sanrun run`. docs/install.md describes its arguments.
+# sanrun_add_test() adds CTest tests that call `sanrun run`. docs/coming-from-ctest.md describes its arguments.
 cmake_policy(VERSION 3.22)
 
 # A file beside the caller's CMakeLists.txt becomes absolute; anything else may be the name of a shipped one.

@@ -1,4 +1,4 @@
-"""Input past a limit of docs/limits.md is refused or cut, and none takes much memory or time."""
+"""Input past a limit of docs/reference/commands.md is refused or cut, and none takes much memory or time."""
 
 import json
 import os
