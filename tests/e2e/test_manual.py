@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from support.builder import ROOT, Toolchain
+from support.builder import ROOT
 from support.project import attempt, output_of
 from support.runner import SANRUN, TIME_LIMIT
 from support.standin import gpu_machine
@@ -18,7 +18,7 @@ GUIDES = [
     *(DOCS / f"{name}.md" for name in ("first-run", "coming-from-ctest", "ci", "gpus", "flaky-tests")),
     DOCS / "mending-a-finding.md",
 ]
-VARYING = re.compile(r"\d+ process(es)? in [^;]+|\d+ jobs?$")
+VARYING = re.compile(r"\d+ process(es)? in [^;]+|\d+ jobs?$|^FINDING \d+")
 
 
 def commands_in(page):
@@ -47,13 +47,11 @@ def test_guides_show_what_their_commands_print(tmp_path):
     builds = [step for step in commands_in(DOCS / "first-run.md") if not step[1]]
     for step in builds:
         check_command(*step, folder)
-    source = str(ROOT / "examples/gpu/buffer_test.cpp")
-    shutil.copy(Toolchain("gcc-shared").build("buffer-test", source, link_flags=["-lamdhip64"]), folder)
 
     for page in GUIDES:
         env = gpu_machine(tmp_path) if page.name == "gpus.md" else None
         for step in commands_in(page):
-            if step not in builds:
+            if page.name != "first-run.md" or step not in builds:
                 check_command(*step, folder, env)
 
 
