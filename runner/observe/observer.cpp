@@ -143,15 +143,19 @@ void Observer::apply_event(const FrameworkEvent& event) {
     run.leak_check = LeakCheck::done;
 }
 
+void Observer::read_hello(std::string_view payload) {
+  // The probe keeps itself out of every child, so only a wrapper can have started another.
+  if (++probe_.processes > 1) note_several_processes();
+  probe_.works = payload.starts_with('1');
+  probe_.tells_skips = payload.at(1) == '1';
+  probe_.narrows_selection = payload.at(2) == '1';
+  probe_.process_id = parse_integer<int>(payload.substr(3)).value_or(0);
+}
+
 void Observer::read_message(probe::Kind kind, std::string_view payload) {
   switch (kind) {
     case probe::Kind::hello:
-      // The probe keeps itself out of every child, so only a wrapper can have started another.
-      if (++probe_.processes > 1) note_several_processes();
-      probe_.works = payload.starts_with('1');
-      probe_.tells_skips = payload.at(1) == '1';
-      probe_.narrows_selection = payload.at(2) == '1';
-      probe_.process_id = parse_integer<int>(payload.substr(3)).value_or(0);
+      read_hello(payload);
       break;
     case probe::Kind::framework_runs:
       ++probe_.framework_runs;

@@ -116,6 +116,7 @@ class Observer {
  private:
   Timeline::NamedTest find_test(std::string_view name);
   void read_printed(std::string_view bytes);
+  void read_hello(std::string_view payload);
   void read_message(probe::Kind kind, std::string_view payload);
   void read_event_bytes(std::string_view bytes);
   bool reads_events_from_output() const {

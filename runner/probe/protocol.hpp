@@ -139,8 +139,7 @@ struct ObjectFact {
   std::uint64_t value;
 };
 inline constexpr std::string_view tags_suffix = ".tags";  // the phase of each object made after start-up
-inline constexpr std::string_view pointers_suffix =
-    ".pointers";  // each other leaked object that it points to
+inline constexpr std::string_view pointers_suffix = ".pointers";  // each leaked object that it points to
 
 inline constexpr int most_tests_in_listing_file = 10'000;
 // A filter and a NUL. The probe looks for this file after it has told of a test's end.

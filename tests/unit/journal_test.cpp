@@ -47,8 +47,9 @@ class Journal : public testing::Test {
 TEST_F(Journal, KeepsEveryFieldOfEveryEvent) {
   const Finding finding{"id",      Tool::tsan, "kind",
                         "summary", "f",        "a.cpp",
-                        3,         {"f", "g"}, {{"title", {{"f", "a.cpp", 3, 4, "lib.so", 5, true}}}},
-                        6,         7,          "text"};
+                        3,         {"f", "g"}, {{"title", {{"f", "a.cpp", 3, 4, "lib.so", 5, true, true}}}},
+                        6,         7,          {{"former", "f", 6, 7, true}},
+                        "",        "text"};
   const std::vector<Event> events{
       RunStarted{"1.0", 17, "/cwd", 2, 4, "--shard", 9, 3, {{"leak:x", "l.supp", 2, true, true}}, {"sanrun"}},
       BinarySelected{"empty", "/empty"},

@@ -58,7 +58,7 @@ class FollowedProcess : public testing::Test {
                "    #0 0x1 in fill /src/cache.cpp:3\n\n"
                "Objects leaked above:\n0x000000001000 (8 bytes)\n\n"
                "SUMMARY: AddressSanitizer: 8 byte(s) leaked in 1 allocation(s).\n");
-    const probe::Tag tag{0x1000, *leaking_phase};
+    const probe::ObjectFact tag{0x1000, *leaking_phase};
     write_file(folder_.path() / "leaks.tags", {reinterpret_cast<const char*>(&tag), sizeof tag});
     send(probe::Kind::leak_check, fmt::format("{}1leaks", static_cast<char>(kind)));
   }
