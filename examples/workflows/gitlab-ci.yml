@@ -4,7 +4,7 @@ stages: [build, test, merge]
 build:
   stage: build
   script:
-    - cmake -B build -DCMAKE_CXX_FLAGS="-g -fsanitize=address"
+    - cmake -B build -DCMAKE_CXX_FLAGS="-g -fsanitize=address -fno-omit-frame-pointer -fno-optimize-sibling-calls"
     - cmake --build build -j "$(nproc)"
   artifacts:
     paths: [build]

@@ -19,7 +19,7 @@ jobs:
           submodules: true
       - name: Build
         run: |
-          cmake -B build -DCMAKE_CXX_FLAGS="-g -fsanitize=address,undefined"
+          cmake -B build -DCMAKE_CXX_FLAGS="-g -fsanitize=address,undefined -fno-omit-frame-pointer -fno-optimize-sibling-calls"
           cmake --build build -j "$(nproc)"
       - uses: ./third_party/sanrun
         with:

@@ -6,6 +6,8 @@ on:
   pull_request:
   push:
     branches: [main]
+  # Started by hand on main, it accepts the failures that it finds as the baseline.
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -21,13 +23,13 @@ jobs:
       - uses: actions/checkout@v4
       - name: Build
         run: |
-          cmake -B build -DCMAKE_CXX_FLAGS="-g -fsanitize=address"
+          cmake -B build -DCMAKE_CXX_FLAGS="-g -fsanitize=address -fno-omit-frame-pointer -fno-optimize-sibling-calls"
           cmake --build build -j "$(nproc)"
       # Restored here alone: jobs that each read the cache could get different timings.
       - uses: actions/cache/restore@v4
         with:
           path: baseline
-          key: sanrun-main-${{ github.sha }}
+          key: sanrun-main-${{ github.run_id }}
           restore-keys: sanrun-main-
       - id: plan
         name: Plan
@@ -100,17 +102,19 @@ jobs:
           folders: shards/*
           arguments: ${{ needs.plan.outputs.baseline }}
           artifact: sanrun-results
+          fail: ${{ github.event_name != 'workflow_dispatch' }}
       # The findings of an incomplete run would close the alerts of the tests that it missed.
       - if: always() && contains(fromJSON('["passed", "failed"]'), steps.merge.outputs.verdict)
         uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: ${{ steps.merge.outputs.folder }}/findings.sarif
           category: sanrun
-      # Only a run that passed becomes the baseline, so a new failure gates until it is mended.
-      - if: github.ref == 'refs/heads/main'
+      # A push that failed has stopped by now, so a new failure gates until it is mended.
+      - id: keep
+        if: github.ref == 'refs/heads/main' && steps.merge.outputs.verdict != 'incomplete'
         run: rm -rf baseline && cp -r sanrun-out baseline
-      - if: github.ref == 'refs/heads/main'
+      - if: steps.keep.outcome == 'success'
         uses: actions/cache/save@v4
         with:
           path: baseline
-          key: sanrun-main-${{ github.sha }}
+          key: sanrun-main-${{ github.run_id }}

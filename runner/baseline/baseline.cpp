@@ -51,6 +51,21 @@ bool is_same_bug(const Finding& left, const Finding& right) {
   return left.id == right.id || (!left.signature.empty() && signed_as(left) == signed_as(right));
 }
 
+// Fewer objects in one part make no room for more in another. The lost objects count as one part.
+bool has_grown_in_a_part(const Finding& had, const FindingSighted& now) {
+  const auto objects_like = [](const LeakPart& wanted, const std::vector<LeakPart>& parts) {
+    std::uint64_t objects = 0;
+    for (const LeakPart& part : parts) {
+      if (part.is_held == wanted.is_held && (!part.is_held || part.former_id == wanted.former_id))
+        objects += part.objects;
+    }
+    return objects;
+  };
+  return !had.parts.empty() && std::ranges::any_of(now.parts, [&](const LeakPart& part) {
+    return objects_like(part, now.parts) > objects_like(part, had.parts);
+  });
+}
+
 std::vector<const Finding*> red_findings_of(const Results& results, const TestResult& test) {
   std::vector<const Finding*> findings;
   for (const std::string& id : test.verdict().findings) {
@@ -121,6 +136,7 @@ Baseline baseline_from(const Results& earlier, std::string folder) {
       had.finding = brief;
       had.finding.bytes = place.seen.bytes;
       had.finding.objects = place.seen.objects;
+      if (!brief.parts.empty()) had.finding.parts = place.seen.parts;
       had.sites = place.sites;
     }
   }
@@ -200,7 +216,8 @@ bool BaselineIndex::had_every_part(const FindingPlace& place, const Finding& lea
 bool BaselineIndex::had(const Finding& finding, const FindingPlace& place) const {
   const Entries* const entries = entries_at(place.seen);
   const auto is_the_same = [&](const BaselineHad* had) {
-    const bool has_grown = place.seen.objects > had->finding.objects || place.sites > had->sites;
+    const bool has_grown = place.seen.objects > had->finding.objects || place.sites > had->sites ||
+                           has_grown_in_a_part(had->finding, place.seen);
     return is_same_bug(had->finding, finding) && !(is_leak(finding) && has_grown);
   };
   return entries != nullptr &&

@@ -147,6 +147,7 @@ class Rechecks {
       if (was_asked_for && !step.ends_process() && !step.is_blocked) tests.push_back(step.test);
     }
     std::ranges::sort(tests);
+    tests.erase(std::ranges::unique(tests).begin(), tests.end());
     const auto middle = tests.begin() + static_cast<std::ptrdiff_t>(tests.size() / 2);
     if (middle != tests.begin()) all.push_back({{.tests = {tests.begin(), middle}}});
     if (middle != tests.end()) all.push_back({{.tests = {middle, tests.end()}}});

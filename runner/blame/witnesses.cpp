@@ -19,6 +19,7 @@ Tests tests_among(std::span<const Step> steps, Wanted wanted) {
     if (wanted(step)) tests.push_back(step.test);
   }
   std::ranges::sort(tests);
+  tests.erase(std::ranges::unique(tests).begin(), tests.end());
   return tests;
 }
 

@@ -10,8 +10,28 @@
 namespace sanrun {
 namespace {
 
-// The slow unwinder can take many times as long. Where these agree, the other tests follow them.
-constexpr std::size_t most_tests_tried = 32;
+Finding with_size_of(const Finding& sized, Finding leak) {
+  leak.bytes = sized.bytes;
+  leak.objects = sized.objects;
+  leak.parts = sized.parts;
+  return leak;
+}
+
+// Of very many copies of a leak, the later ones come without its stack.
+class StackCopier {
+ public:
+  std::vector<Finding> with_stacks(std::vector<Finding> findings) {
+    for (Finding& finding : findings) {
+      if (!is_leak(finding)) continue;
+      const Finding& first = first_.try_emplace(finding.id, finding).first->second;
+      if (finding.stacks.empty()) finding = with_size_of(finding, first);
+    }
+    return findings;
+  }
+
+ private:
+  std::map<std::string, Finding> first_;
+};
 
 std::vector<Finding> findings_outside_tests(const ProcessOutcome& outcome) {
   std::vector<Finding> findings = outcome.loose_findings;
@@ -50,16 +70,16 @@ bool have_one_id(const std::vector<Finding>& findings) {
   return std::ranges::all_of(findings, [&](const Finding& one) { return one.id == findings.front().id; });
 }
 
-Finding with_stack_of(Finding whole, const Finding& quick) {
-  whole.bytes = quick.bytes;
-  whole.objects = quick.objects;
-  whole.parts = quick.parts;
-  whole.quick_id = quick.id;
-  return whole;
+std::uint64_t lost_objects_in(const std::vector<Finding>& leaks) {
+  std::uint64_t objects = 0;
+  for (const Finding& leak : leaks) objects += leak.parts.front().objects;
+  return objects;
 }
 
-// What the whole stacks do not explain stays with the first, so that no byte is lost.
+// Objects that the whole stacks do not explain may be another bug's, so they keep the quick stack's id.
 std::vector<Finding> split_like(std::vector<Finding> whole, const std::vector<Finding>& quick) {
+  const std::uint64_t unexplained =
+      lost_objects_in(quick) - std::min(lost_objects_in(quick), lost_objects_in(whole));
   std::uint64_t bytes = 0;
   std::uint64_t objects = 0;
   for (Finding& leak : whole) {
@@ -69,15 +89,32 @@ std::vector<Finding> split_like(std::vector<Finding> whole, const std::vector<Fi
     bytes += leak.bytes;
     objects += leak.objects;
   }
-  Finding& first = whole.front();
+  if (unexplained > 0) {
+    Finding& unnamed = whole.emplace_back(quick.front());
+    unnamed.bytes = unnamed.objects = 0;
+    unnamed.parts.resize(1);
+    unnamed.parts.front().objects = unexplained;
+  }
+  Finding& rest = unexplained > 0 ? whole.back() : whole.front();
   for (const Finding& leak : quick) {
-    first.bytes += leak.bytes - std::min(leak.bytes, bytes);
-    first.objects += leak.objects - std::min(leak.objects, objects);
+    rest.bytes += leak.bytes - std::min(leak.bytes, bytes);
+    rest.objects += leak.objects - std::min(leak.objects, objects);
     bytes -= std::min(leak.bytes, bytes);
     objects -= std::min(leak.objects, objects);
-    first.parts.insert(first.parts.end(), leak.parts.begin() + 1, leak.parts.end());
+    rest.parts.insert(rest.parts.end(), leak.parts.begin() + 1, leak.parts.end());
   }
+  rest.objects = std::max(rest.objects, unexplained);
   return whole;
+}
+
+std::vector<Finding> named_like(const std::vector<Finding>& whole, std::vector<Finding> quick) {
+  if (!have_one_id(whole) || lost_objects_in(quick) > lost_objects_in(whole)) return split_like(whole, quick);
+  for (Finding& leak : quick) {
+    std::string quick_id = leak.id;
+    leak = with_size_of(leak, whole.front());
+    leak.quick_id = std::move(quick_id);
+  }
+  return quick;
 }
 
 }  // namespace
@@ -86,7 +123,6 @@ std::map<std::string, std::vector<std::optional<TestIndex>>> LeakNaming::unnamed
     const ProcessOutcome& outcome) const {
   std::map<std::string, std::vector<std::optional<TestIndex>>> unnamed;
   for_each_leak(outcome, [&](std::optional<TestIndex> test, const Finding& leak) {
-    // Of very many copies of a leak, the later ones have no stack.
     const bool is_short = leak.stacks.empty() ? unnamed.contains(leak.id) : has_short_stack(leak);
     if (!is_short || names_.contains({test, leak.id})) return;
     auto& places = unnamed[leak.id];
@@ -100,8 +136,7 @@ std::optional<Batch> LeakNaming::launch_for(const Batch& batch, const ProcessOut
     return std::nullopt;
   std::set<TestIndex> tests;
   for (const auto& [id, places] : unnamed_in(outcome)) {
-    for (const std::optional<TestIndex> test :
-         std::span(places).first(std::min(places.size(), most_tests_tried))) {
+    for (const std::optional<TestIndex> test : places) {
       if (test) tests.insert(*test);
     }
     if (!places.back()) add_tests_around(outcome, tests);
@@ -124,43 +159,37 @@ void LeakNaming::learn_at(std::optional<TestIndex> test, const Leaks& quick, con
     if (best == quick.end() || likeness(*best) == 0 || !has_short_stack(*best)) continue;
     mark_frames_missing_in(*best, by_id[best->id].emplace_back(leak));
   }
-  for (auto& [id, leaks] : by_id) names_.try_emplace({test, id}, std::make_shared<Leaks>(std::move(leaks)));
+  for (auto& [id, leaks] : by_id) names_.try_emplace({test, id}, std::move(leaks));
 }
 
 void LeakNaming::learn(const ProcessOutcome& quick, const ProcessOutcome& whole) {
   const auto unnamed = unnamed_in(quick);
-  for (const TestRun& run : whole.runs) {
-    const auto same = std::ranges::find(quick.runs, run.test, &TestRun::test);
-    if (same != quick.runs.end()) learn_at(run.test, same->findings, run.findings);
-  }
+  StackCopier quick_copier;
+  std::map<TestIndex, Leaks> quick_leaks;
+  for (const TestRun& run : quick.runs) quick_leaks.emplace(run.test, quick_copier.with_stacks(run.findings));
+  StackCopier whole_copier;
+  for (const TestRun& run : whole.runs)
+    learn_at(run.test, quick_leaks[run.test], whole_copier.with_stacks(run.findings));
   learn_at(std::nullopt, findings_outside_tests(quick), findings_outside_tests(whole));
   for (const auto& [id, places] : unnamed) {
-    std::shared_ptr<Leaks> agreed = names_[{places.front(), id}];
-    for (std::size_t index = 0; index < places.size(); ++index) {
-      const auto own =
-          names_.try_emplace({places[index], id}, index < most_tests_tried ? nullptr : agreed).first;
-      const bool agrees =
-          agreed && own->second && have_one_id(*own->second) && own->second->front().id == agreed->front().id;
-      if (!agrees) agreed.reset();
-    }
+    for (const std::optional<TestIndex> test : places) names_.try_emplace({test, id});
   }
 }
 
 LeakNaming::Leaks LeakNaming::renamed(std::optional<TestIndex> test, Leaks findings) const {
   Leaks result;
-  std::map<std::string, Leaks> to_split;
+  std::map<std::string, Leaks> to_name;
   for (Finding& finding : findings) {
     const auto found = names_.find({test, finding.id});
-    if (found == names_.end() || !found->second || (!finding.stacks.empty() && !has_short_stack(finding))) {
+    if (found == names_.end() || found->second.empty() ||
+        (!finding.stacks.empty() && !has_short_stack(finding))) {
       result.push_back(std::move(finding));
-    } else if (have_one_id(*found->second)) {
-      result.push_back(with_stack_of(found->second->front(), finding));
     } else {
-      to_split[finding.id].push_back(std::move(finding));
+      to_name[finding.id].push_back(std::move(finding));
     }
   }
-  for (const auto& [id, quick] : to_split)
-    std::ranges::move(split_like(*names_.at({test, id}), quick), std::back_inserter(result));
+  for (auto& [id, quick] : to_name)
+    std::ranges::move(named_like(names_.at({test, id}), std::move(quick)), std::back_inserter(result));
   return result;
 }
 

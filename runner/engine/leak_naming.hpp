@@ -3,7 +3,6 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -32,7 +31,7 @@ class LeakNaming {
   void learn_at(std::optional<TestIndex> test, const Leaks& quick, const Leaks& whole);
   Leaks renamed(std::optional<TestIndex> test, Leaks findings) const;
 
-  std::map<Key, std::shared_ptr<Leaks>> names_;  // null if the launch did not show it
+  std::map<Key, Leaks> names_;  // empty if the launch did not show it
 };
 
 }  // namespace sanrun

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -192,8 +193,8 @@ void note_former_ids(Finding& leak, std::string_view test_name) {
   }
 }
 
-// A stack of nothing but wrappers keeps them.
-void pass_over_wrappers(KnownStack& stack) {
+// A stack of nothing but wrappers keeps them. Returns the constructor, if one was passed over too.
+std::optional<KnownFrame> pass_over_wrappers(KnownStack& stack) {
   const auto next_of_user = [&](KnownStack::iterator from) {
     return std::find_if(from, stack.end(), [](const KnownFrame& known) {
       return known.origin == FrameOrigin::user && !known.function.name.empty();
@@ -202,13 +203,15 @@ void pass_over_wrappers(KnownStack& stack) {
   const auto first = std::ranges::find(stack, FrameOrigin::user, &KnownFrame::origin);
   auto caller = first;
   while (caller != stack.end() && is_allocation_wrapper(caller->function)) caller = next_of_user(caller + 1);
-  if (caller == first || caller == stack.end()) return;
+  if (caller == first || caller == stack.end()) return std::nullopt;
   // A library's constructor stands on its allocator, and gives the test an object to release.
   const auto above = next_of_user(caller + 1);
+  std::optional<KnownFrame> constructor;
   if (is_named_like_a_constructor(caller->function) && above != stack.end() &&
       is_entry_point(above->function))
-    caller = above;
+    constructor = *std::exchange(caller, above);
   stack.erase(stack.begin(), caller);
+  return constructor;
 }
 
 bool runs_a_test(const Frame& frame, const FunctionName& function) {
@@ -245,14 +248,17 @@ void identify(Finding& finding, std::string_view test_name) {
   if (!is_leak(finding)) return;
   note_former_ids(finding, test_name);
   if (stacks.empty()) return;
-  pass_over_wrappers(stacks.front());
+  const std::optional<KnownFrame> constructor = pass_over_wrappers(stacks.front());
   sign(stacks, finding, test_name);
   finding.parts.front().function = finding.function;
   // Each program has a main of its own.
   if (finding.signature == Signature{"main"} && !finding.file.empty()) {
     finding.signature = {fmt::format("main in {}", last_path_part(finding.file))};
-    finding.id = id_of(finding, finding.signature);
   }
+  // Another constructor in the same test is another bug, perhaps its own.
+  if (constructor)
+    finding.signature.insert(finding.signature.begin(), portable_name(*constructor, test_name));
+  finding.id = id_of(finding, finding.signature);
 }
 
 std::string uninstantiated_test_name(std::string_view test_name) {

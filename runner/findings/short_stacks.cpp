@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "findings/allocation_wrappers.hpp"
 #include "findings/frames.hpp"
 #include "findings/identity.hpp"
 #include "text/strings.hpp"
@@ -32,6 +33,11 @@ bool holds_function(std::span<const Frame> frames, const Frame& frame) {
 
 bool has_short_stack(const Finding& finding) {
   const std::span<const Frame> frames = frames_of_leak(finding);
+  // A wrapper without a frame pointer hides its callers, and the stack goes on above them as if it were
+  // whole.
+  if (frames.size() > 1 && frames[1].is_user_code &&
+      is_allocation_wrapper(split_function_name(frames[1].function)))
+    return true;
   for (const Frame& frame : frames) {
     const FunctionName function = split_function_name(frame.function);
     if (is_entry_point(function) || function.name == "start_thread" ||

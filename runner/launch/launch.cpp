@@ -65,6 +65,7 @@ ObserverSetup observer_setup_for(const LaunchRequest& request, const LaunchPlace
       .has_stand_in_filter = plan.has_stand_in_filter,
       .warns_of_repeats = batch.purpose == Purpose::batch && !batch.retire_after_report,
       .is_repeating = batch.repetitions > 1,
+      .names_leaks = batch.purpose == Purpose::naming,
       .is_wrapped = is_wrapped(request),
       .tsan_exit_code = plan.tsan_exit_code,
       .devices = {.vendor = target.environment.binary.gpu_vendor.value_or(gpu_vendors.front().vendor),

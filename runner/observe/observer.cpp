@@ -55,6 +55,7 @@ Observer::Observer(ObserverSetup setup)
   if (setup_.ending == nullptr) return;
   timeline_.begin_as_test(setup_.tests.front());
   reports_.expect_one_test();
+  if (setup_.names_leaks) reports_.keep_every_stack();
   for (const std::string& complaint : ending_.emplace(*setup_.ending).complaints())
     warn(fmt::format("{}: {}", setup_.binary_name, complaint));
 }
@@ -342,7 +343,9 @@ void Observer::finish_plain_program(EndingWatch& ending) {
   reports_.apply_own_rules(setup_.devices.suppressions);
   if (!ended_badly && !run.is_red()) run.output.clear();
   devices_.pin_faults();
-  conclude_plain_program(timeline_, reports_, ending, setup_.has_sanitizer && probe_.works);
+  const bool chose_success =
+      probe_.exit_calls.of_main == 0 && !probe_.exit_calls.of_handler && !setup_.is_wrapped;
+  conclude_plain_program(timeline_, reports_, ending, setup_.has_sanitizer && probe_.works, chose_success);
   skip_if_it_said_so(run);
   if (run.is_red()) timeline_.load_output(0);
 }

@@ -50,6 +50,7 @@ struct ObserverSetup {
   bool has_stand_in_filter = false;
   bool warns_of_repeats = false;  // that a report may have hidden the same one in later tests
   bool is_repeating = false;
+  bool names_leaks = false;
   bool is_wrapped = false;
   int tsan_exit_code = 0;
   DevicePlan devices;

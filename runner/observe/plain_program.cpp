@@ -22,11 +22,14 @@ void leave_without_verdict(ProcessOutcome& outcome, const ToolFailure& cause) {
                               .remedy = cause.remedy});
 }
 
-void judge_exit(TestRun& run, int code, EndingWatch& watch) {
+void judge_exit(TestRun& run, int code, EndingWatch& watch, bool chose_success) {
   if (!run.findings.empty()) {
     const bool died = code != 0 && std::ranges::any_of(run.findings, is_fatal_report);
     run.status = died ? Status::crashed : Status::failed;
-    if (code != 0) run.message = "it " + describe(Exited{code});
+    // The leak check turns a code of 0 into its own, which is then no second failure.
+    const bool is_code_of_leak_check = chose_success && std::ranges::any_of(run.findings, is_leak) &&
+                                       watch.judge(0).status == Status::passed;
+    if (code != 0 && !is_code_of_leak_check) run.message = "it " + describe(Exited{code});
   } else {
     EndingWatch::Judgement judgement = watch.judge(code);
     run.status = judgement.status;
@@ -37,7 +40,7 @@ void judge_exit(TestRun& run, int code, EndingWatch& watch) {
 }  // namespace
 
 void conclude_plain_program(Timeline& timeline, ReportPinner& reports, EndingWatch& watch,
-                            bool has_surely_started) {
+                            bool has_surely_started, bool chose_success) {
   ProcessOutcome& outcome = timeline.outcome();
   TestRun& run = outcome.runs.front();
   outcome.stop = Stop::after_last_test;
@@ -48,7 +51,7 @@ void conclude_plain_program(Timeline& timeline, ReportPinner& reports, EndingWat
     return;
   }
   if (const auto* exited = std::get_if<Exited>(&outcome.ending)) {
-    judge_exit(run, exited->code, watch);
+    judge_exit(run, exited->code, watch, chose_success);
   } else {
     run.status = std::holds_alternative<TimedOut>(outcome.ending) ? Status::timeout : Status::crashed;
     run.message = trim("it " + describe(outcome.ending) + "\n" + reports.stacks());

@@ -8,7 +8,8 @@
 namespace sanrun {
 
 // `has_surely_started`: its sanitizer got through its start-up, so no later failure is the machine's.
+// `chose_success`: the program itself, with no wrapper around it, was seen to exit with 0.
 void conclude_plain_program(Timeline& timeline, ReportPinner& reports, EndingWatch& watch,
-                            bool has_surely_started);
+                            bool has_surely_started, bool chose_success);
 
 }  // namespace sanrun

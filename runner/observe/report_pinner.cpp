@@ -238,8 +238,10 @@ void ReportPinner::read_remaining_files(int process_id, bool was_dying,
 void ReportPinner::pin_once(Finding finding) {
   pin(std::move(finding), {Phase::Kind::test, 0});
   std::vector<Finding>& findings = timeline_->outcome().runs.front().findings;
-  if (std::ranges::find(findings, findings.back().id, &Finding::id) != findings.end() - 1)
-    findings.pop_back();
+  const auto is_the_same = [&](const Finding& other) {
+    return other.id == findings.back().id && (!keeps_every_stack_ || other.stacks == findings.back().stacks);
+  };
+  if (std::ranges::find_if(findings, is_the_same) != findings.end() - 1) findings.pop_back();
 }
 
 void ReportPinner::read_files_of_one_test(std::string_view output) {

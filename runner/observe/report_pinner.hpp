@@ -50,6 +50,8 @@ class ReportPinner {
   void read_files_of_one_test(std::string_view output);
   // From here on every leak is the one test's.
   void expect_one_test() { is_one_test_ = true; }
+  // Otherwise the first of its stacks stands for a leak of that one test.
+  void keep_every_stack() { keeps_every_stack_ = true; }
   // The ids of what a program of cases reports when it runs none. No stack tells that there.
   void expect_outside_tests(const std::set<std::string>& findings) { findings_without_tests_ = &findings; }
   // A script may have sent a program's reports back to stderr.
@@ -102,6 +104,7 @@ class ReportPinner {
   bool leak_check_ran_ = false;
   bool own_check_found_leaks_ = false;
   bool is_one_test_ = false;
+  bool keeps_every_stack_ = false;
   bool has_lost_a_report_ = false;
   std::map<std::string, SuppressionHit> hits_;
 };

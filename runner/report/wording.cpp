@@ -67,8 +67,8 @@ std::string describe_clearing(const Results& results, const Clearing& clearing) 
   switch (clearing.cause) {
     case Clearing::Cause::earlier_test:
       return fmt::format(
-          "it or its set-up failed after {} had failed in the same process, and it passed in a recheck "
-          "without the failing tests",
+          "it failed after red tests in its process, the first being {}, and passed in a recheck without "
+          "them",
           test_label(results, clearing.test.value_or(0)));
     case Clearing::Cause::finding:
     case Clearing::Cause::leak_by_chance:

@@ -43,7 +43,7 @@ def known_suite(tmp_path, binary, ids):
 
 def test_each_bug_is_one_finding_above_the_wrappers_however_it_is_built(sanrun, toolchain):
     plain = sanrun.run(tree_tests(toolchain))
-    assert blame_in(plain) == BLAME and len(plain.findings) == 4 and not plain.launches("naming")
+    assert blame_in(plain) == BLAME and len(plain.findings) == 4
     [store] = [finding for finding in plain.findings if finding["function"] == "open_store"]
     assert store["bytes"] == 2 * (24 + 10 + 24 + 3000)
     assert "it holds: 3000 bytes from append_to" in plain.console
@@ -63,8 +63,9 @@ def test_plain_programs_get_the_same(sanrun, toolchain, tmp_path):
     program = toolchain.link("program", objects)
     [store] = sanrun.run(program).findings
     assert (store["function"], store["bytes"]) == ("open_store", 3058)
+    assert sanrun.run(*known_suite(tmp_path, program, [store["id"]])).code == 0
     [context] = sanrun.run(program, "--", "init").findings
-    assert (context["signature"], context["line"]) == (["main in inline.cpp"], 5)
+    assert (context["signature"], context["line"]) == (["tree_init", "main in inline.cpp"], 5)
 
 
 def test_a_saved_log_is_folded_too(sanrun, one_toolchain, tmp_path):
@@ -82,6 +83,43 @@ def test_known_leak_absorbs_no_other(sanrun, one_toolchain, tmp_path):
         more = sanrun.run(*excuse, env={"TREE_MORE": "cycle"})
         assert more.code == 1 and [one["function"] for one in more.findings if one["gates"]] == ["Store_IsLost_Test::TestBody"]
     assert sanrun.run("--baseline", "before", binary, env={"TREE_MORE": "held"}).code == 1
+
+
+NEW_BUGS = """
+#include <gtest/gtest.h>
+#include "tree_library.hpp"
+Node* volatile kept;
+bool is_warm;
+bool has(std::string bug) { return getenv("BUG") && getenv("BUG") == bug; }
+void old_bug() { kept = tree_alloc(); kept = nullptr; }
+void new_bug() { kept = tree_alloc(); kept = nullptr; }
+void table_init() { kept = tree_alloc(); kept = nullptr; }
+TEST(Order, Warms) { is_warm = true; }
+TEST(Order, Leaks) { old_bug(); if (has("after another test") && is_warm) new_bug(); }
+struct Many : testing::TestWithParam<int> {};
+TEST_P(Many, Leak) { has("in a late test") && GetParam() == 95 ? new_bug() : old_bug(); }
+INSTANTIATE_TEST_SUITE_P(All, Many, testing::Range(0, 100));
+TEST(Constructor, Leaks) { kept = tree_init(); kept = nullptr; if (has("in a constructor")) table_init(); }
+TEST(Holder, Leaks) {
+  for (int round = 0; round < (has("more holders") ? 3 : 1); ++round) {
+    kept = tree_alloc();
+    if (!has("more holders")) append_to(kept);
+  }
+  kept = nullptr;
+}
+"""
+
+
+def test_a_new_leak_does_not_take_a_known_ones_name(sanrun, one_toolchain, tmp_path):
+    objects = [one_toolchain.compile(NEW_BUGS), one_toolchain.compile("tree_library.cpp", flags=OPTIMISED)]
+    binary = one_toolchain.link("new-bugs", objects, flags=["-lgtest_main", "-lgtest"])
+    before = sanrun.run("-j1", binary, out="before")
+    known = known_suite(tmp_path, binary, ids_in(before).values())
+    assert len(before.findings) == 3 and sanrun.run("-j1", *known).code == 0
+    for bug in ("after another test", "in a late test", "in a constructor"):
+        assert sanrun.run("-j1", *known, env={"BUG": bug}).code == 1, bug
+    assert sanrun.run("-j1", "--baseline", "before", binary).code == 0
+    assert sanrun.run("-j1", "--baseline", "before", binary, env={"BUG": "more holders"}).code == 1
 
 
 @pytest.mark.parametrize(("folder", "flags"), [("trees", []), ("optimised-trees", OPTIMISED)])

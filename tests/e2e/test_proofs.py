@@ -36,7 +36,7 @@ def test_known_test_excuses_only_its_own_victims(sanrun, one_scripted, tmp_path,
     cleared = run("poison; fail", "")
     assert cleared.verdicts == (0, {"S.Known": "failed"})
     assert "2 passed (1 cleared)" in cleared.stdout and "cleared: S.Victim" in cleared.stdout
-    assert "  S.Victim: it or its set-up failed after S.Known had failed in the same process" in cleared.stdout
+    assert "  S.Victim: it failed after red tests in its process, the first being S.Known" in cleared.stdout
     assert cleared.results["cleared"] == 1 and "S.Known" in cleared.tests["S.Victim"]["reason"]
 
 
