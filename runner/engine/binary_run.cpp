@@ -75,7 +75,7 @@ void BinaryRun::add_to_history(HeldProcess process) {
   has_news_ = true;
   announce_first_verdicts();
 
-  const auto has_steps = [](const Observation& process) { return !process.steps.empty(); };
+  const auto has_steps = [](const Observation& observed) { return !observed.steps.empty(); };
   if (outcome.cannot_check_leaks) {
     abandon("the leak check cannot run");
   } else if (outcome.has_several_processes) {

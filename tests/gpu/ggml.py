@@ -128,7 +128,10 @@ class Ggml:
             f"CMAKE_CXX_FLAGS={FLAGS}",
         ]
         if self.uses_cuda:
-            options += ["GGML_CUDA=ON", "GGML_CUDA_FA=OFF", "CMAKE_CUDA_ARCHITECTURES=native"]
+            # CMake's own search for the GPU does not survive these flags.
+            arch = run("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader").output.split()[0]
+            options += ["GGML_CUDA=ON", "GGML_CUDA_FA=OFF", f"CMAKE_CUDA_ARCHITECTURES={arch.replace('.', '')}-real"]
+            options += [f"CMAKE_{kind}_LINKER_FLAGS=-fsanitize=address" for kind in ("EXE", "SHARED")]
             options.append("CMAKE_CUDA_FLAGS=-Xcompiler=" + FLAGS.replace(" ", ","))
         for words in (
             ["-S", copy, "-B", self.build, "-G", "Ninja", *(f"-D{option}" for option in options)],
@@ -178,7 +181,7 @@ def check_coverage(ggml: Ggml) -> None:
 
 def check_speed(ggml: Ggml) -> None:
     listed = ggml.bare("support", "-o", "ROPE,SOFT_MAX").words_by_case()
-    names = list(dict.fromkeys(name for name, word in listed if word == "SUPPORTED"))[::2]
+    names = list(dict.fromkeys(name for name, word in listed if word == "SUPPORTED"))
     alone = ggml.bare("-o", ",".join(names))
     threaded = ggml.bare("-o", ",".join(names), "-j", "8")
     print(f"{len(names)} cases: one process {alone.seconds:.1f} s, its own -j 8 {threaded.seconds:.1f} s")
