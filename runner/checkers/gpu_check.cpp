@@ -54,7 +54,8 @@ Result call(const char* name, Arguments... arguments) {
 
 [[noreturn]] void fail(const char* name, int status, const char* text) {
   std::printf("%s failed: %s (%d)\n", name, text != nullptr ? text : "unknown error", status);
-  finish(health_exit::sick);
+  constexpr int out_of_memory_in_hip_and_cuda = 2;
+  finish(status == out_of_memory_in_hip_and_cuda ? health_exit::out_of_memory : health_exit::sick);
 }
 
 template <typename... Arguments>

@@ -5,7 +5,8 @@ namespace sanrun {
 
 namespace health_exit {
 inline constexpr int healthy = 0;
-inline constexpr int sick = 1;         // like any other ending
+inline constexpr int sick = 1;  // like any other ending
+inline constexpr int out_of_memory = 2;
 inline constexpr int no_runtime = 69;  // it could not be loaded, so nothing is known about the device
 }  // namespace health_exit
 

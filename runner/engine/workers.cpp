@@ -138,6 +138,9 @@ std::vector<EndedProcess> Workers::wait() {
     Worker& worker = *std::ranges::find(workers_, ended.request.process, &Worker::process);
     Surroundings& surroundings = ended.outcome.surroundings = worker.surroundings;
     surroundings.shared_a_device = worker.most_on_its_gpu > 1;
+    // Its neighbours may hold all the memory.
+    if (surroundings.shared_a_device)
+      std::erase_if(ended.sick, [](const SickDevice& one) { return one.is_full; });
     surroundings.had_sick_gpu = !ended.sick.empty();
     surroundings.was_crowded = surroundings.shared_a_device && ended.outcome.lacked_gpu_memory;
     if (!worker.devices.empty())

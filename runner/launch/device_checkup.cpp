@@ -63,10 +63,11 @@ bool DeviceCheckup::attend(std::span<char> buffer) {
                             parse_reports(output).startup_failure);
   if (has_passed || ++failures_ == 2) {
     if (!has_passed) {
-      sick_.push_back(
-          {waiting_.back(), exited != nullptr && !output.empty()
-                                ? std::string(take_line(output))
-                                : "the check " + describe(ending.value_or(TimedOut{limit_seconds_}))});
+      sick_.push_back({waiting_.back(),
+                       exited != nullptr && !output.empty()
+                           ? std::string(take_line(output))
+                           : "the check " + describe(ending.value_or(TimedOut{limit_seconds_})),
+                       exited != nullptr && exited->code == health_exit::out_of_memory});
     }
     waiting_.pop_back();
     failures_ = 0;

@@ -15,6 +15,7 @@ namespace sanrun {
 struct SickDevice {
   Device device;
   std::string symptom;
+  bool is_full = false;
 
   std::string describe() const;
 };

@@ -23,14 +23,14 @@ def chosen_toolchains(config):
 
 
 def pytest_generate_tests(metafunc):
-    """To keep CI short, most tests leave one of Clang's two runtimes to --slow, always the same one."""
+    """To keep CI short, most tests take one toolchain, always the same, and leave the others to --slow."""
     if "toolchain" not in metafunc.fixturenames:
         return
     names = chosen_toolchains(metafunc.config)
     if not metafunc.config.getoption("toolchain") and not metafunc.definition.get_closest_marker("every_toolchain"):
-        clangs = [name for name in names if Toolchain(name).is_clang]
-        left_out = clangs[zlib.crc32(metafunc.function.__name__.encode()) % len(clangs)]
-        names = [pytest.param(name, marks=pytest.mark.slow) if name == left_out else name for name in names]
+        in_turn = ("gcc-shared", "clang-static", "clang-shared", "gcc-shared")
+        kept = in_turn[zlib.crc32(metafunc.function.__name__.encode()) % len(in_turn)]
+        names = [name if name == kept else pytest.param(name, marks=pytest.mark.slow) for name in names]
     metafunc.parametrize("toolchain", names, indirect=True)
 
 

@@ -70,6 +70,12 @@ def test_what_is_red_alone_stays_red(sanrun, one_scripted, tmp_path):
     assert run.kinds == ["heap-use-after-free", "memory-leak"] and "out of memory" in run.junit_text("S.T7")
 
 
+def test_gpu_that_its_neighbours_fill_is_not_sick(sanrun, one_scripted, tmp_path):
+    binary = one_scripted({"S.Holds": "gpu_use; gpu_await_refusal; sleep 0.3", "S.Fails": "sleep 0.2; fail"}, **WITH_HIP)
+    run = sanrun.run("--jobs-per-gpu", "2", binary, env=small_gpu(tmp_path, 1))
+    assert run.verdicts == (1, {"S.Fails": "failed"}) and "health check" not in run.console
+
+
 def test_refusal_that_a_test_expects_costs_no_launch(sanrun, one_scripted, tmp_path):
     run = sanrun.run(*AUTO, one_scripted(eight("gpu_try_malloc"), **WITH_HIP), "--device-leaks", "off", env=small_gpu(tmp_path, 0))
     assert run.verdicts == (0, {}) and not run.launches("recheck", "witness")
