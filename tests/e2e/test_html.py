@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import shutil
 from urllib.parse import quote, unquote, urlparse
 
@@ -443,7 +444,7 @@ def test_merge_from_different_folders_keeps_whole_paths(open_page, merges):
     [finding] = json.loads((merges / "partial" / "results.json").read_text())["findings"]
     page = open_page(merges / "partial")
     assert finding["file"].startswith("/") and page.text("#digest .place") == f"{finding['file']}:{finding['line']}"
-    assert " /src/tests/" in page.texts(".frame.user")[0]
+    assert re.search(r" /.*tests/fixtures/bugs\.cpp:\d+", page.texts(".frame.user")[0])
 
 
 def test_rerun_has_lanes_of_its_own(open_page, merges):
