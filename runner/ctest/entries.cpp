@@ -170,6 +170,7 @@ std::vector<Entry> ctest_entries(const CtestRequest& request, CtestNotes& notes)
   const std::vector<bool> selected = select_ctest_tests(tests, request, custom);
   if (std::ranges::count(selected, true) == 0) throw NoCtestTestSelected(why_no_ctest_test(tests, request));
   check_properties(tests, selected, notes);
+  if (auto moved = describe_moved_build(request.folder)) notes.warnings.push_back(std::move(*moved));
   if (const auto& script = facts.script_that_sets_variables) {
     notes.warnings.push_back(fmt::format(
         "what {} does with set(ENV{{...}}) does not reach the tests; use the ENVIRONMENT property, or --env",

@@ -55,8 +55,10 @@ std::string ask_ctest(const CtestRequest& request, const CtestCustom& custom,
   while (!is_clean_exit(result.ending) && add_libraries_for_discovery(result.output, command.variables))
     result = run_commands({command}, seconds_for_ctest).front();
   if (!is_clean_exit(result.ending)) {
-    throw MachineError(fmt::format("ctest {} as it listed the tests in {}:\n{}", describe(result.ending),
-                                   folder, head_and_tail(trim(result.output), 1500)));
+    const std::optional<std::string> moved = describe_moved_build(request.folder);
+    throw MachineError(fmt::format("ctest {} as it listed the tests in {}:\n{}{}", describe(result.ending),
+                                   folder, head_and_tail(trim(result.output), 1500),
+                                   moved ? "\n" + *moved : ""));
   }
   if (std::filesystem::file_size(file) > largest_ctest_listing)
     throw UsageError(

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "model/error.hpp"
@@ -95,6 +96,14 @@ bool script_sets_variables(const std::filesystem::path& file) {
   return is_file(file) && sets.found_in(read_file(file, largest_project_file));
 }
 
+std::optional<std::string> folder_as_configured(const std::filesystem::path& folder) {
+  for (const std::string& line : pieces_of_file(folder / "CTestTestfile.cmake", '\n')) {
+    std::string_view rest = line;
+    if (consume(rest, "# Build directory: ")) return std::string(trim(rest));
+  }
+  return std::nullopt;
+}
+
 bool is_utf8(std::string text) {
   std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' ' || byte == '\x7f'; }, ' ');
   return printable(text) == text;
@@ -115,6 +124,24 @@ TestFileFacts read_test_files(const std::filesystem::path& folder) {
     if (const auto match = about_test.search(line)) facts.tests_not_in_utf8.insert(printable(match->at(1)));
   });
   return facts;
+}
+
+std::optional<std::string> describe_moved_build(const std::filesystem::path& folder) {
+  static const Regex with_command(R"(^\s*(?:add_test|include)\()");
+  const std::optional<std::string> former = folder_as_configured(folder);
+  if (!former || real_path(*former) == real_path(folder)) return std::nullopt;
+  bool is_named = false;
+  for_each_line_of_test_files(folder, [&](const std::string& line, const std::filesystem::path&) {
+    const auto follows = [&](const char* opening) { return contains(line, opening + *former + "/"); };
+    is_named =
+        is_named || (with_command.found_in(line) && std::ranges::any_of(std::array{"\"", "[", "="}, follows));
+  });
+  if (!is_named) return std::nullopt;
+  return fmt::format(
+      "{} was configured as {}, and CTest's files still name that folder; put the build or a link to it "
+      "there, "
+      "or configure it again",
+      folder.string(), *former);
 }
 
 std::optional<std::filesystem::path> resource_spec_of_project(const std::filesystem::path& folder) {

@@ -22,6 +22,9 @@ struct TestFileFacts {
 // From each CTestTestfile.cmake here and below.
 TestFileFacts read_test_files(const std::filesystem::path& folder);
 
+// A sentence with the remedy, if the folder was moved or copied and its tests still point to where it was.
+std::optional<std::string> describe_moved_build(const std::filesystem::path& folder);
+
 // CTEST_RESOURCE_SPEC_FILE.
 std::optional<std::filesystem::path> resource_spec_of_project(const std::filesystem::path& folder);
 

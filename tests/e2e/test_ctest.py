@@ -1,6 +1,7 @@
 """--ctest, beside the real ctest."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
@@ -201,3 +202,28 @@ def test_sanitizer_options_of_an_entry_start_in_its_folder(sanrun, one_scripted,
     (folder / "own.supp").write_text("leak:leak_workspace\n")
     run = sanrun.run("--ctest", folder)
     assert {test["id"]: test["status"] for test in run.results["tests"]} == {"own::S.A": "passed", "other::S.A": "failed"}
+
+
+@pytest.mark.parametrize("line", ['add_test(runs "{}/passes")', 'include("{}/more.cmake")', 'subdirs("below")'])
+def test_a_build_that_was_moved_or_copied_says_where_it_belongs(sanrun, tmp_path, line):
+    old = tmp_path / "old place"
+    runs = add_test("runs", old / "passes")
+    ctest_folder(old, f"# Build directory: {old}\n", line.format(old) + "\n")
+    ctest_folder(old / "below", runs)
+    (old / "more.cmake").write_text(runs)
+    shutil.copy("/bin/true", old / "passes")
+    (tmp_path / "link").symlink_to(old)
+    assert "configured" not in sanrun.run("--ctest", "link").warnings
+
+    remedy = f"was configured as {old}, and CTest's files still name that folder"
+    shutil.copytree(old, tmp_path / "copy")
+    assert remedy in sanrun.run("--ctest", "copy").warnings
+    shutil.rmtree(old)
+    moved = sanrun("run", "--ctest", "copy")
+    assert moved.code != 0 and remedy in moved.stdout + moved.stderr
+
+
+def test_a_moved_build_with_relative_paths_gives_no_warning(sanrun, tmp_path):
+    folder = ctest_folder(tmp_path / "new", "# Build directory: /old\n", shell_test("runs", "echo /older/file /not/old/file"))
+    run = sanrun.run("--ctest", folder)
+    assert run.code == 0 and "configured" not in run.warnings
