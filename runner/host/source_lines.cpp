@@ -33,9 +33,9 @@ std::optional<std::filesystem::path> find_source_file(const std::filesystem::pat
 
 }  // namespace
 
-SourceLines find_source_lines(const Finding& finding, const std::filesystem::path& program) {
-  const auto file = finding.line > 0 && !finding.file.empty()
-                        ? find_source_file(finding.file, program.parent_path())
+SourceLines find_source_lines(const SourcePlace& place, const std::filesystem::path& program) {
+  const auto file = place.line > 0 && !place.file.empty()
+                        ? find_source_file(place.file, program.parent_path())
                         : std::nullopt;
   if (!file) return {};
   std::string text;
@@ -44,14 +44,14 @@ SourceLines find_source_lines(const Finding& finding, const std::filesystem::pat
   } catch (const std::system_error&) {
     return {};
   }
-  SourceLines source{.first_line = std::max(1, finding.line - lines_around)};
+  SourceLines source{.first_line = std::max(1, place.line - lines_around)};
   std::string_view rest = without_bom(text);
   int number = 1;
-  for (; !rest.empty() && number - lines_around <= finding.line; ++number) {
+  for (; !rest.empty() && number - lines_around <= place.line; ++number) {
     const std::string_view line = take_line(rest);
     if (number >= source.first_line) source.lines.emplace_back(line.substr(0, longest_source_line));
   }
-  return number > finding.line ? source : SourceLines();
+  return number > place.line ? source : SourceLines();
 }
 
 }  // namespace sanrun

@@ -1,14 +1,14 @@
-// Finds the lines of source around a finding, where this machine has them.
+// Finds the lines of source around a place, where this machine has them.
 #pragma once
 
 #include <filesystem>
 
-#include "model/finding.hpp"
+#include "model/source.hpp"
 
 namespace sanrun {
 
 // A relative path is tried from the working directory and the folders above `program`. One from another
 // machine is tried by its last parts, but never by the file's name alone. Empty if there is no such file.
-SourceLines find_source_lines(const Finding& finding, const std::filesystem::path& program);
+SourceLines find_source_lines(const SourcePlace& place, const std::filesystem::path& program);
 
 }  // namespace sanrun

@@ -130,7 +130,8 @@ inline constexpr auto fields<Attempt> =
                Field{"may_be_skip", &Attempt::may_be_skip},
                Field{"report", &Attempt::report},
                Field{"output", &Attempt::output},
-               Field{"repetitions", &Attempt::repetitions}};
+               Field{"repetitions", &Attempt::repetitions},
+               Field{"source", &Attempt::source}};
 
 template <>
 inline constexpr auto fields<Place> =

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/source.hpp"
+
 namespace sanrun {
 
 enum class Tool : std::uint8_t { asan, lsan, ubsan, tsan, msan, gpu };
@@ -31,12 +33,6 @@ struct Stack {
   std::string title;  // such as "freed by thread T0 here"
   std::vector<Frame> frames;
   bool operator==(const Stack&) const = default;
-};
-
-struct SourceLines {
-  int first_line = 0;
-  std::vector<std::string> lines;
-  bool operator==(const SourceLines&) const = default;
 };
 
 // One stack of a leak: that of the lost objects, or of memory that they hold.

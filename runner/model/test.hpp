@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/source.hpp"
+
 namespace sanrun {
 
 using BinaryIndex = std::uint32_t;    // from 0, in the order of the BinarySelected events
@@ -55,6 +57,7 @@ struct Attempt {
   std::string report;       // the tools' text; where empty, each finding's own text stands for it
   std::string output;       // what the test printed
   Repetitions repetitions;  // the rest is of them all, or of the first red one
+  SourceLines source;       // around the place that a failure's message opens with
   bool operator==(const Attempt&) const = default;
 };
 

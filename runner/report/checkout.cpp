@@ -1,6 +1,7 @@
 #include "report/checkout.hpp"
 
 #include "os/paths.hpp"
+#include "text/assertion_place.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -61,10 +62,8 @@ std::optional<SourcePlace> Checkout::place_of(const Finding& finding) {
 
 std::optional<SourcePlace> Checkout::place_of_assertion(std::string_view message) {
   while (!message.empty()) {
-    std::string_view rest = take_line(message);
-    const std::string file(take_until(rest, ':'));
-    const auto line = parse_integer<int>(take_until(rest, ':'));
-    if (auto place = line ? place_of(file, *line) : std::nullopt) return place;
+    const auto [file, line] = assertion_place(take_line(message));
+    if (auto place = place_of(file, line)) return place;
   }
   return std::nullopt;
 }

@@ -11,11 +11,7 @@
 
 namespace sanrun {
 
-struct SourcePlace {
-  std::string file;  // relative to the checkout
-  int line = 0;      // 0 if unknown
-};
-
+// The places that it gives are relative to the checkout.
 class Checkout {
  public:
   // GITHUB_WORKSPACE or CI_PROJECT_DIR, else the git checkout around the working directory, else that.

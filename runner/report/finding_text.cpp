@@ -27,18 +27,6 @@ std::string frame_words(const Frame& frame) {
   return fmt::format("{} at {}", short_function(frame.function), place);
 }
 
-std::string source_excerpt(const Finding& finding, std::string_view indent) {
-  std::string lines;
-  int number = finding.source.first_line;
-  const std::size_t width = std::to_string(number + static_cast<int>(finding.source.lines.size()) - 1).size();
-  for (const std::string& line : finding.source.lines) {
-    lines += fmt::format("{}    {} {:>{}} | {}\n", indent, number == finding.line ? '>' : ' ', number, width,
-                         line);
-    ++number;
-  }
-  return lines;
-}
-
 // `placed` is the finding whose source goes under its frame, until that is done.
 std::string stack_lines(const Stack& stack, std::string_view indent, const Finding*& placed) {
   const bool has_user_code = std::ranges::any_of(stack.frames, &Frame::is_user_code);
@@ -55,7 +43,8 @@ std::string stack_lines(const Stack& stack, std::string_view indent, const Findi
     lines += fmt::format("{}  #{} {}\n", indent, number, frame_words(stack.frames[number]));
     if (placed != nullptr && stack.frames[number].line == placed->line &&
         stack.frames[number].file == placed->file) {
-      lines += source_excerpt(*std::exchange(placed, nullptr), indent);
+      lines += format_source(placed->source, placed->line, fmt::format("{}    ", indent));
+      placed = nullptr;
     }
     ++shown;
   }
@@ -121,11 +110,23 @@ std::string with_stacks_folded(std::string_view message) {
   return text;
 }
 
+std::string format_source(const SourceLines& source, int marked_line, std::string_view indent) {
+  std::string lines;
+  int number = source.first_line;
+  const std::size_t width = std::to_string(number + static_cast<int>(source.lines.size()) - 1).size();
+  for (const std::string& line : source.lines) {
+    lines +=
+        fmt::format("{}{} {:>{}} | {}\n", indent, number == marked_line ? '>' : ' ', number, width, line);
+    ++number;
+  }
+  return lines;
+}
+
 std::string format_stacks(const Finding& finding, std::string_view indent) {
   std::string lines;
   const Finding* placed = &finding;
   for (const Stack& stack : finding.stacks) lines += stack_lines(stack, indent, placed);
-  if (placed != nullptr) lines += source_excerpt(finding, indent);
+  if (placed != nullptr) lines += format_source(finding.source, finding.line, fmt::format("{}    ", indent));
   lines += held_memory_lines(finding, indent);
   if (const std::string_view hint = hint_for(finding); !hint.empty())
     lines += fmt::format("{}hint: {}\n", indent, hint);

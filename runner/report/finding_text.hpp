@@ -16,6 +16,9 @@ std::string frame_place(const Frame& frame);
 // One line, such as "memory-leak of 64 bytes in make_workspace at src/workspace.cpp:31".
 std::string describe(const Finding& finding);
 
+// Numbered lines, each behind `indent`.
+std::string format_source(const SourceLines& source, int marked_line, std::string_view indent);
+
 // Whole lines, each behind `indent`: the stacks with the frames outside the user's code folded, and then
 // the hint for a likely false alarm.
 std::string format_stacks(const Finding& finding, std::string_view indent);

@@ -11,6 +11,7 @@
 #include "report/finding_text.hpp"
 #include "report/html_records.hpp"
 #include "report/wording.hpp"
+#include "text/assertion_place.hpp"
 #include "text/printable.hpp"
 #include "text/strings.hpp"
 
@@ -133,6 +134,7 @@ class PlainPage {
     const Attempt* const attempt = telling_attempt(attempts, test.status());
     if (attempt != nullptr && !attempt->message.empty() && test.verdict().findings.empty()) {
       add_block(page_, with_stacks_folded(attempt->message));
+      add_block(page_, format_source(attempt->source, assertion_place(attempt->message).line, ""));
       add_block(page_, last_output(*results_, test));
       add_line(page_, reason_of(*results_, test.verdict()));
     } else {

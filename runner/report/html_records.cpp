@@ -8,6 +8,7 @@
 #include "report/finding_json.hpp"
 #include "report/finding_text.hpp"
 #include "report/wording.hpp"
+#include "text/assertion_place.hpp"
 #include "text/strings.hpp"
 
 namespace sanrun {
@@ -55,6 +56,11 @@ PageJson page_fixed(const Results& results) {
   return fixed;
 }
 
+void add_source(PageJson& record, const SourceLines& source, int marked_line) {
+  if (source.lines.empty()) return;
+  record["source"] = {{"firstLine", source.first_line}, {"markedLine", marked_line}, {"lines", source.lines}};
+}
+
 PageJson page_attempt(const Attempt& attempt, bool is_in_columns) {
   PageJson record{{"status", name_of(attempt.status)}};
   if (!is_in_columns) record.update({{"process", attempt.process}, {"seconds", attempt.seconds}});
@@ -62,6 +68,7 @@ PageJson page_attempt(const Attempt& attempt, bool is_in_columns) {
   if (!attempt.message.empty()) record["message"] = attempt.message;
   if (!attempt.report.empty()) record["report"] = attempt.report;
   if (!attempt.output.empty()) record["output"] = attempt.output;
+  add_source(record, attempt.source, assertion_place(attempt.message).line);
   return record;
 }
 
@@ -140,9 +147,7 @@ PageJson page_finding(const Results& results, const Reruns& reruns, const Findin
                   {"binary", results.binaries.at(finding.binary).name},
                   {"tests", finding.tests},
                   {"rerun", reruns.of_finding(finding)}};
-  if (!bug.source.lines.empty()) {
-    record["source"] = {{"firstLine", bug.source.first_line}, {"lines", bug.source.lines}};
-  }
+  add_source(record, bug.source, bug.line);
   add_excuse(record, finding.excuse);
   for (const char* list : {"stacks", "during", "places"}) record[list] = PageJson::array();
   for (const Stack& stack : bug.stacks) record["stacks"].push_back(page_stack(stack));

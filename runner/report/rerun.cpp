@@ -1,6 +1,7 @@
 #include "report/rerun.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "journal/result_folder.hpp"
 #include "os/atomic_file.hpp"
@@ -61,8 +62,16 @@ const ProcessStarted* Reruns::replay_for(const TestResult& test) const {
   return telling != nullptr ? results_->process(telling->process) : nullptr;
 }
 
+// Not if it is known in all its tests, and gates for showing elsewhere too.
+bool Reruns::is_shown_by_a_test(const FindingResult& finding) const {
+  const auto is_excused = [&](TestIndex test) { return results_->excused_tests.contains(test); };
+  const bool shows_elsewhere = !finding.outside_tests.empty() || !finding.allocated_during.empty();
+  return !finding.tests.empty() &&
+         !(finding.gates() && shows_elsewhere && std::ranges::all_of(finding.tests, is_excused));
+}
+
 const ProcessStarted* Reruns::replay_for(const FindingResult& finding) const {
-  if (!finding.tests.empty()) return nullptr;
+  if (is_shown_by_a_test(finding)) return nullptr;
   if (!finding.allocated_during.empty()) return with_tests(finding.allocated_during.front().process);
   const bool may_need_tests = !finding.outside_tests.empty() &&
                               finding.outside_tests.front().place.suite.empty() && !is_leak(finding.finding);
@@ -96,11 +105,11 @@ std::string Reruns::of_test(TestIndex test) const {
 
 std::string Reruns::of_finding(const FindingResult& finding) const {
   if (is_rerun(finding.binary)) return from_folder(finding.binary, {"--finding", finding.finding.id});
-  if (!finding.tests.empty()) {
-    // A test that was red again shows it most surely.
+  if (is_shown_by_a_test(finding)) {
+    // Of the tests that gate, one that was red again shows it most surely.
     return of_test(*std::ranges::max_element(finding.tests, {}, [&](TestIndex test) {
       const Verdict& verdict = results_->tests.at(test).verdict();
-      return std::pair(!verdict.passes_alone, verdict.confirmed);
+      return std::tuple(!results_->excused_tests.contains(test), !verdict.passes_alone, verdict.confirmed);
     }));
   }
   if (const ProcessStarted* process = replay_for(finding)) {

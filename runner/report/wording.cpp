@@ -160,11 +160,14 @@ std::vector<std::string> describe_places(const Results& results, const FindingRe
   };
   std::vector<std::string> phrases;
   const auto label_of_test = [&](TestIndex test) {
-    return test_label(results, test) + (results.tests.at(test).verdict().passes_alone
-                                            ? " (" + qualifier(results.tests[test].verdict()) + ")"
-                                            : "");
+    const Verdict& verdict = results.tests.at(test).verdict();
+    return test_label(results, test) + (verdict.passes_alone ? " (" + qualifier(verdict) + ")" : "") +
+           (finding.gates() && is_known(results.excuse_of(test)) ? " (known)" : "");
   };
-  if (!finding.tests.empty()) phrases.push_back("in " + first_few(finding.tests, most_named, label_of_test));
+  std::vector<TestIndex> blamed = finding.tests;
+  std::ranges::sort(blamed, {},
+                    [&](TestIndex test) { return std::pair(results.excused_tests.contains(test), test); });
+  if (!blamed.empty()) phrases.push_back("in " + first_few(blamed, most_named, label_of_test));
   if (!finding.allocated_during.empty()) {
     phrases.push_back(during(finding.finding) + " " +
                       first_few(finding.allocated_during, most_named, label_of_sighting));
@@ -201,6 +204,11 @@ std::optional<std::string> describe_gate(const Results& results) {
   if (!run.skip_reason.empty()) return describe_skip(run.suite, run.arch, run.skip_reason);
   const Gate gate = gate_of(results);
   if (gate.gate == gate.verdict) return std::nullopt;
+  if (gate.gate == RunVerdict::incomplete) {
+    return fmt::format(
+        "every failure {}, but results are missing",
+        non_gating_archs(results).empty() ? "is a known one" : "is known or on a GPU that does not gate");
+  }
   if (const std::string archs = non_gating_archs(results); !archs.empty()) {
     return fmt::format("the verdict is {}, but {}{} does not gate", name_of(gate.verdict),
                        run.gates ? "what is known or on " : "", archs);

@@ -102,3 +102,19 @@ def test_known_finding_excuses_nothing_beside_it(sanrun, one_scripted):
     returns = one_scripted(before, after_tests="return_failure", name="returns/fixture")
     run = sanrun.run("--baseline", "base", "--filter", "S.*", returns)
     assert run.code == 1 and "exited with code 5" in run.console
+
+
+def test_a_leak_that_spread_leads_with_its_new_test(sanrun, one_scripted):
+    old = {f"S.Old{number}": "leak" for number in range(9)}
+    sanrun.run("-j1", one_scripted(old, name="old/fixture"), out="base")
+    run = sanrun.run("-j1", "--baseline", "base", one_scripted(old | {"S.New": "leak"}, name="new/fixture"))
+    [leak] = run.findings
+    assert leak["rerun"] == run.tests["S.New"]["rerun"] and "in S.New, S.Old0 (known), " in run.console
+
+
+def test_known_failures_in_an_incomplete_run_are_not_said_to_let_it_pass(sanrun, one_scripted):
+    binary = one_scripted({f"S.Fails{number}": "fail" for number in range(9)})
+    sanrun.run(binary, out="base")
+    sanrun.run("--shard", "1/2", binary, out="s1")
+    half = sanrun("merge", "s1", "--baseline", "base", "--out", "half")
+    assert half.code == 3 and "note: every failure is a known one, but results are missing\nINCOMPLETE" in half.stdout

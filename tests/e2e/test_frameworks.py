@@ -88,6 +88,7 @@ def test_planted_leak_crash_hang_skip_and_awkward_names(sanrun, one_toolchain, t
         for kind, name in [("SEGV", "segfaults"), ("memory-leak", "leaks"), ("memory-leak", "leaks_from_a_local")]
     ]
     assert (run.code, run.results["problems"]) == (1, [])
+    assert re.search(r"&gt; +\d+ \|.*answer", (run.out / "report.html").read_text())
     assert [warning for warning in run.results["warnings"] if "not asked for" not in warning] == []
     assert "answer == 42" in run.junit_text(spelt(framework, "fails"))
     assert "limited memory" in run.junit_text(spelt(framework, "says_skipped"))

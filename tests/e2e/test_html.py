@@ -359,12 +359,15 @@ def test_findings_and_failed_assertions_are_all_at_the_top_with_their_lines(page
     lines = (FIXTURES / "bugs.cpp").read_text().splitlines()
     *in_findings, in_test = page.texts("#digest .place")
     assert in_findings == [f"tests/fixtures/bugs.cpp:{bug['line']}" for bug in red_run.findings]
-    *sources, assertion = page.texts("#digest .clue")
-    assert sources == [lines[bug["line"] - 1].strip() for bug in red_run.findings]
+    sources, [assertion] = page.texts("#digest .code"), page.texts("#digest .message")
+    assert sources[:2] == [lines[bug["line"] - 1].strip() for bug in red_run.findings]
     assert in_test.startswith("tests/fixtures/scripted.cpp:") and "planted failure" in assertion
     assert page.is_in_view("#digest li")
     page.click("#digest li:nth-last-child(2) a")
     assert page.text(CHOSEN) == "Gemm.Fails"
+    number = int(in_test.rpartition(":")[2])
+    asserted = (FIXTURES / "scripted.cpp").read_text().splitlines()[number - 1].strip()
+    assert sources[2:] == [asserted] and page.texts(".attempt .culprit")[0].split(None, 1) == [str(number), asserted]
 
 
 def test_attempt_leads_to_its_process_and_that_to_all_its_tests(page, red_run):
@@ -402,7 +405,7 @@ def test_without_script_and_styles_the_page_says_what_is_red(open_blocked, red_r
     assert page.text("h1") == "sanrun: failed" and page.texts("button, input, select") == []
     assert page.texts("h2")[:3] == ["Problems (1)", "Findings (2)", "Red tests (3)"]
     text = page.find("body").text
-    assert red_run.results["problems"][0]["title"] in text and "planted failure" in text
+    assert red_run.results["problems"][0]["title"] in text and re.search(r"> \d+ \|.*planted failure", text)
     assert all(bug["id"] in text and bug["rerun"] in text and f"> {bug['line']} |" in text for bug in red_run.findings)
     assert all(f"gemm-test::{name} {red_run.statuses[name]}" in page.texts("h3") for name in red_run.red)
     assert unquote(urlparse(page.find("#plain a").get_property("href")).path).endswith(".log")

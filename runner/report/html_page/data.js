@@ -5,7 +5,7 @@
  * @typedef {{kind: string, reason: string}} Excuse
  * @typedef {{name: string, place: string, user: boolean}} Frame
  * @typedef {{title: string, frames: Frame[]}} Stack
- * @typedef {{firstLine: number, lines: string[]}} Source
+ * @typedef {{firstLine: number, markedLine: number, lines: string[]}} Source
  * @typedef {{function: string, bytes: number, objects: number}} Held
  * @typedef {{id: string, tool: string, kind: string, summary: string, name: string, file: string, line: number,
  *   bytes: number, objects: number, hint: string, text: string, advisory: boolean, binary: string, tests: number[],
@@ -22,7 +22,7 @@
  *   binaries: string[], shards: Shard[], suppressions: Suppression[],
  *   fixed: {findings: string[], tests: number[]}}} Run
  * @typedef {{status: string, process?: number, seconds?: number, followed?: number, message?: string,
- *   report?: string, output?: string}} Attempt
+ *   report?: string, output?: string, source?: Source}} Attempt
  * @typedef {{attempts: Attempt[], headline?: string, reason?: string, findings?: string[], qualifier?: string,
  *   deathReports?: string[], excuse?: Excuse, rerun?: string, telling?: number}} Detail
  * @typedef {{baseline?: string, excuse?: Excuse}} Standing

@@ -1,11 +1,13 @@
 // Under the verdict, a row for each thing to mend: problems, findings, and red tests that no finding explains.
 
-/** @type {(tone: string, title: HTMLElement, standing: Standing, place: string, clue?: string) => HTMLElement} */
-function digestRow(tone, title, standing, place, clue) {
+/** @type {(tone: string, title: HTMLElement, standing: Standing, place: string, source?: Source, message?: string) => HTMLElement} */
+function digestRow(tone, title, standing, place, source, message) {
+  const code = source?.lines[source.markedLine - source.firstLine]?.trim();
   return make('li', '',
               make('p', 'inline', make('span', `status ${standing.excuse ? 'neutral' : tone}`, title),
                    ...standingBadges(standing), place && make('span', 'quiet place', place)),
-              clue && make('p', 'clue mono', clue));
+              code && make('p', 'clue code mono', code),
+              message && make('p', 'clue message mono', message));
 }
 
 /** @type {(problem: Problem, position: number) => HTMLElement} */
@@ -16,18 +18,19 @@ function problemDigest(problem, position) {
 
 /** @type {(finding: Finding) => HTMLElement} */
 function findingDigest(finding) {
-  const line = finding.source?.lines[finding.line - finding.source.firstLine];
-  return digestRow(finding.advisory ? 'warning' : 'failed', findingLink(finding), finding, findingPlace(finding), line?.trim());
+  return digestRow(finding.advisory ? 'warning' : 'failed', findingLink(finding), finding, findingPlace(finding), finding.source);
 }
 
 /** @type {(test: number) => HTMLElement} */
 function testDigest(test) {
   const mostLines = 5;
   const {attempts, telling, headline} = tests.detail[test];
-  const message = attempts[telling ?? -1]?.message?.slice(0, 1000) ?? '';
+  const attempt = attempts[telling ?? -1];
+  const message = attempt?.message?.slice(0, 1000) ?? '';
   const [, place = '', assertion = headline] = /^(\S.*?:\d+):\s*([^]*)/.exec(message) ?? [];
   const title = placeLink(placeOfTest(test), '', dotted(`${tests.name[test]} ${tests.status[test]}`, testOrigin(test)));
-  return digestRow('failed', title, standingOf(test), shortPath(place), assertion?.trim().split('\n', mostLines).join('\n'));
+  return digestRow('failed', title, standingOf(test), shortPath(place), attempt?.source,
+                   assertion?.trim().split('\n', mostLines).join('\n'));
 }
 
 function showDigest() {

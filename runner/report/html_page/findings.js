@@ -39,12 +39,12 @@ function stackView({title, frames}) {
   return titled(title || 'Stack', view);
 }
 
-/** @type {(finding: Finding) => Child} */
-function sourceView({source, line}) {
+/** @type {(owner: Finding | Attempt) => Child} */
+function sourceView({source}) {
   if (!source) return null;
   const lines = source.lines.map((text, position) => {
     const number = source.firstLine + position;
-    return make('div', number === line ? 'culprit' : '', make('span', 'number', String(number)), text);
+    return make('div', number === source.markedLine ? 'culprit' : '', make('span', 'number', String(number)), text);
   });
   return titled('Source', make('div', 'source mono', ...lines));
 }

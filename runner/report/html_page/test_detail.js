@@ -11,6 +11,7 @@ function attemptView(test, attempt, position) {
                    processLink(process), logLink(process)),
               attempt.followed !== undefined && make('p', '', 'After the red test ', testLink(attempt.followed)),
               attempt.message && titled('Message', textBlock(attempt.message)),
+              sourceView(attempt),
               attempt.output && titled('Output', textBlock(attempt.output)),
               attempt.report && fold('The full report', textBlock(attempt.report)));
 }
