@@ -30,6 +30,8 @@ void add_details(Observation& seen, const TestRun& run) {
   for (const Finding& finding : run.findings)
     (is_leak(finding) ? seen.leaks : seen.errors)[run.test].push_back(finding.id);
   for (const Finding& finding : run.dropped) seen.errors[run.test].push_back(finding.id);
+  if (seen.steps.back().ends_process() && run.repetitions.count > 1)
+    seen.repetitions_survived[run.test] = run.repetitions.count - 1;
   if (run.dropped_by) seen.droppers[run.test] = *run.dropped_by;
   if (run.status == Status::not_run) seen.reasons_not_run[run.test] = run.message;
 }
@@ -86,7 +88,8 @@ Observation observation_of(const Batch& batch, const ProcessOutcome& outcome) {
                    .was_stopped = std::holds_alternative<Interrupted>(outcome.ending),
                    .is_ambiguous = outcome.is_ambiguous,
                    .hung_in_company = outcome.hung_in_company,
-                   .is_of_repeating_run = batch.repetitions.has_value()};
+                   .is_of_repeating_run = batch.repetitions.has_value(),
+                   .is_shortened = batch.is_shortened};
   std::set<TestIndex> first_blocked;
   for (const ProblemSeen& problem : outcome.problems) {
     if (problem.blocked_test) first_blocked.insert(*problem.blocked_test);

@@ -59,6 +59,9 @@ struct Observation {
   bool is_ambiguous = false;
   bool hung_in_company = false;
   bool is_of_repeating_run = false;  // in which a test may well pass by chance
+  bool is_shortened = false;         // as in Batch
+  // Of each test that ended the process, how many repetitions it had lived through, if any.
+  std::map<TestIndex, std::size_t> repetitions_survived;
 };
 
 using History = std::span<const Observation>;

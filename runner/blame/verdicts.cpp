@@ -21,7 +21,7 @@ bool shows(const Step& step, Trouble trouble) {
 
 bool lacks(const Run& run, Trouble trouble) {
   const Step& step = run.step();
-  if (step.status == Status::not_run || shows(step, trouble)) return false;
+  if (step.status == Status::not_run || shows(step, trouble) || run.process->is_shortened) return false;
   // A tear-down or an exit handler can still drop a pointer.
   return trouble != Trouble::leak || (run.gives_result() && run.process->reach != Reach::cut_off);
 }

@@ -185,6 +185,19 @@ std::vector<Experiment> witnesses_for(History history, const Verdicts& verdicts,
   return experiments;
 }
 
+std::vector<Experiment> witnesses_of_repetitions(History history, const Verdicts& verdicts) {
+  std::vector<Experiment> experiments;
+  for (const Observation& process : history) {
+    for (const auto& [test, repetitions] : process.repetitions_survived) {
+      if (!verdicts.is_red(test)) continue;
+      Batch& batch = experiments.emplace_back(witness_of({test})).batch;
+      batch.repetitions = repetitions;
+      batch.is_shortened = true;
+    }
+  }
+  return experiments;
+}
+
 std::optional<ProcessNumber> process_with_unprovable_leak(History history) {
   const std::set<FindingInSuite> proven = findings_outside_tests(history);
   std::set<std::string_view> checked_suites;

@@ -12,6 +12,9 @@ namespace sanrun {
 // A run that `is_red_anyway` only settles each suspected leak, and sees each tear-down once.
 std::vector<Experiment> witnesses_for(History history, const Verdicts& verdicts, bool is_red_anyway);
 
+// Of a red test's repetitions before the one that ended its process.
+std::vector<Experiment> witnesses_of_repetitions(History history, const Verdicts& verdicts);
+
 // After those: a process that suspected a leak outside tests, where no test lives to bring that place back.
 std::optional<ProcessNumber> process_with_unprovable_leak(History history);
 

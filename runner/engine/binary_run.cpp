@@ -47,8 +47,9 @@ void BinaryRun::process_ended(const Batch& batch, ProcessOutcome outcome, Proces
     return release_held_process(batch.names_leaks_of, outcome);
   }
   child_reports_.sort_out(batch, outcome);
-  std::optional<Batch> naming =
-      recorder_.binary().may_run_again ? naming_.launch_for(batch, outcome) : std::nullopt;
+  std::optional<Batch> naming = recorder_.binary().may_run_again
+                                    ? namings_[batch.repetitions].launch_for(batch, outcome)
+                                    : std::nullopt;
   if (!naming) return add_to_history({batch, std::move(outcome), std::move(end)});
   held_[naming->names_leaks_of] = {batch, std::move(outcome), std::move(end)};
   shared_->schedule->add(std::move(*naming));
@@ -57,7 +58,7 @@ void BinaryRun::process_ended(const Batch& batch, ProcessOutcome outcome, Proces
 void BinaryRun::release_held_process(ProcessNumber number, const ProcessOutcome& whole_stacks) {
   auto held = held_.extract(number);
   if (!held) return;
-  naming_.learn(held.mapped().outcome, whole_stacks);
+  namings_[held.mapped().batch.repetitions].learn(held.mapped().outcome, whole_stacks);
   add_to_history(std::move(held.mapped()));
 }
 
@@ -68,7 +69,8 @@ void BinaryRun::release_held_processes() {
 
 void BinaryRun::add_to_history(HeldProcess process) {
   auto& [batch, outcome, end] = process;
-  naming_.rename(outcome);
+  namings_[batch.repetitions].rename(outcome);
+  shared_->on_named_outcome(index(), outcome);
   complete_outcome(outcome, batch, recorder_.binary(), shared_->policy);
   recorder_.record_process(batch, outcome, std::move(end));
   history_.push_back(observation_of(batch, outcome));
@@ -162,7 +164,9 @@ void BinaryRun::plan_round() {
     const bool lacks_tests = has_tests_left_ || has([](Status status) { return status == Status::not_run; });
     const bool is_red_anyway = lacks_tests || (shared_->is_red && !shared_->policy.red_may_be_excused);
     round = choose(witnesses_for(history_, verdicts, is_red_anyway));
+    if (round.empty() && !is_red_anyway) round = choose(witnesses_of_repetitions(history_, verdicts));
     if (round.empty() && !is_red_anyway) record_unprovable_leak();
+    if (round.empty() && is_red_anyway) record_unwitnessed_repetitions(verdicts);
   }
   if (round.empty()) return finish();
   for (; !round.empty(); round.pop_back()) shared_->schedule->add(std::move(round.back()));
@@ -194,6 +198,16 @@ void BinaryRun::record_unprovable_leak() {
                             .title = "memory from outside the tests seemed leaked as the process died, and "
                                      "no process gets far enough to tell",
                             .remedy = "Mend the crash, or leave out the tests that cause it."});
+}
+
+// A baseline may yet excuse the crash.
+void BinaryRun::record_unwitnessed_repetitions(const Verdicts& verdicts) {
+  if (witnesses_of_repetitions(history_, verdicts).empty()) return;
+  shared_->sink->record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
+                                    .binary = index(),
+                                    .title = "no witness for a test's repetitions before its crash or hang",
+                                    .remedy = "Give the run itself the baseline.",
+                                    .is_moot_if_red = true});
 }
 
 void BinaryRun::announce_settled(const Verdicts& verdicts) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -27,6 +28,8 @@ struct SharedByBinaries {
   EventSink* sink = nullptr;
   Schedule* schedule = nullptr;
   Policy policy;
+  // For each process, once its leaks have the ids that a [[known]] or a baseline would hold.
+  std::function<void(BinaryIndex, const ProcessOutcome&)> on_named_outcome;
   Budget budget{policy};
   SightingCounts sightings;
   bool is_red = false;  // for good
@@ -59,9 +62,6 @@ class BinaryRun {
   void leave_out(const std::vector<TestIndex>& tests, const std::string& reason);
 
   const Repeater& repeater() const { return repeater_; }
-  bool has_red_verdict(TestIndex test) const {
-    return announced_.contains(test) && is_red(announced_.at(test).status);
-  }
   const std::optional<std::string>& abandoned_for() const { return abandoned_for_; }
   // A test is red or did not run, or something went wrong outside the tests.
   bool has_failure() const { return has_red_test_ || has_tests_left_ || recorder_.has_problem(); }
@@ -80,6 +80,7 @@ class BinaryRun {
   void warn_of_spent_budget(const std::vector<TestIndex>& unconfirmed);
   void reschedule_unstarted(const Batch& batch, const ProcessOutcome& outcome);
   void record_unprovable_leak();
+  void record_unwitnessed_repetitions(const Verdicts& verdicts);
   void announce_first_verdicts();
   void announce_settled(const Verdicts& verdicts);
   void announce(TestIndex test, const Verdict& verdict);
@@ -90,7 +91,8 @@ class BinaryRun {
   Recorder recorder_;
   Repeater repeater_;
   ChildReports child_reports_;
-  LeakNaming naming_;
+  // By repetitions, since a name explains only as many objects as its launch lost.
+  std::map<std::optional<std::size_t>, LeakNaming> namings_;
   std::map<ProcessNumber, HeldProcess> held_;  // until their leaks have names
   std::vector<Observation> history_;
   std::vector<bool> has_step_;                 // by place

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "plan/selection.hpp"
@@ -16,6 +17,10 @@ bool is_cleaning_up(const Target& target) { return !target.entry.constraints.fix
 bool has_gpu_fault(const ProcessOutcome& outcome) {
   return !outcome.runs.empty() &&
          std::ranges::count(outcome.runs.back().findings, Tool::gpu, &Finding::tool) > 0;
+}
+
+bool tells_of_its_tests(const ProcessOutcome& outcome) {
+  return !outcome.surroundings.was_let_down_by_gpu() && !outcome.has_strayed;
 }
 
 // A fixture runs once. So does whatever would keep others waiting for ever.
@@ -37,7 +42,10 @@ Execution::Execution(std::vector<Target>& targets, Workers& workers, EventSink& 
       settings_(settings),
       schedule_(settings.jobs, settings.isolates_tests),
       admission_(targets),
-      shared_{.sink = sink_, .schedule = &schedule_, .policy = settings.policy},
+      shared_{.sink = sink_,
+              .schedule = &schedule_,
+              .policy = settings.policy,
+              .on_named_outcome = std::bind_front(&Execution::look_for_first_failure, this)},
       first_failure_(settings.is_foreseen),
       retirements_left_(settings.policy.confirm),
       has_run_(targets.empty() ? 0 : targets.back().tests.end()) {
@@ -235,12 +243,7 @@ void Execution::process_ended(EndedProcess ended) {
   const std::size_t tests_timed = batch.purpose == Purpose::naming ? 0 : outcome.runs.size();
   schedule_.finished(batch.binary, tests_timed, outcome.startup_seconds, outcome.test_seconds);
   for (const SickDevice& sick : ended.sick) sink_->record(WarningRaised{sick.describe()});
-  if (!outcome.surroundings.was_let_down_by_gpu() && !outcome.has_strayed) {
-    count(outcome);
-    const bool is_until_fail = settings_.policy.repeats.until_fail;
-    if (settings_.fails_fast || is_until_fail) first_failure_.look_at_tests(target, outcome);
-    if (is_until_fail) first_failure_.look_outside_tests(target, outcome);
-  }
+  if (tells_of_its_tests(outcome)) count(outcome);
   if (outcome.stop == Stop::retired && !has_gpu_fault(outcome) && retirements_left_ > 0) --retirements_left_;
   // Either way, the framework's own shards are not cut from the tests of the listing.
   if (outcome.has_strayed ||
@@ -296,15 +299,11 @@ void Execution::fail_fast() {
   }
 }
 
-// Fewer repetitions than were asked for prove nothing.
-void Execution::refuse_green_after_cut_repetitions() {
-  const std::optional<TestIndex> test = first_failure_.clearable_test();
-  const auto blames_it = [&](const BinaryRun& binary) { return binary.has_red_verdict(*test); };
-  if (!has_cut_repetitions_ || !test || std::ranges::any_of(binaries_, blames_it)) return;
-  sink_->record(
-      ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
-                  .title = "the repetitions were ended by the failure of a test that was then cleared",
-                  .remedy = "Leave out the test that broke it."});
+void Execution::look_for_first_failure(BinaryIndex binary, const ProcessOutcome& outcome) {
+  if (!tells_of_its_tests(outcome)) return;
+  const bool is_until_fail = settings_.policy.repeats.until_fail;
+  if (settings_.fails_fast || is_until_fail) first_failure_.look_at_tests((*targets_)[binary], outcome);
+  if (is_until_fail) first_failure_.look_outside_tests((*targets_)[binary], outcome);
 }
 
 void Execution::run() {
@@ -323,7 +322,14 @@ void Execution::run() {
   }
   report_progress();
   for (BinaryRun& binary : binaries_) binary.finish();
-  refuse_green_after_cut_repetitions();
+  // Fewer repetitions than were asked for prove nothing.
+  if (has_cut_repetitions_) {
+    sink_->record(
+        ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
+                    .title = "a failure ended the repetitions, and was then cleared or excused",
+                    .remedy = "Leave out the test that caused it, or give the run itself the baseline.",
+                    .is_moot_if_red = true});
+  }
   if (launcher_->is_out_of_time()) {
     sink_->record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
                               .title = "the run was stopped by --run-timeout",

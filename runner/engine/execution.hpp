@@ -59,7 +59,7 @@ class Execution {
   void count(const ProcessOutcome& outcome);
   void report_progress();
   void fail_fast();
-  void refuse_green_after_cut_repetitions();
+  void look_for_first_failure(BinaryIndex binary, const ProcessOutcome& outcome);
 
   std::vector<Target>* targets_;
   Workers* workers_;

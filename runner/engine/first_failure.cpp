@@ -9,7 +9,6 @@ void FirstFailure::look_at_tests(const Target& target, const ProcessOutcome& out
     if (has_come_) return;
     if (!run.is_red() || run.may_be_skip) continue;
     has_come_ = !is_foreseen_ || !is_foreseen_(target, target.tests[run.test].name, run);
-    if (has_come_ && run.findings.empty()) clearable_test_ = run.test;
   }
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
 #include "launch/target.hpp"
 #include "model/outcome.hpp"
@@ -21,13 +20,10 @@ class FirstFailure {
   void look_outside_tests(const Target& target, const ProcessOutcome& outcome);
 
   bool has_come() const { return has_come_; }
-  // The test, if it has no report, so that a recheck can still clear it of all blame.
-  std::optional<TestIndex> clearable_test() const { return clearable_test_; }
 
  private:
   IsForeseen is_foreseen_;
   bool has_come_ = false;
-  std::optional<TestIndex> clearable_test_;
 };
 
 }  // namespace sanrun

@@ -145,6 +145,7 @@ std::optional<Batch> LeakNaming::launch_for(const Batch& batch, const ProcessOut
   Batch naming{.binary = batch.binary,
                .purpose = Purpose::naming,
                .tests = {tests.begin(), tests.end()},
+               .repetitions = batch.repetitions,
                .names_leaks_of = outcome.process};
   for_each_leak(outcome,
                 [&](auto, const Finding& leak) { naming.keeps_libraries |= has_unloaded_frame(leak); });

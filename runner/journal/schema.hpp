@@ -328,7 +328,8 @@ inline constexpr auto fields<ProblemSeen> =
                Field{"remedy", &ProblemSeen::remedy},
 
                Field{"unselected_status", &ProblemSeen::status_of_unselected_test},
-               Field{"blocked_test", &ProblemSeen::blocked_test}};
+               Field{"blocked_test", &ProblemSeen::blocked_test},
+               Field{"moot_if_red", &ProblemSeen::is_moot_if_red}};
 
 template <>
 inline constexpr auto fields<WarningRaised> = std::tuple{Field{"text", &WarningRaised::text}};

@@ -44,6 +44,7 @@ struct Batch {
   bool is_given = false;                   // it repeats an earlier process, and is not spread over workers
   bool retire_after_report = false;        // end the process after a report that its tool prints only once
   std::optional<std::size_t> repetitions;  // in this one process; chosen at its launch unless given
+  bool is_shortened = false;  // its repetitions end before the one that crashed, so a pass clears nothing
   ProcessNumber names_leaks_of = 0;
   bool keeps_libraries = false;  // loaded, so that their frames have names
   auto operator<=>(const Batch&) const = default;

@@ -188,6 +188,7 @@ struct ProblemSeen {
   Status status_of_unselected_test = Status::failed;
   // For a set-up: the first test that it kept from running. A verdict that clears that test clears this.
   std::optional<TestIndex> blocked_test;
+  bool is_moot_if_red = false;  // it is left out of a result that fails anyway
   bool operator==(const ProblemSeen&) const = default;
 };
 

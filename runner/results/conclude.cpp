@@ -97,8 +97,12 @@ void conclude_results(Results& results, const std::optional<Baseline>& baseline)
   }
   apply_excuses(results, index ? &*index : nullptr);
   put_gating_findings_first(results);
+  const RunVerdict gate = gate_of(results).gate;
+  if (gate == RunVerdict::failed)
+    std::erase_if(results.problems,
+                  [](const ProblemResult& result) { return result.problem.is_moot_if_red; });
   // A run that is red anyway has not looked for witnesses.
-  if (gate_of(results).gate == RunVerdict::passed) {
+  if (gate == RunVerdict::passed) {
     if (auto gap = gap_in_witnesses(results))
       results.problems.push_back({.problem = std::move(*gap), .times = 1, .is_gap_in_witnesses = true});
   }

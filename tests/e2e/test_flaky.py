@@ -173,3 +173,33 @@ def test_another_library_is_another_build(sanrun, tmp_path):
     assert sanrun.run("./asks").code == 1
     compile_library(0)
     assert [line.split()[0] for line in changes(rerun(sanrun, "sanrun-out"))] == ["fixed"]
+
+
+def test_a_known_crash_in_a_later_repetition_hides_nothing_of_the_earlier_ones(sanrun, one_scripted):
+    old = one_scripted(around("every 3 use_after_free"), name="old/fixture")
+    flags = "-j1", "--repeat", "5"
+    sanrun.run(*flags, old, out="base")
+    assert sanrun.run(*flags, "--baseline", "base", old).verdicts == (0, {"S.Subject": "crashed"})
+    for step, function in ("leak", "leak_workspace"), ("at_exit leak_handle", "leak_handle"):
+        new = one_scripted(around(f"{step}; every 3 use_after_free"), name=f"{function}/fixture")
+        run = sanrun.run(*flags, "--baseline", "base", new)
+        assert run.verdicts == (1, {"S.Subject": "crashed"})
+        assert [finding["function"] for finding in run.findings if finding["baseline"] == "new"] == [function]
+    assert sanrun.run(*flags, "--filter", "S.Subject", new).code == 1
+    excused_later = sanrun("report", "sanrun-out", "--baseline", "base")
+    assert excused_later.code == 3 and "no witness for a test's repetitions" in excused_later.stdout
+
+
+def test_fewer_repetitions_do_not_clear_a_crash(sanrun, one_scripted):
+    binary = one_scripted({"S.Fails": "fail", "S.Rare": "every 3 abort"})
+    sanrun.run("--filter", "S.Fails", binary, out="base")
+    run = sanrun.run("-j1", "--repeat", "5", "--confirm", "0", "--baseline", "base", binary)
+    assert run.verdicts == (1, {"S.Fails": "failed", "S.Rare": "crashed"}) and not run.tests["S.Rare"]["passes_alone"]
+
+
+def test_repetitions_that_a_failure_ended_never_pass(sanrun, one_scripted):
+    run = sanrun.run("--until-fail", "--repeat", "50", one_scripted(around("fail")))
+    assert (run.code, run.results["problems"]) == (1, [])
+    sanrun.run(one_scripted(around("fail"), name="old/fixture"), out="base")
+    excused = sanrun("report", "sanrun-out", "--baseline", "base")
+    assert excused.code == 3 and "ended the repetitions" in excused.stdout

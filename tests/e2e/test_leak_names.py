@@ -266,3 +266,11 @@ def test_leak_that_a_kept_library_would_hide_remains(sanrun, one_toolchain):
 
 def test_error_that_only_the_naming_launch_shows_is_not_lost(sanrun, one_toolchain):
     assert "heap-buffer-overflow" in run_with_plugin(sanrun, one_toolchain, "Plugin.Fickle").kinds
+
+
+def test_a_known_leak_with_a_short_stack_stops_nothing(sanrun, one_toolchain, tmp_path):
+    binary = tree_tests(one_toolchain, OPTIMISED)
+    suite = known_suite(tmp_path, binary, ids_in(sanrun.run(binary)).values())
+    run = sanrun.run(*suite, "-j1", "--until-fail", "--repeat", "4", "--filter", "Context.First")
+    assert run.code == 0 and "4 of 4" in run.stdout
+    assert sanrun.run(*suite, "-j1", "--isolate", "test", "--fail-fast").code == 0
