@@ -140,7 +140,7 @@ std::optional<std::string> describe_moved_build(const std::filesystem::path& fol
   return fmt::format(
       "{} was configured as {}, and CTest's files still name that folder; put the build or a link to it "
       "there, "
-      "or configure it again",
+      "or configure an empty folder",
       folder.string(), *former);
 }
 

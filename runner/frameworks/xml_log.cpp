@@ -27,6 +27,12 @@ bool is_root(std::string_view name) {
   return name == "Catch" || name == "Catch2TestRun" || name == "doctest";
 }
 
+// It fails nothing, so it is output and no part of a failure's message.
+bool is_warning(const pugi::xml_node& node) {
+  return std::string_view(node.name()) == "Warning" ||
+         std::string_view(node.attribute("type").value()).starts_with("WARN");
+}
+
 std::string_view name_in(std::string_view tag) {
   tag.remove_prefix(tag.starts_with("</") ? 2 : 1);
   return tag.substr(0, tag.find_first_of(" />\n"));
@@ -144,6 +150,11 @@ void XmlLog::read_remark(const pugi::xml_node& node, std::vector<FrameworkEvent>
   if (const pugi::xml_attribute file = node.attribute("filename"))
     remark.location = fmt::format("{}:{}", file.value(), without_grouping(node.attribute("line").value()));
   if (!sections_.empty() && !remark.location.empty()) remark.location += ", in " + join(sections_, " / ");
+  if (is_warning(node)) {
+    events.emplace_back(Printed{
+        fmt::format("{}{}warning: {}\n", remark.location, remark.location.empty() ? "" : ": ", remark.text)});
+    return;
+  }
   events.emplace_back(std::move(remark));
   is_dying_ = std::string_view(node.name()) == "FatalErrorCondition" ||
               !node.child("FatalErrorCondition").empty() || node.attribute("crash").as_bool();

@@ -17,9 +17,10 @@ constexpr std::size_t largest_source_file = std::size_t{16} << 20U;
 
 std::optional<std::filesystem::path> find_source_file(const std::filesystem::path& file,
                                                       std::filesystem::path folder) {
-  if (is_file(file)) return file;
-  std::vector<std::filesystem::path> roots{absolute_path("")};
+  if (file.is_absolute() && is_file(file)) return file;
+  std::vector<std::filesystem::path> roots;
   for (; folder.has_relative_path(); folder = folder.parent_path()) roots.push_back(folder);
+  roots.push_back(absolute_path(""));
   for (std::filesystem::path tail = file.relative_path(); !tail.empty();) {
     for (const std::filesystem::path& root : roots) {
       if (is_file(root / tail)) return root / tail;

@@ -7,7 +7,7 @@
 
 namespace sanrun {
 
-// A relative path is tried from the working directory and the folders above `program`. One from another
+// A relative path is tried from the folders above `program`, and then the working directory. One from another
 // machine is tried by its last parts, but never by the file's name alone. Empty if there is no such file.
 SourceLines find_source_lines(const SourcePlace& place, const std::filesystem::path& program);
 

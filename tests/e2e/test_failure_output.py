@@ -1,5 +1,7 @@
 """A red program's last words reach every place where people read of its failure."""
 
+import subprocess
+
 from support.topology import write
 
 SUITE = """format = 1
@@ -30,3 +32,12 @@ def test_peak_memory_of_each_process(sanrun, tmp_path):
     write(tmp_path, "suite.toml", f'format = 1\n[[test]]\n{hungry}\n[[test]]\ncommand = ["true"]\n')
     peaks = {peak["binary"]: peak["bytes"] for peak in sanrun.run("--suite", "suite.toml").results["peak_memory"]}
     assert peaks["true"] < 600 << 20 < peaks["dd"] < 700 << 20
+
+
+def test_a_relative_source_is_taken_from_beside_its_binary(sanrun, tmp_path):
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project" / "t.cpp").write_text("#include <gtest/gtest.h>\nTEST(S, Fails) { FAIL(); }  // the right file\n")
+    (tmp_path / "t.cpp").write_text("// another file\n" * 3)
+    subprocess.run("g++ t.cpp -o t -lgtest_main -lgtest".split(), cwd=tmp_path / "project", check=True)
+    page = (sanrun.run("project/t").out / "report.html").read_text()
+    assert "the right file" in page and "another file" not in page

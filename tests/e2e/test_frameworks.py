@@ -187,3 +187,11 @@ def test_ctest_entry_is_opened_only_if_it_lists_like_any_binary(sanrun, one_tool
     tests.append(add_test("with arguments", build(one_toolchain, "doctest"), "-tc=first"))
     run = sanrun.run(*mode, "--ctest", ctest_folder(tmp_path / "b", *tests))
     assert run.statuses == dict.fromkeys(["S.Passes", "twice", "never", "first"], "passed") | {"fails": "failed"}
+
+
+@pytest.mark.parametrize("framework", ["catch2-v2", "catch2-v3", "doctest"])
+def test_a_warning_is_output_and_no_failure(sanrun, one_toolchain, framework):
+    run = sanrun.run("--filter", "fails", build(one_toolchain, framework))
+    message = run.tests["fails"]["attempts"][0]["message"]
+    assert "answer == 42" in message.splitlines()[0] and "only a warning" not in message
+    assert "only a warning" in run.junit_text("fails")
