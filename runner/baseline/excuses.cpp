@@ -110,20 +110,22 @@ std::optional<Excuse> best_excuse(const KnownFailure* known, bool is_in_baseline
 }
 
 // Every place where it showed must be covered, and it is known only if it is known in all of them.
-std::optional<Excuse> excuse_everywhere(const Results& results, const FindingResult& found,
+std::optional<Excuse> excuse_everywhere(const Results& results, FindingResult& found,
                                         const BaselineIndex* baseline) {
   const KnownFailures known(results);
   std::optional<Excuse> weakest;
+  bool is_covered = true;
   for (const FindingPlace& place : places_of(results, found)) {
     // A leak that one test is blamed for can grow in the memory of another, so a baseline weighs both.
     if (place.is_incidental && baseline == nullptr) continue;
     std::optional<Excuse> excuse = best_excuse(known.of_finding_at(found.finding.id, place.seen),
                                                baseline != nullptr && baseline->had(found.finding, place),
                                                results.run_of(place.seen.binary));
-    if (!excuse) return std::nullopt;
+    is_covered = is_covered && excuse;
+    if (excuse && place.seen.test) found.excused_in.insert(*place.seen.test);
     if (!weakest || is_known(weakest)) weakest = std::move(excuse);
   }
-  return weakest;
+  return is_covered ? weakest : std::nullopt;
 }
 
 }  // namespace

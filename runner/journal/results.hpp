@@ -72,6 +72,7 @@ struct FindingResult {
   std::vector<FindingSighted> allocated_during;  // one for each test that saw it and is not blamed
   std::vector<FindingSighted> outside_tests;     // one for each place
   std::optional<Excuse> excuse;
+  std::set<TestIndex> excused_in;         // tests in which it does not gate, also where it does elsewhere
   std::vector<FindingSighted> sightings;  // all of them, as they came
   std::vector<ProcessNumber> loose_in;    // processes that reported it at no known time
   std::vector<BinaryIndex> found_in;      // one for each run that found it

@@ -33,6 +33,14 @@ std::string showable_pattern(std::string_view name) {
   return pattern;
 }
 
+// Not if it is known in all its tests, and gates for showing elsewhere too.
+bool is_shown_by_a_test(const FindingResult& finding) {
+  const auto is_excused = [&](TestIndex test) { return finding.excused_in.contains(test); };
+  const bool shows_elsewhere = !finding.outside_tests.empty() || !finding.allocated_during.empty();
+  return !finding.tests.empty() &&
+         !(finding.gates() && shows_elsewhere && std::ranges::all_of(finding.tests, is_excused));
+}
+
 }  // namespace
 
 Reruns::Reruns(const Results& results, const std::filesystem::path& folder)
@@ -60,14 +68,6 @@ const ProcessStarted* Reruns::replay_for(const TestResult& test) const {
   const std::vector<Attempt> attempts = test.attempts();
   const Attempt* const telling = telling_attempt(attempts, test.status());
   return telling != nullptr ? results_->process(telling->process) : nullptr;
-}
-
-// Not if it is known in all its tests, and gates for showing elsewhere too.
-bool Reruns::is_shown_by_a_test(const FindingResult& finding) const {
-  const auto is_excused = [&](TestIndex test) { return results_->excused_tests.contains(test); };
-  const bool shows_elsewhere = !finding.outside_tests.empty() || !finding.allocated_during.empty();
-  return !finding.tests.empty() &&
-         !(finding.gates() && shows_elsewhere && std::ranges::all_of(finding.tests, is_excused));
 }
 
 const ProcessStarted* Reruns::replay_for(const FindingResult& finding) const {
@@ -109,7 +109,7 @@ std::string Reruns::of_finding(const FindingResult& finding) const {
     // Of the tests that gate, one that was red again shows it most surely.
     return of_test(*std::ranges::max_element(finding.tests, {}, [&](TestIndex test) {
       const Verdict& verdict = results_->tests.at(test).verdict();
-      return std::tuple(!results_->excused_tests.contains(test), !verdict.passes_alone, verdict.confirmed);
+      return std::tuple(!finding.excused_in.contains(test), !verdict.passes_alone, verdict.confirmed);
     }));
   }
   if (const ProcessStarted* process = replay_for(finding)) {

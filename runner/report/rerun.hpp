@@ -26,7 +26,6 @@ class Reruns {
 
  private:
   void replay_at_least(const ProcessStarted& process, std::span<const TestIndex> tests);
-  bool is_shown_by_a_test(const FindingResult& finding) const;
   const ProcessStarted* replay_for(const TestResult& test) const;
   const ProcessStarted* replay_for(const FindingResult& finding) const;
   const ProcessStarted* replay_for(const ProblemSeen& problem) const;

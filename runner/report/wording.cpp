@@ -162,11 +162,13 @@ std::vector<std::string> describe_places(const Results& results, const FindingRe
   const auto label_of_test = [&](TestIndex test) {
     const Verdict& verdict = results.tests.at(test).verdict();
     return test_label(results, test) + (verdict.passes_alone ? " (" + qualifier(verdict) + ")" : "") +
-           (finding.gates() && is_known(results.excuse_of(test)) ? " (known)" : "");
+           (finding.gates() && finding.excused_in.contains(test) && results.run_of(results.tests[test]).gates
+                ? " (known)"
+                : "");
   };
   std::vector<TestIndex> blamed = finding.tests;
   std::ranges::sort(blamed, {},
-                    [&](TestIndex test) { return std::pair(results.excused_tests.contains(test), test); });
+                    [&](TestIndex test) { return std::pair(finding.excused_in.contains(test), test); });
   if (!blamed.empty()) phrases.push_back("in " + first_few(blamed, most_named, label_of_test));
   if (!finding.allocated_during.empty()) {
     phrases.push_back(during(finding.finding) + " " +

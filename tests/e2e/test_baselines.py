@@ -107,7 +107,7 @@ def test_known_finding_excuses_nothing_beside_it(sanrun, one_scripted):
 def test_a_leak_that_spread_leads_with_its_new_test(sanrun, one_scripted):
     old = {f"S.Old{number}": "leak" for number in range(9)}
     sanrun.run("-j1", one_scripted(old, name="old/fixture"), out="base")
-    run = sanrun.run("-j1", "--baseline", "base", one_scripted(old | {"S.New": "leak"}, name="new/fixture"))
+    run = sanrun.run("-j1", "--baseline", "base", one_scripted(old | {"S.Old0": "leak; fail", "S.New": "leak"}, name="new/fixture"))
     [leak] = run.findings
     assert leak["rerun"] == run.tests["S.New"]["rerun"] and "in S.New, S.Old0 (known), " in run.console
 
