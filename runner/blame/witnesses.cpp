@@ -76,7 +76,8 @@ class Witnesses {
       const auto stand_in = suite == other.suites.end() ? std::nullopt : sample_of(steps_in(other, *suite));
       if (!stand_in) continue;
       Tests tests = tests_among(process.steps, [](const Step& step) { return step.is_repeatable; });
-      tests.insert(std::ranges::upper_bound(tests, *stand_in), *stand_in);
+      if (!std::ranges::binary_search(tests, *stand_in))
+        tests.insert(std::ranges::upper_bound(tests, *stand_in), *stand_in);
       return tries_of(tests) == 0 ? std::optional(witness_of(std::move(tests))) : std::nullopt;
     }
     return std::nullopt;
@@ -185,15 +186,34 @@ std::vector<Experiment> witnesses_for(History history, const Verdicts& verdicts,
   return experiments;
 }
 
+std::map<TestIndex, std::size_t> unwitnessed_repetitions(History history, const Verdicts& verdicts) {
+  std::map<TestIndex, std::size_t> fewest;
+  for (const Observation& process : history) {
+    if (process.surroundings.was_let_down_by_gpu()) continue;
+    for (const auto& [test, repetitions] : process.repetitions_survived) {
+      if (verdicts.is_red(test))
+        fewest[test] = fewest.contains(test) ? std::min(fewest.at(test), repetitions) : repetitions;
+    }
+  }
+  for (const Observation& process : history) {
+    if (process.is_shortened && process.reach != Reach::cut_off) fewest.erase(process.asked_for.front());
+  }
+  return fewest;
+}
+
 std::vector<Experiment> witnesses_of_repetitions(History history, const Verdicts& verdicts) {
   std::vector<Experiment> experiments;
-  for (const Observation& process : history) {
-    for (const auto& [test, repetitions] : process.repetitions_survived) {
-      if (!verdicts.is_red(test)) continue;
-      Batch& batch = experiments.emplace_back(witness_of({test})).batch;
-      batch.repetitions = repetitions;
-      batch.is_shortened = true;
-    }
+  for (const auto& [test, repetitions] : unwitnessed_repetitions(history, verdicts)) {
+    const Tests alone{test};
+    const auto tries =
+        static_cast<std::size_t>(std::ranges::count_if(history, [&](const Observation& process) {
+          return process.is_shortened && process.asked_for == alone;
+        }));
+    if (tries >= most_tries_for_a_witness) continue;
+    Batch& batch = experiments.emplace_back(witness_of(alone, tries)).batch;
+    // The last try is the likeliest to get through.
+    batch.repetitions = tries + 1 < most_tries_for_a_witness ? repetitions : 1;
+    batch.is_shortened = true;
   }
   return experiments;
 }

@@ -2,6 +2,7 @@
 // left a bug. These experiments run its finished tests again, to the end.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -12,7 +13,8 @@ namespace sanrun {
 // A run that `is_red_anyway` only settles each suspected leak, and sees each tear-down once.
 std::vector<Experiment> witnesses_for(History history, const Verdicts& verdicts, bool is_red_anyway);
 
-// Of a red test's repetitions before the one that ended its process.
+// By red test: how many repetitions it got through before one ended its process.
+std::map<TestIndex, std::size_t> unwitnessed_repetitions(History history, const Verdicts& verdicts);
 std::vector<Experiment> witnesses_of_repetitions(History history, const Verdicts& verdicts);
 
 // After those: a process that suspected a leak outside tests, where no test lives to bring that place back.

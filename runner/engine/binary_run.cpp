@@ -164,9 +164,9 @@ void BinaryRun::plan_round() {
     const bool lacks_tests = has_tests_left_ || has([](Status status) { return status == Status::not_run; });
     const bool is_red_anyway = lacks_tests || (shared_->is_red && !shared_->policy.red_may_be_excused);
     round = choose(witnesses_for(history_, verdicts, is_red_anyway));
-    if (round.empty() && !is_red_anyway) round = choose(witnesses_of_repetitions(history_, verdicts));
+    if (round.empty() && !lacks_tests) round = choose(witnesses_of_repetitions(history_, verdicts));
     if (round.empty() && !is_red_anyway) record_unprovable_leak();
-    if (round.empty() && is_red_anyway) record_unwitnessed_repetitions(verdicts);
+    if (round.empty()) record_unwitnessed_repetitions(verdicts);
   }
   if (round.empty()) return finish();
   for (; !round.empty(); round.pop_back()) shared_->schedule->add(std::move(round.back()));
@@ -200,14 +200,16 @@ void BinaryRun::record_unprovable_leak() {
                             .remedy = "Mend the crash, or leave out the tests that cause it."});
 }
 
-// A baseline may yet excuse the crash.
 void BinaryRun::record_unwitnessed_repetitions(const Verdicts& verdicts) {
-  if (witnesses_of_repetitions(history_, verdicts).empty()) return;
-  shared_->sink->record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
-                                    .binary = index(),
-                                    .title = "no witness for a test's repetitions before its crash or hang",
-                                    .remedy = "Give the run itself the baseline.",
-                                    .is_moot_if_red = true});
+  for (const auto& [test, repetitions] : unwitnessed_repetitions(history_, verdicts)) {
+    shared_->sink->record(
+        ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
+                    .binary = index(),
+                    .title = fmt::format("no witness for the repetitions of {} before its crash or hang",
+                                         recorder_.binary().id_of(test)),
+                    .remedy = "Mend that test, or leave it out.",
+                    .is_moot_if_red = true});
+  }
 }
 
 void BinaryRun::announce_settled(const Verdicts& verdicts) {

@@ -324,11 +324,13 @@ void Execution::run() {
   for (BinaryRun& binary : binaries_) binary.finish();
   // Fewer repetitions than were asked for prove nothing.
   if (has_cut_repetitions_) {
-    sink_->record(
-        ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,
-                    .title = "a failure ended the repetitions, and was then cleared or excused",
-                    .remedy = "Leave out the test that caused it, or give the run itself the baseline.",
-                    .is_moot_if_red = true});
+    sink_->record(ProblemSeen{
+        .kind = ProblemSeen::Kind::no_verdict,
+        .title = fmt::format("a failure in {} ended the repetitions, and was then cleared or excused",
+                             first_failure_.place()),
+        .remedy = "If it was cleared, leave out the test that broke it. If a baseline came later, give it to "
+                  "the run.",
+        .is_moot_if_red = true});
   }
   if (launcher_->is_out_of_time()) {
     sink_->record(ProblemSeen{.kind = ProblemSeen::Kind::no_verdict,

@@ -6,18 +6,21 @@ namespace sanrun {
 
 void FirstFailure::look_at_tests(const Target& target, const ProcessOutcome& outcome) {
   for (const TestRun& run : outcome.runs) {
-    if (has_come_) return;
+    if (has_come()) return;
     if (!run.is_red() || run.may_be_skip) continue;
-    has_come_ = !is_foreseen_ || !is_foreseen_(target, target.tests[run.test].name, run);
+    const std::string& name = target.tests[run.test].name;
+    if (!is_foreseen_ || !is_foreseen_(target, name, run)) place_ = test_id(target.name, name);
   }
 }
 
 void FirstFailure::look_outside_tests(const Target& target, const ProcessOutcome& outcome) {
+  if (has_come()) return;
   TestRun outside{.findings = outcome.loose_findings};
   for (const OutsideFinding& found : outcome.outside_findings) outside.findings.push_back(found.finding);
   std::erase_if(outside.findings, [](const Finding& finding) { return finding.is_advisory; });
-  has_come_ = has_come_ || !outcome.problems.empty() || !outcome.failed_set_ups.empty() ||
-              (outside.is_red() && (!is_foreseen_ || !is_foreseen_(target, "", outside)));
+  if (!outcome.problems.empty() || !outcome.failed_set_ups.empty() ||
+      (outside.is_red() && (!is_foreseen_ || !is_foreseen_(target, "", outside))))
+    place_ = target.name;
 }
 
 }  // namespace sanrun

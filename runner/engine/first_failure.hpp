@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "launch/target.hpp"
 #include "model/outcome.hpp"
@@ -19,11 +20,13 @@ class FirstFailure {
   void look_at_tests(const Target& target, const ProcessOutcome& outcome);
   void look_outside_tests(const Target& target, const ProcessOutcome& outcome);
 
-  bool has_come() const { return has_come_; }
+  bool has_come() const { return !place_.empty(); }
+  // Its test, or else its binary.
+  const std::string& place() const { return place_; }
 
  private:
   IsForeseen is_foreseen_;
-  bool has_come_ = false;
+  std::string place_;
 };
 
 }  // namespace sanrun

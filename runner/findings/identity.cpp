@@ -214,6 +214,13 @@ std::optional<KnownFrame> pass_over_wrappers(KnownStack& stack) {
   return constructor;
 }
 
+// Beyond the allocator's own caller, a last frame in no module is whatever the quick unwinder found there.
+void drop_unwinders_mistakes(KnownStack& stack) {
+  while (stack.size() > 2 && stack.back().frame->module == unknown_module &&
+         stack[1].frame->module != unknown_module)
+    stack.pop_back();
+}
+
 bool runs_a_test(const Frame& frame, const FunctionName& function) {
   return is_test_body(function) || function.name == "CreateTest" ||
          is_any(function.qualified,
@@ -248,6 +255,7 @@ void identify(Finding& finding, std::string_view test_name) {
   if (!is_leak(finding)) return;
   note_former_ids(finding, test_name);
   if (stacks.empty()) return;
+  drop_unwinders_mistakes(stacks.front());
   const std::optional<KnownFrame> constructor = pass_over_wrappers(stacks.front());
   sign(stacks, finding, test_name);
   finding.parts.front().function = finding.function;

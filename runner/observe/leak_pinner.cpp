@@ -1,6 +1,7 @@
 #include "observe/leak_pinner.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "findings/identity.hpp"
@@ -13,6 +14,37 @@ using probe::CheckKind;
 
 // When thousands of tests share one leak, the later ones get no copy of its stacks.
 constexpr std::size_t most_full_copies = 256;
+
+// A repeated leak counts as large as in its worst repetition, so that a baseline does not see it grow with
+// their number.
+class WorstRepetitions {
+ public:
+  WorstRepetitions(const ParsedLog& log, const LeakShares& shares, const Timeline& timeline) {
+    for (const Report& leak : log.reports) {
+      if (!is_leak(leak.finding)) continue;
+      for (const auto& [number, share] : shares.of(leak)) {
+        const Phase phase = timeline.phase(number);
+        if (!is_repetition(phase)) continue;
+        Tally& tally = tallies_[{leak.finding.id, phase.index}];
+        const std::uint64_t objects = tally.objects[phase.repetition] += share.objects;
+        if (objects > tally.objects[tally.worst]) tally.worst = phase.repetition;
+      }
+    }
+  }
+
+  bool leave_out(const Finding& leak, Phase phase) const {
+    return is_repetition(phase) && tallies_.at({leak.id, phase.index}).worst != phase.repetition;
+  }
+
+ private:
+  struct Tally {
+    std::map<std::uint32_t, std::uint64_t> objects;  // by repetition
+    std::uint32_t worst = 0;
+  };
+  static bool is_repetition(Phase phase) { return phase.kind == Phase::Kind::test && phase.repetition > 0; }
+
+  std::map<std::pair<std::string, std::uint32_t>, Tally> tallies_;  // by id and run
+};
 
 }  // namespace
 
@@ -68,6 +100,7 @@ LeakPinner::LeakingRuns LeakPinner::pin_leaks(const ParsedLog& log, std::string_
                                               bool only_on_tests) {
   LeakingRuns leaking(timeline_->finished_runs());
   const LeakShares shares(reports_->folder(), file);
+  const WorstRepetitions worst(log, shares, *timeline_);
   leaked_addresses_.insert(log.held_addresses.begin(), log.held_addresses.end());
   for (const Report& leak : log.reports) {
     if (!is_leak(leak.finding)) continue;
@@ -80,6 +113,10 @@ LeakPinner::LeakingRuns LeakPinner::pin_leaks(const ParsedLog& log, std::string_
         continue;
       }
       if (phase.kind == Phase::Kind::test && phase.index < leaking.size()) leaking[phase.index] = true;
+      if (worst.leave_out(leak.finding, phase)) {
+        timeline_->mark_red(phase);
+        continue;
+      }
       // An id that rests on a test's own body is only settled once the test is known.
       const bool in_full = copies++ < most_full_copies || leak.finding.function.starts_with("TestBody") ||
                            std::ranges::any_of(share.held, &LeakPart::awaits_test_name);

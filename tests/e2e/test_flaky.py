@@ -185,9 +185,27 @@ def test_a_known_crash_in_a_later_repetition_hides_nothing_of_the_earlier_ones(s
         run = sanrun.run(*flags, "--baseline", "base", new)
         assert run.verdicts == (1, {"S.Subject": "crashed"})
         assert [finding["function"] for finding in run.findings if finding["baseline"] == "new"] == [function]
-    assert sanrun.run(*flags, "--filter", "S.Subject", new).code == 1
-    excused_later = sanrun("report", "sanrun-out", "--baseline", "base")
-    assert excused_later.code == 3 and "no witness for a test's repetitions" in excused_later.stdout
+
+
+def test_a_leak_is_as_large_as_in_one_repetition(sanrun, one_scripted):
+    def leaks_until(crash):
+        return one_scripted(around(f"leak; every {crash} abort"), name=f"{crash}/fixture")
+
+    [once] = sanrun.run(leaks_until(99)).findings
+    base = sanrun.run("-j1", "--repeat", "9", leaks_until(3), out="base")
+    assert [leak["bytes"] for leak in base.findings] == [once["bytes"]] and "not asked for" not in base.warnings
+    later = leaks_until(6)
+    for flags in ["--repeat", "9"], ["--until-fail", "--repeat", "9"]:
+        assert sanrun.run("-j1", *flags, "--baseline", "base", later).code == 0
+    grown = one_scripted(around("leak; leak; every 6 abort"), name="grown/fixture")
+    assert sanrun.run("-j1", "--repeat", "9", "--baseline", "base", grown).code == 1
+
+
+def test_a_witness_of_repetitions_must_itself_get_to_its_end(sanrun, one_scripted):
+    sanrun.run(one_scripted({"S.Subject": "abort"}, name="old/fixture"), out="base")
+    run = sanrun.run("--repeat", "5", "--baseline", "base", one_scripted({"S.Subject": "leak; again abort"}))
+    assert run.code == 3 and "no witness for the repetitions of fixture::S.Subject" in run.stdout
+    assert len(run.launches("witness")) == 3
 
 
 def test_fewer_repetitions_do_not_clear_a_crash(sanrun, one_scripted):
@@ -202,4 +220,4 @@ def test_repetitions_that_a_failure_ended_never_pass(sanrun, one_scripted):
     assert (run.code, run.results["problems"]) == (1, [])
     sanrun.run(one_scripted(around("fail"), name="old/fixture"), out="base")
     excused = sanrun("report", "sanrun-out", "--baseline", "base")
-    assert excused.code == 3 and "ended the repetitions" in excused.stdout
+    assert excused.code == 3 and "a failure in fixture::S.Subject ended the repetitions" in excused.stdout

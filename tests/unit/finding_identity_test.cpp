@@ -54,6 +54,18 @@ TEST(FunctionName, KeepsOnlyScopesAndName) {
     EXPECT_EQ(split_function_name(demangled).qualified, qualified);
 }
 
+TEST(FindingIdentity, WhereTheUnwinderLostItsWayIsNoPartOfALeaksId) {
+  const auto id_through = [](const std::string& caller, std::uint64_t offset) {
+    Finding leak = finding_through({"malloc (/lib/libasan.so.8+0x10)", caller});
+    leak.objects = 1;
+    leak.stacks[0].frames.push_back({.module = std::string(unknown_module), .offset = offset});
+    identify(leak);
+    return leak.id;
+  };
+  EXPECT_EQ(id_through("strdup (/lib/libc.so.6+0x20)", 1), id_through("strdup (/lib/libc.so.6+0x20)", 2));
+  EXPECT_NE(id_through("(<unknown module>)", 1), id_through("(<unknown module>)", 2));
+}
+
 TEST(FindingIdentity, TheIdIsFixedForEveryMachineAndRelease) {
   EXPECT_EQ(finding_through({"leak_b() /w/a.cpp:1"}).id, "819914dbe632");
 }
