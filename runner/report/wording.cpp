@@ -114,7 +114,7 @@ std::string describe_shard(const Results& results) {
   if (results.is_merged) return describe_merge(results);
   const RunStarted& run = results.run;
   const std::size_t all = std::max<std::size_t>(run.tests_in_all_shards, results.tests.size());
-  if (run.shard_count == 1 && run.shard_origin.empty()) return "run of " + count_of(all, "test");
+  if (run.shard_count == 1) return "run of " + count_of(all, "test");
   return fmt::format("shard {}/{}{}, {} of {}", run.shard, run.shard_count,
                      run.shard_origin.empty() ? "" : " (from " + run.shard_origin + ")", results.tests.size(),
                      count_of(all, "test"));

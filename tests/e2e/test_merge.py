@@ -176,3 +176,8 @@ def test_run_with_other_company_clears_no_test_that_passes_alone(sanrun, one_scr
     assert sanrun.run("-j1", binary, out="first").code == 1
     assert sanrun.run("--isolate", "test", binary, out="second").code == 0
     assert sanrun("merge", "first", "second", "--out", "both").code == 1
+
+
+def test_a_run_with_one_shard_does_not_speak_of_shards(sanrun, one_scripted):
+    run = sanrun.run("--shard", "1/1", one_scripted({"S.A": ""}))
+    assert "PASSED run of 1 test:" in run.stdout and "shard 1/1" not in run.stdout
