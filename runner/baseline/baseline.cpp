@@ -51,19 +51,21 @@ bool is_same_bug(const Finding& left, const Finding& right) {
   return left.id == right.id || (!left.signature.empty() && signed_as(left) == signed_as(right));
 }
 
-// Fewer objects in one part make no room for more in another. The lost objects count as one part.
-bool has_grown_in_a_part(const Finding& had, const FindingSighted& now) {
-  const auto objects_like = [](const LeakPart& wanted, const std::vector<LeakPart>& parts) {
-    std::uint64_t objects = 0;
-    for (const LeakPart& part : parts) {
-      if (part.is_held == wanted.is_held && (!part.is_held || part.former_id == wanted.former_id))
-        objects += part.objects;
-    }
-    return objects;
-  };
-  return !had.parts.empty() && std::ranges::any_of(now.parts, [&](const LeakPart& part) {
-    return objects_like(part, now.parts) > objects_like(part, had.parts);
-  });
+// The lost objects count as one part, which has no id.
+std::map<std::optional<std::string>, std::uint64_t> objects_by_part(const std::vector<LeakPart>& parts) {
+  std::map<std::optional<std::string>, std::uint64_t> objects;
+  for (const LeakPart& part : parts)
+    objects[part.is_held ? std::optional(part.former_id) : std::nullopt] += part.objects;
+  return objects;
+}
+
+// Fewer objects in one part make no room for more in another.
+bool has_grown(const BaselineHad& had, const FindingPlace& now) {
+  if (now.seen.objects > had.finding.objects || now.sites > had.sites) return true;
+  if (had.finding.parts.empty()) return false;
+  auto before = objects_by_part(had.finding.parts);
+  return std::ranges::any_of(objects_by_part(now.seen.parts),
+                             [&](const auto& part) { return part.second > before[part.first]; });
 }
 
 std::vector<const Finding*> red_findings_of(const Results& results, const TestResult& test) {
@@ -216,9 +218,7 @@ bool BaselineIndex::had_every_part(const FindingPlace& place, const Finding& lea
 bool BaselineIndex::had(const Finding& finding, const FindingPlace& place) const {
   const Entries* const entries = entries_at(place.seen);
   const auto is_the_same = [&](const BaselineHad* had) {
-    const bool has_grown = place.seen.objects > had->finding.objects || place.sites > had->sites ||
-                           has_grown_in_a_part(had->finding, place.seen);
-    return is_same_bug(had->finding, finding) && !(is_leak(finding) && has_grown);
+    return is_same_bug(had->finding, finding) && !(is_leak(finding) && has_grown(*had, place));
   };
   return entries != nullptr &&
          (std::ranges::any_of(entries->findings, is_the_same) || had_every_part(place, finding));

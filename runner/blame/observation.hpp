@@ -2,6 +2,7 @@
 // binary's are all kept until its verdicts are final.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -36,6 +37,18 @@ struct Step {
   bool looks_red() const { return fails() || leaks || leak_check == LeakCheck::suspected; }
   bool ends_process() const { return status == Status::crashed || status == Status::timeout; }
 };
+
+// Ascending and each once, as a batch needs them.
+template <typename Wanted>
+std::vector<TestIndex> tests_among(std::span<const Step> steps, Wanted wanted) {
+  std::vector<TestIndex> tests;
+  for (const Step& step : steps) {
+    if (wanted(step)) tests.push_back(step.test);
+  }
+  std::ranges::sort(tests);
+  tests.erase(std::ranges::unique(tests).begin(), tests.end());
+  return tests;
+}
 
 struct Observation {
   ProcessNumber process = 0;

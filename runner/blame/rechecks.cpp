@@ -141,13 +141,10 @@ class Rechecks {
       all.push_back({{.tests = process.asked_for, .reports_to_stderr = true}});
       return;
     }
-    std::vector<TestIndex> tests;
-    for (const Step& step : process.steps) {
-      const bool was_asked_for = std::ranges::binary_search(process.asked_for, step.test);
-      if (was_asked_for && !step.ends_process() && !step.is_blocked) tests.push_back(step.test);
-    }
-    std::ranges::sort(tests);
-    tests.erase(std::ranges::unique(tests).begin(), tests.end());
+    const std::vector<TestIndex> tests = tests_among(process.steps, [&](const Step& step) {
+      return std::ranges::binary_search(process.asked_for, step.test) && !step.ends_process() &&
+             !step.is_blocked;
+    });
     const auto middle = tests.begin() + static_cast<std::ptrdiff_t>(tests.size() / 2);
     if (middle != tests.begin()) all.push_back({{.tests = {tests.begin(), middle}}});
     if (middle != tests.end()) all.push_back({{.tests = {middle, tests.end()}}});

@@ -12,17 +12,6 @@ using Tests = std::vector<TestIndex>;
 // A flaky crash can cut off the witness too.
 constexpr std::size_t most_tries_for_a_witness = 3;
 
-template <typename Wanted>
-Tests tests_among(std::span<const Step> steps, Wanted wanted) {
-  Tests tests;
-  for (const Step& step : steps) {
-    if (wanted(step)) tests.push_back(step.test);
-  }
-  std::ranges::sort(tests);
-  tests.erase(std::ranges::unique(tests).begin(), tests.end());
-  return tests;
-}
-
 Experiment witness_of(Tests tests, std::size_t repetition = 0) {
   return {.batch = {.purpose = Purpose::witness, .tests = std::move(tests)}, .repetition = repetition};
 }

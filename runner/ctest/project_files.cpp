@@ -139,8 +139,7 @@ std::optional<std::string> describe_moved_build(const std::filesystem::path& fol
   if (!is_named) return std::nullopt;
   return fmt::format(
       "{} was configured as {}, and CTest's files still name that folder; put the build or a link to it "
-      "there, "
-      "or configure an empty folder",
+      "there, or configure an empty folder",
       folder.string(), *former);
 }
 

@@ -13,10 +13,7 @@ namespace sanrun {
 namespace {
 
 std::vector<TestIndex> unstarted_tests(const Batch& batch, const Observation& process) {
-  std::vector<TestIndex> started;
-  started.reserve(process.steps.size());
-  for (const Step& step : process.steps) started.push_back(step.test);
-  std::ranges::sort(started);
+  const std::vector<TestIndex> started = tests_among(process.steps, [](const Step&) { return true; });
   std::vector<TestIndex> unstarted;
   std::ranges::set_difference(batch.tests, started, std::back_inserter(unstarted));
   return unstarted;

@@ -20,6 +20,7 @@ constexpr std::size_t most_full_copies = 256;
 class WorstRepetitions {
  public:
   WorstRepetitions(const ParsedLog& log, const LeakShares& shares, const Timeline& timeline) {
+    if (!timeline.counts_repetitions()) return;
     for (const Report& leak : log.reports) {
       if (!is_leak(leak.finding)) continue;
       for (const auto& [number, share] : shares.of(leak)) {

@@ -73,6 +73,7 @@ class Timeline {
   void expect_runs(std::size_t count) { outcome_.runs.reserve(count); }
   // The process was asked to repeat its tests, so each turn of a test is counted.
   void count_repetitions() { counts_repetitions_ = true; }
+  bool counts_repetitions() const { return counts_repetitions_; }
   // Notes which repetition of a test has gone wrong.
   void mark_red(Phase phase);
   // The process is one test, from its launch to its end.

@@ -27,6 +27,10 @@ std::string frame_words(const Frame& frame) {
   return fmt::format("{} at {}", short_function(frame.function), place);
 }
 
+std::string source_excerpt(const Finding& finding, std::string_view indent) {
+  return format_source(finding.source, finding.line, fmt::format("{}    ", indent));
+}
+
 // `placed` is the finding whose source goes under its frame, until that is done.
 std::string stack_lines(const Stack& stack, std::string_view indent, const Finding*& placed) {
   const bool has_user_code = std::ranges::any_of(stack.frames, &Frame::is_user_code);
@@ -43,8 +47,7 @@ std::string stack_lines(const Stack& stack, std::string_view indent, const Findi
     lines += fmt::format("{}  #{} {}\n", indent, number, frame_words(stack.frames[number]));
     if (placed != nullptr && stack.frames[number].line == placed->line &&
         stack.frames[number].file == placed->file) {
-      lines += format_source(placed->source, placed->line, fmt::format("{}    ", indent));
-      placed = nullptr;
+      lines += source_excerpt(*std::exchange(placed, nullptr), indent);
     }
     ++shown;
   }
@@ -126,7 +129,7 @@ std::string format_stacks(const Finding& finding, std::string_view indent) {
   std::string lines;
   const Finding* placed = &finding;
   for (const Stack& stack : finding.stacks) lines += stack_lines(stack, indent, placed);
-  if (placed != nullptr) lines += format_source(finding.source, finding.line, fmt::format("{}    ", indent));
+  if (placed != nullptr) lines += source_excerpt(finding, indent);
   lines += held_memory_lines(finding, indent);
   if (const std::string_view hint = hint_for(finding); !hint.empty())
     lines += fmt::format("{}hint: {}\n", indent, hint);

@@ -448,6 +448,7 @@ def test_merge_from_different_folders_keeps_whole_paths(open_page, merges):
     page = open_page(merges / "partial")
     assert finding["file"].startswith("/") and page.text("#digest .place") == f"{finding['file']}:{finding['line']}"
     assert re.search(r" /.*tests/fixtures/bugs\.cpp:\d+", page.texts(".frame.user")[0])
+    assert page.texts(".frame.user")[0].endswith(f" {finding['file']}:{finding['line']}")
 
 
 def test_rerun_has_lanes_of_its_own(open_page, merges):
